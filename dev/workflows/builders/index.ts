@@ -1,0 +1,3 @@
+export * from './layout';
+export * from './nodes';
+export * from './workflow';

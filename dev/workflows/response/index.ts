@@ -1,0 +1,3 @@
+import type { Blueprint } from '../builders';
+
+export const RESPONSE: Blueprint[] = [];
