@@ -12,25 +12,24 @@ export const MASKED_CARDS = 'masked.csv';
 export const setups = {
 	jira: (url: string) => ({
 		file: '1-credentials-to-jira.json',
-		credential: {
+		credentials: [{
 			nodeType: 'n8n-nodes-base.jira',
 			type: 'jiraSoftwareCloudApi',
 			data: { domain: url, email: JIRA.email, apiToken: JIRA.apiToken },
-		},
+		}],
 		addresses: { 'Create ticket': { project: byId(JIRA.projectId), issueType: byId(JIRA.issueTypeId) } },
 	}),
 	theHive: (url: string) => ({
 		file: '2-findings-to-thehive.json',
-		credential: {
+		credentials: [{
 			nodeType: 'n8n-nodes-base.theHiveProject',
 			type: 'theHiveProjectApi',
 			data: { url, ApiKey: THEHIVE_KEY },
-		},
+		}],
 	}),
-	serviceNow: (url: string) => ({ file: '3-vulnerabilities-to-servicenow.json', substituteUrl: url }),
-	slack: (url: string) => ({
+	serviceNow: () => ({ file: '3-vulnerabilities-to-servicenow.json' }),
+	slack: () => ({
 		file: '4-critical-findings-to-slack.json',
-		substituteUrl: url,
 		addresses: {
 			'Post finding': { channelId: byId(SLACK_CHANNEL) },
 			'Post failure': { channelId: byId(SLACK_CHANNEL) },
@@ -38,11 +37,11 @@ export const setups = {
 	}),
 	siem: (url: string) => ({
 		file: '5-ocsf-to-siem.json',
-		credential: {
+		credentials: [{
 			nodeType: 'n8n-nodes-base.httpRequest',
 			type: 'httpHeaderAuth',
 			data: { name: 'Authorization', value: COLLECTOR_AUTHORIZATION },
-		},
+		}],
 		addresses: { 'Send to collector': { url: `${url}/services/collector/event` } },
 	}),
 	hotlist: (folder: string) => ({
@@ -61,10 +60,10 @@ export const setups = {
 	}),
 	report: (port: number) => ({
 		file: '8-weekly-posture-report.json',
-		credential: {
+		credentials: [{
 			nodeType: 'n8n-nodes-base.emailSend',
 			type: 'smtp',
 			data: { host: '127.0.0.1', port, secure: false, disableStartTls: true },
-		},
+		}],
 	}),
 } satisfies Record<string, (...addresses: never[]) => Setup>;

@@ -5,24 +5,30 @@ import { everySeconds, startN8n, type Credential, type N8n } from '../../../dev/
 import { startSandbox, type Sandbox } from '../../../dev/sandbox';
 import { credentialFor, PACKAGE } from '../support/nodes';
 import { Imported } from './imported';
+import { Proxy } from './proxy';
 import { readShipped } from './shipped';
 import type { StandIn } from './stand-ins/server';
-import { FIXED_ADDRESS, substitute } from './substitutes';
 
 export const API_KEY = 'MARKED-key-7c1e5b90d3a4';
 export const FINGERPRINT_SECRET = 'MARKED-fingerprint-2f8a6d41';
 export const DOMAIN = 'example.com';
 export const BIN = '411111';
 
+/** A credential, for the nodes of this type and for each HTTP Request node that asks for the credential's type. */
+type Link = Pick<Credential, 'type' | 'data'> & { nodeType?: string };
+
+function isFor({ type, nodeType }: Link, { type: actual, parameters }: INode): boolean {
+	return actual === nodeType || [parameters.nodeCredentialType, parameters.genericAuthType].includes(type);
+}
+
 /** What a user fills in after the import. */
 export interface Setup {
 	file: string;
-	/** For the nodes of this type. */
-	credential?: Pick<Credential, 'type' | 'data'> & { nodeType: string };
+	credentials?: Link[];
 	/** By node name: where the node reads or writes. */
 	addresses?: Record<string, INodeParameters>;
-	/** Where the substitutes of fixed-address nodes send their requests. */
-	substituteUrl?: string;
+	/** Added to the trigger's options. */
+	options?: INodeParameters;
 	/** Changes to the Threat Intel credential. */
 	threatIntel?: Credential['data'];
 }
@@ -38,6 +44,7 @@ export class Stage {
 	/** Those of earlier tests too, for the secret search. */
 	readonly sandboxes: Sandbox[] = [];
 	readonly standIns: StandIn[] = [];
+	private readonly proxy = new Proxy();
 	private readonly openStandIns: StandIn[] = [];
 	private readonly imports: Imported[] = [];
 
@@ -47,8 +54,13 @@ export class Stage {
 	}
 
 	async open(): Promise<void> {
-		this.n8n = await startN8n({ env: { N8N_LOG_LEVEL: 'debug' } });
+		this.n8n = await startN8n({ env: { N8N_LOG_LEVEL: 'debug', ...(await this.proxy.start()) } });
 		mkdirSync(this.filesFolder);
+	}
+
+	async close(): Promise<void> {
+		await this.n8n.close();
+		await this.proxy.close();
 	}
 
 	async setScene(): Promise<void> {
@@ -63,34 +75,35 @@ export class Stage {
 	async clearScene(): Promise<string[]> {
 		for (const imported of this.imports.splice(0)) await imported.unpublish();
 		const standIns = this.openStandIns.splice(0);
+		this.proxy.routes.clear();
 		await Promise.all([this.sandbox, ...standIns].map((server) => server.close()));
 		return standIns.flatMap(({ refusals }) => refusals);
 	}
 
 	async start<Started extends StandIn>(standIn: { start(): Promise<Started> }): Promise<Started> {
 		const started = await standIn.start();
+		for (const host of started.hosts ?? []) this.proxy.routes.set(host, started.port);
 		this.standIns.push(started);
 		this.openStandIns.push(started);
 		return started;
 	}
 
-	/** Imports a shipped file, with nothing changed but credentials, addresses and the poll's schedule. */
-	async import({ file, credential, addresses, substituteUrl, threatIntel }: Setup): Promise<Imported> {
+	/** Imports a file, with nothing changed but credentials, addresses and how often it may poll. */
+	async import({ file, credentials = [], addresses, options, threatIntel }: Setup): Promise<Imported> {
 		const ours = await credentialFor(this.n8n, this.sandbox, { fingerprintSecret: FINGERPRINT_SECRET, ...threatIntel });
-		const theirs = credential && (await this.n8n.credentials.create(credential.type, credential.data));
+		const theirs = new Map<Link, Credential>();
+		for (const link of credentials) theirs.set(link, await this.n8n.credentials.create(link.type, link.data));
 
 		const fillIn = (shipped: INode): INode => {
 			const node = { ...shipped, parameters: { ...shipped.parameters, ...addresses?.[shipped.name] } };
-			if (node.type.startsWith(`${PACKAGE}.`)) node.credentials = linkTo(ours);
-			if (theirs && node.type === credential.nodeType) node.credentials = linkTo(theirs);
-			if (node.parameters.pollTimes) node.parameters.pollTimes = everySeconds(1);
-			const callOf = FIXED_ADDRESS[node.type];
-			if (callOf && !substituteUrl) throw new Error(`"${node.name}" needs a substitute`);
-			const runnable = callOf ? substitute(node, callOf(node.parameters), String(substituteUrl)) : node;
-			if (/^=?https?:\/\/(?!127\.0\.0\.1:)/.test(String(runnable.parameters.url))) {
-				throw new Error(`"${node.name}" would send a request beyond loopback`);
+			for (const [link, credential] of theirs) if (isFor(link, node)) node.credentials = linkTo(credential);
+			if (!node.type.startsWith(`${PACKAGE}.`)) return node;
+			if (node.parameters.pollTimes) {
+				const unlimited = node.typeVersion > 1 && { requestsPerHour: 0 };
+				node.parameters.pollTimes = everySeconds(1);
+				node.parameters.options = { ...(node.parameters.options as object), ...unlimited, ...options };
 			}
-			return runnable;
+			return { ...node, credentials: linkTo(ours) };
 		};
 
 		const definition = readShipped(file);

@@ -13,7 +13,7 @@ import { describeTickets } from './suites/tickets';
 const stage = new Stage();
 
 beforeAll(() => stage.open());
-afterAll(() => stage.n8n.close());
+afterAll(() => stage.close());
 
 describeFiles(stage);
 

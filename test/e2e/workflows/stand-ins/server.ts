@@ -17,6 +17,9 @@ export interface StandIn {
 	readonly received: unknown[];
 	/** What the real destination would have refused or cut short. */
 	readonly refusals: string[];
+	readonly port: number;
+	/** The fixed addresses that it answers for, through the proxy. */
+	readonly hosts?: string[];
 	close(): Promise<void>;
 }
 
@@ -44,6 +47,7 @@ export function demandLengths(fields: object, limits: Record<string, number>): v
 export abstract class HttpStandIn implements StandIn {
 	readonly received: Received[] = [];
 	readonly refusals: string[] = [];
+	port = 0;
 	url = '';
 	private outage?: Required<Outage>;
 	private isDown = false;
@@ -57,7 +61,8 @@ export abstract class HttpStandIn implements StandIn {
 	});
 
 	async start(): Promise<this> {
-		this.url = `http://127.0.0.1:${await listenOnLoopback(this.server)}`;
+		this.port = await listenOnLoopback(this.server);
+		this.url = `http://127.0.0.1:${this.port}`;
 		return this;
 	}
 
