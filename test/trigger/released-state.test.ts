@@ -1,6 +1,7 @@
 import released from '../fixtures/state-v1.json';
+import states from '../fixtures/states-v1.json';
 import { PublishedTrigger } from '../support/n8n';
-import { useSandbox } from '../support/service';
+import { passMinutes, useSandbox } from '../support/service';
 
 const service = useSandbox({ empty: true, pageSize: 2, order: 'oldestFirst' });
 
@@ -25,3 +26,23 @@ test('a state of version 1 opens whole', async () => {
 	expect(findings.sort()).toEqual(['credential escalated', 'port new', 'vulnerability escalated']);
 	expect(trigger.warnings).toEqual([]);
 });
+
+test.each(Object.entries(states))(
+	'a %s state of version 1 goes on without loss or repeat',
+	async (_, saved) => {
+		const { watchlists, records, settings, url } = service.sandbox;
+		Object.assign(settings, { pageSize: 3, order: 'newestFirst' });
+		watchlists.watch('domain', 'example.com');
+		watchlists.watch('bin', '411111');
+		for (const [kind, target, list] of saved.lists) records.addRaw(kind, target, structuredClone(list));
+		const credential = { ...service.credential, baseUrl: 'http://127.0.0.1:9', servedBy: url };
+		const trigger = new PublishedTrigger(credential, saved.parameters, saved.staticData);
+		const drained = async () =>
+			(await trigger.drain()).map(({ record }) => String(record.cardid ?? record.id));
+
+		expect((await drained()).sort()).toEqual(saved.owed);
+		records.add('card', '411111', { cardid: 'arrived' });
+		passMinutes(61);
+		expect([await drained(), trigger.warnings]).toEqual([['arrived'], []]);
+	},
+);
