@@ -9,9 +9,9 @@ import {
 	type INodeProperties,
 } from 'n8n-workflow';
 import { ROUTES } from '../nodes/ThreatIntel/api/datasets';
-import { attempt, Fault } from '../nodes/ThreatIntel/api/fault';
-import { parseFieldOverrides } from '../nodes/ThreatIntel/parameters/overrides';
-import { cleanApiKey, cleanBaseUrl } from './clean';
+import { attempt, Fault } from '../nodes/ThreatIntel/core/fault';
+import { parseFieldOverrides } from '../nodes/ThreatIntel/n8n/overrides';
+import { cleanApiKey, cleanBaseUrl } from '../nodes/ThreatIntel/core/credential';
 
 const TEST_FAILURES: Array<[statuses: number[], message: string]> = [
 	[[301, 302, 303, 307, 308], "The Base URL redirects elsewhere. Enter the API's final address."],

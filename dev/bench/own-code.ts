@@ -3,12 +3,12 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { Client } from '../../nodes/ThreatIntel/api/client';
-import { Fault } from '../../nodes/ThreatIntel/api/fault';
-import { parseJson, type JsonRecord } from '../../nodes/ThreatIntel/api/json';
+import { Fault } from '../../nodes/ThreatIntel/core/fault';
+import { parseJson, type JsonRecord } from '../../nodes/ThreatIntel/core/json';
 import { openList } from '../../nodes/ThreatIntel/api/lists';
-import type { Transport } from '../../nodes/ThreatIntel/api/transport';
+import type { Transport } from '../../nodes/ThreatIntel/n8n/transport';
 import { maskRecord } from '../../nodes/ThreatIntel/findings/mask';
-import { Reading } from '../../nodes/ThreatIntel/findings/reading';
+import { Reading } from '../../nodes/ThreatIntel/findings/record';
 import { Poller } from '../../nodes/ThreatIntel/trigger/scan/poller';
 import type { Plan } from '../../nodes/ThreatIntel/trigger/scan/types';
 import { duration, expectCount, median, repeat, times, type Row } from './report';

@@ -7,7 +7,7 @@ import {
 } from 'n8n-workflow';
 import { ACTION_PROPERTIES } from './actions/resources';
 import { route } from './actions/router';
-import { searchDomains, searchEntries, searchWatchlists } from './parameters/pickers';
+import { searchDomains, searchEntries, searchWatchlists } from './n8n/pickers';
 
 export class ThreatIntel implements INodeType {
 	description: INodeTypeDescription = {

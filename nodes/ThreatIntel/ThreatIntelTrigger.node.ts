@@ -5,7 +5,7 @@ import {
 	type INodeTypeDescription,
 	type IPollFunctions,
 } from 'n8n-workflow';
-import { searchWatchlists } from './parameters/pickers';
+import { searchWatchlists } from './n8n/pickers';
 import { TRIGGER_PROPERTIES } from './trigger/parameters';
 import { poll } from './trigger/poll';
 import { sample } from './trigger/sample';

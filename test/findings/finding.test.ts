@@ -1,5 +1,5 @@
 import { KIND_NAMES } from '../../nodes/ThreatIntel/findings/kinds';
-import { Reading } from '../../nodes/ThreatIntel/findings/reading';
+import { Reading } from '../../nodes/ThreatIntel/findings/record';
 import releasedIds from '../fixtures/finding-ids.json';
 import { outputOf, RECORDS } from '../support/findings';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { TEXT_FORMATS } from '../../nodes/ThreatIntel/findings/formats';
-import { inert, spreadsheetSafe } from '../../nodes/ThreatIntel/findings/text';
+import { inert, spreadsheetSafe } from '../../nodes/ThreatIntel/core/text';
 import { outputOf, RECORDS, SEEDED } from '../support/findings';
 
 const ATTACKS = [

@@ -1,4 +1,4 @@
-import { Fault } from '../../nodes/ThreatIntel/api/fault';
+import { Fault } from '../../nodes/ThreatIntel/core/fault';
 import { Poller } from '../../nodes/ThreatIntel/trigger/scan/poller';
 
 const copy = (state) => state && JSON.parse(JSON.stringify(state));

@@ -1,9 +1,9 @@
 import { Random } from '../../dev/sandbox/random';
 import { connectionFault, faultOfReply } from '../../nodes/ThreatIntel/api/errors';
-import { Fault } from '../../nodes/ThreatIntel/api/fault';
-import { createGate } from '../../nodes/ThreatIntel/api/gate';
+import { Fault } from '../../nodes/ThreatIntel/core/fault';
+import { createGate } from '../../nodes/ThreatIntel/core/gate';
 import { openList } from '../../nodes/ThreatIntel/api/lists';
-import { Reading } from '../../nodes/ThreatIntel/findings/reading';
+import { Reading } from '../../nodes/ThreatIntel/findings/record';
 import { State } from '../../nodes/ThreatIntel/trigger/scan/state';
 import { Host } from './host';
 import { Ledger } from './ledger';

@@ -1,5 +1,5 @@
 import { present } from '../../nodes/ThreatIntel/findings/output';
-import { Reading } from '../../nodes/ThreatIntel/findings/reading';
+import { Reading } from '../../nodes/ThreatIntel/findings/record';
 
 export const NOW = Date.UTC(2026, 5, 15, 12);
 export const SEEDED = { seed: 20_300_101, numRuns: 300 };

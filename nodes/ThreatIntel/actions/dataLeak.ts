@@ -1,9 +1,9 @@
 import { ROUTES } from '../api/datasets';
 import { holdsArray, toPage, toResource } from '../api/envelope';
-import { countOf, isRecord, type JsonRecord } from '../api/json';
+import { countOf, isRecord, type JsonRecord } from '../core/json';
 import { maskRecord } from '../findings/mask';
-import { secretFieldsOf } from '../findings/reading';
-import { OPTIONS, readFinisher, REVEAL_SECRETS, revealsSecrets } from '../parameters/output';
+import { secretFieldsOf } from '../findings/record';
+import { OPTIONS, readFinisher, REVEAL_SECRETS, revealsSecrets } from '../n8n/output';
 import type { Resource } from './operation';
 import { recordsOperation } from './records';
 import { optionsOfRead, requestOne, withAdditions } from './requests';

@@ -1,8 +1,8 @@
 import type { INodeProperties } from 'n8n-workflow';
 import { ENTRY_ROUTES, type EntryKind } from '../api/watchlists';
-import { parseNumericId } from '../parameters/input';
-import { ENTRY_ID, parseEntryId, WATCHLIST, WATCHLIST_ID } from '../parameters/locators';
-import { holding } from '../parameters/output';
+import { parseNumericId } from '../core/input';
+import { ENTRY_ID, parseEntryId, WATCHLIST, WATCHLIST_ID } from '../n8n/locators';
+import { holding } from '../n8n/output';
 import { ENTRY_TYPES, entryFields, readEntry, readGiven, valuesOf } from './entryTypes';
 import type { Resource } from './operation';
 import {

@@ -1,8 +1,8 @@
 import type { INodeProperties } from 'n8n-workflow';
-import type { JsonRecord } from '../api/json';
+import type { JsonRecord } from '../core/json';
 import type { EntryKind } from '../api/watchlists';
-import { holding } from '../parameters/output';
-import type { Parameters } from '../parameters/reader';
+import { holding } from '../n8n/output';
+import type { Parameters } from '../n8n/reader';
 import { requiredField, VALUES, type Value } from './values';
 
 export interface EntryType {

@@ -1,8 +1,8 @@
 import type { INodeProperties } from 'n8n-workflow';
-import type { JsonRecord } from '../api/json';
-import { DAY_MS, dayOf } from '../findings/time';
-import { numberIn, oneOf, parseBoolean, parseDate, parseText, refuse } from '../parameters/input';
-import type { Parameters } from '../parameters/reader';
+import type { JsonRecord } from '../core/json';
+import { DAY_MS, dayOf } from '../core/time';
+import { numberIn, oneOf, parseBoolean, parseDate, parseText, refuse } from '../core/input';
+import type { Parameters } from '../n8n/reader';
 
 const RETURN_ALL: INodeProperties = {
 	displayName: 'Return All',

@@ -1,8 +1,8 @@
 import type { INodeProperties, INodePropertyOptions } from 'n8n-workflow';
-import type { JsonRecord } from '../api/json';
-import type { Connection } from '../parameters/connection';
-import type { Directory } from '../parameters/locators';
-import type { Parameters } from '../parameters/reader';
+import type { JsonRecord } from '../core/json';
+import type { Connection } from '../n8n/connection';
+import type { Directory } from '../n8n/locators';
+import type { Parameters } from '../n8n/reader';
 
 /** What all items of one execution share. */
 export interface Run extends Connection {

@@ -1,11 +1,11 @@
 import type { INodeProperties } from 'n8n-workflow';
 import { DATASETS, type Dataset } from '../api/datasets';
-import type { JsonRecord } from '../api/json';
+import type { JsonRecord } from '../core/json';
 import { openList, selectRecords } from '../api/lists';
-import { Reading } from '../findings/reading';
-import { DOMAIN_ID, WATCHED_DOMAIN } from '../parameters/locators';
-import { holding, OUTPUT, readPresenter, REVEAL_SECRETS, TEXT_FORMAT } from '../parameters/output';
-import type { Parameters } from '../parameters/reader';
+import { Reading } from '../findings/record';
+import { DOMAIN_ID, WATCHED_DOMAIN } from '../n8n/locators';
+import { holding, OUTPUT, readPresenter, REVEAL_SECRETS, TEXT_FORMAT } from '../n8n/output';
+import type { Parameters } from '../n8n/reader';
 import {
 	DATE_FILTERS,
 	FILTERS,

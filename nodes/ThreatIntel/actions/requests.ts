@@ -1,14 +1,14 @@
 import type { INodeProperties } from 'n8n-workflow';
 import { toResource } from '../api/envelope';
-import { Fault } from '../api/fault';
-import { countOf, type JsonRecord } from '../api/json';
+import { Fault } from '../core/fault';
+import { countOf, type JsonRecord } from '../core/json';
 import { openList, readAll } from '../api/lists';
-import type { Call } from '../api/transport';
+import type { Call } from '../n8n/transport';
 import { mayBeIn, type EntryRoute } from '../api/watchlists';
 import { maskRecord } from '../findings/mask';
-import { listOf, parseObject, refuse, type Parser } from '../parameters/input';
-import { holding, MAX_CONCURRENCY, OPTIONS, readFinisher, SPREADSHEET_SAFE } from '../parameters/output';
-import type { Parameters } from '../parameters/reader';
+import { listOf, parseObject, refuse, type Parser } from '../core/input';
+import { holding, MAX_CONCURRENCY, OPTIONS, readFinisher, SPREADSHEET_SAFE } from '../n8n/output';
+import type { Parameters } from '../n8n/reader';
 import { FILTERS, LIMIT_FIELDS, readLimit, readServiceFilters, SERVICE_FILTERS } from './listFields';
 import type { Run } from './operation';
 

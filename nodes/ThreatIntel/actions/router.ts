@@ -1,12 +1,12 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { attempt, Fault } from '../api/fault';
-import { createGate } from '../api/gate';
-import { toNodeError } from '../api/nodeError';
-import { withConnection } from '../parameters/connection';
-import { oneOf } from '../parameters/input';
-import { Directory } from '../parameters/locators';
-import { OPTIONS, readConcurrency } from '../parameters/output';
-import { Parameters } from '../parameters/reader';
+import { attempt, Fault } from '../core/fault';
+import { createGate } from '../core/gate';
+import { toNodeError } from '../n8n/nodeError';
+import { withConnection } from '../n8n/connection';
+import { oneOf } from '../core/input';
+import { Directory } from '../n8n/locators';
+import { OPTIONS, readConcurrency } from '../n8n/output';
+import { Parameters } from '../n8n/reader';
 import type { ItemOperation, Operation, Result, Run } from './operation';
 import { OPERATION, RESOURCE, RESOURCES } from './resources';
 

@@ -1,11 +1,11 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { attempt, Fault } from '../api/fault';
-import { countOf, type JsonRecord } from '../api/json';
+import { attempt, Fault } from '../core/fault';
+import { countOf, type JsonRecord } from '../core/json';
 import { idOf, readEntries, type EntryRoute } from '../api/watchlists';
 import { maskRecord } from '../findings/mask';
-import { parseBoolean } from '../parameters/input';
-import { WATCHLIST, WATCHLIST_ID } from '../parameters/locators';
-import type { Parameters } from '../parameters/reader';
+import { parseBoolean } from '../core/input';
+import { WATCHLIST, WATCHLIST_ID } from '../n8n/locators';
+import type { Parameters } from '../n8n/reader';
 import { entryFields, type EntryType } from './entryTypes';
 import type { BatchOperation, Run } from './operation';
 import { deleteMany, requestOne, OPTIONS_OF_WRITE } from './requests';

@@ -1,8 +1,8 @@
-import { toFault } from '../api/fault';
-import { textOf, type JsonRecord } from '../api/json';
+import { toFault } from '../core/fault';
+import { textOf, type JsonRecord } from '../core/json';
 import { idOf } from '../api/watchlists';
-import { isBlank, listOf, refuse, tryParse } from '../parameters/input';
-import type { Parameters } from '../parameters/reader';
+import { isBlank, listOf, refuse, tryParse } from '../core/input';
+import type { Parameters } from '../n8n/reader';
 import { readEntry, valuesOf, type EntryType } from './entryTypes';
 
 /** One line of a sync's report. */

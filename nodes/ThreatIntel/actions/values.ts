@@ -1,5 +1,5 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { parseBin, parseDomain, parseEmail, parseText, type Parser } from '../parameters/input';
+import { parseBin, parseDomain, parseEmail, parseText, type Parser } from '../core/input';
 
 /** A text parameter together with the way to read it. */
 export interface Value {

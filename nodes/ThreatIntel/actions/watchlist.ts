@@ -1,7 +1,7 @@
 import type { INodeProperties } from 'n8n-workflow';
 import { WATCHLIST_ROUTE } from '../api/watchlists';
-import { parseId, parseText } from '../parameters/input';
-import { WATCHLIST, WATCHLIST_ID } from '../parameters/locators';
+import { parseId, parseText } from '../core/input';
+import { WATCHLIST, WATCHLIST_ID } from '../n8n/locators';
 import type { Resource } from './operation';
 import {
 	deleteMany,

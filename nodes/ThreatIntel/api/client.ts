@@ -1,9 +1,9 @@
 import { sleep } from 'n8n-workflow';
 import { connectionFault, faultOfReply, type Reply } from './errors';
-import { attempt, Fault } from './fault';
-import { createGate, type Gate } from './gate';
+import { attempt, Fault } from '../core/fault';
+import { createGate, type Gate } from '../core/gate';
 import { Pace } from './pace';
-import { REQUEST_TIMEOUT_MS, type Call, type Transport } from './transport';
+import { REQUEST_TIMEOUT_MS, type Call, type Transport } from '../n8n/transport';
 
 export interface ClientOptions {
 	concurrency: number;

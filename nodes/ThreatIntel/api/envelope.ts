@@ -1,5 +1,5 @@
 import { refusedInReply, unreadableReply, type Reply } from './errors';
-import { countOf, isRecord, type Json, type JsonRecord } from './json';
+import { countOf, isRecord, type Json, type JsonRecord } from '../core/json';
 
 /** One page of any list, whatever envelope and paging shape it came in. */
 export interface Page {

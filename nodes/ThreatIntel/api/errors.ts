@@ -1,7 +1,7 @@
-import { MASK } from '../findings/mask/span';
-import { inert } from '../findings/text';
-import { Fault, type FaultCode } from './fault';
-import { isRecord, textOf, type Json, type JsonRecord } from './json';
+import { MASK } from '../core/span';
+import { inert } from '../core/text';
+import { Fault, type FaultCode } from '../core/fault';
+import { isRecord, textOf, type Json, type JsonRecord } from '../core/json';
 
 export interface Reply {
 	status: number;

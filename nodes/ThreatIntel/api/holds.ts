@@ -1,6 +1,6 @@
 import { faultOfReply } from './errors';
-import { Fault } from './fault';
-import type { Transport } from './transport';
+import { Fault } from '../core/fault';
+import type { Transport } from '../n8n/transport';
 
 /** By list: the `Retry-After` that it last got. It outlives a poll, whose time may be shorter than the wait. */
 export type Holds = Map<string, { since: number; waitMs: number; fault: Fault }>;

@@ -1,6 +1,6 @@
 import type { Client } from './client';
 import { toPage } from './envelope';
-import type { JsonRecord } from './json';
+import type { JsonRecord } from '../core/json';
 import { walkPages, type PagedList } from './paging';
 
 export interface ListRoute {

@@ -1,7 +1,7 @@
 import type { Page } from './envelope';
-import { attempt, Fault } from './fault';
-import type { JsonRecord } from './json';
-import { formatCount, LIMITS } from './limits';
+import { attempt, Fault } from '../core/fault';
+import type { JsonRecord } from '../core/json';
+import { formatCount, LIMITS } from '../core/limits';
 
 export interface PagedList {
 	read(page: number): Promise<Page>;

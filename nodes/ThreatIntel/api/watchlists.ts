@@ -1,6 +1,6 @@
 import type { Client } from './client';
 import { ROUTES } from './datasets';
-import { textOf, type JsonRecord } from './json';
+import { textOf, type JsonRecord } from '../core/json';
 import { openList, readAll, type ListRoute } from './lists';
 
 export interface EntryRoute extends ListRoute {

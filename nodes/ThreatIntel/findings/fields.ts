@@ -1,4 +1,4 @@
-import { isRecord, textOf, type Json, type JsonRecord } from '../api/json';
+import { isRecord, textOf, type Json, type JsonRecord } from '../core/json';
 import { compact } from './names';
 
 export interface Field {

@@ -1,13 +1,13 @@
 import { createHmac } from 'node:crypto';
-import type { JsonRecord } from '../api/json';
+import type { JsonRecord } from '../core/json';
 import { render, type TextFormat } from './formats';
 import type { KindName } from './kinds';
 import type { Fact, Role, Text, View } from './kinds/kind';
-import type { Reading } from './reading';
+import type { Reading } from './record';
 import type { Severity } from './severity';
 import { isUnder, subjectOf, type Watched } from './subject';
-import { inert } from './text';
-import { describeAge } from './time';
+import { inert } from '../core/text';
+import { describeAge } from '../core/time';
 
 export type Status = 'new' | 'escalated';
 

@@ -1,6 +1,6 @@
-import type { JsonRecord } from '../api/json';
+import type { JsonRecord } from '../core/json';
 import { toFinding, viewOf, type Occasion, type Style } from './finding';
-import type { Reading } from './reading';
+import type { Reading } from './record';
 import { rankOf } from './severity';
 
 const CLASSES = {

@@ -1,7 +1,7 @@
-import type { JsonRecord } from '../api/json';
+import type { JsonRecord } from '../core/json';
 import { recordOf, toFinding, type Occasion, type Style } from './finding';
 import { toOcsf } from './ocsf';
-import type { Reading } from './reading';
+import type { Reading } from './record';
 
 const OUTPUTS = {
 	record: (reading, _occasion, style) => recordOf(reading, style),

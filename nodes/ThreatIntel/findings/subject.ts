@@ -1,8 +1,8 @@
 import { FIELD_NAMES, ROLE_WORDS } from './assumed';
 import type { Field, Fields } from './fields';
 import { ROLES, type Role, type View } from './kinds/kind';
-import { hexId, type Reading } from './reading';
-import { oneLine } from './text';
+import { hexId, type Reading } from './record';
+import { oneLine } from '../core/text';
 
 /** What is known to be watched, which tells a person's role where the record does not. */
 export interface Watched {

@@ -1,5 +1,5 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { WATCHLIST_ID } from '../parameters/locators';
+import { WATCHLIST_ID } from '../n8n/locators';
 import {
 	holding,
 	MAX_CONCURRENCY,
@@ -8,7 +8,7 @@ import {
 	REVEAL_SECRETS,
 	SPREADSHEET_SAFE,
 	TEXT_FORMAT,
-} from '../parameters/output';
+} from '../n8n/output';
 
 export const EVENTS: INodeProperties = {
 	displayName: 'Events',

@@ -1,9 +1,9 @@
 import type { IPollFunctions } from 'n8n-workflow';
-import { Fault } from '../api/fault';
+import { Fault } from '../core/fault';
 import type { Holds } from '../api/holds';
-import type { JsonRecord } from '../api/json';
-import { toNodeError } from '../api/nodeError';
-import { DAY_MS } from '../findings/time';
+import type { JsonRecord } from '../core/json';
+import { toNodeError } from '../n8n/nodeError';
+import { DAY_MS } from '../core/time';
 import { Poller } from './scan/poller';
 import { hostBudgetMs, withPlan } from './targets';
 

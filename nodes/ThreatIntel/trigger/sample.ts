@@ -1,7 +1,7 @@
 import type { IPollFunctions } from 'n8n-workflow';
-import { attempt, Fault } from '../api/fault';
-import type { JsonRecord } from '../api/json';
-import { toNodeError } from '../api/nodeError';
+import { attempt, Fault } from '../core/fault';
+import type { JsonRecord } from '../core/json';
+import { toNodeError } from '../n8n/nodeError';
 import { walkPages } from '../api/paging';
 import { warn } from './poll';
 import { failureOf, type Failure, type Find, type Plan, type Target } from './scan/types';

@@ -1,6 +1,6 @@
 import { KIND_NAMES, type KindName } from '../findings/kinds';
 import { ROLES } from '../findings/kinds/kind';
-import type { Reading } from '../findings/reading';
+import type { Reading } from '../findings/record';
 import { rankOf, SEVERITIES } from '../findings/severity';
 import { roleOf, type Watched } from '../findings/subject';
 import {
@@ -13,9 +13,9 @@ import {
 	parseDomain,
 	parseEmail,
 	parseNumericId,
-} from '../parameters/input';
-import { OPTIONS, readConcurrency } from '../parameters/output';
-import type { Parameters } from '../parameters/reader';
+} from '../core/input';
+import { OPTIONS, readConcurrency } from '../n8n/output';
+import type { Parameters } from '../n8n/reader';
 import * as fields from './parameters';
 import type { Policy } from './scan/types';
 

@@ -1,18 +1,18 @@
 import type { IPollFunctions } from 'n8n-workflow';
 import { DATASETS, type Dataset } from '../api/datasets';
-import { Fault } from '../api/fault';
+import { Fault } from '../core/fault';
 import type { Holds } from '../api/holds';
-import type { JsonRecord } from '../api/json';
-import { formatCount, LIMITS } from '../api/limits';
+import type { JsonRecord } from '../core/json';
+import { formatCount, LIMITS } from '../core/limits';
 import { openList } from '../api/lists';
 import { KIND_NAMES } from '../findings/kinds';
-import { Reading } from '../findings/reading';
-import { withConnection, type Connection } from '../parameters/connection';
-import { Directory, WATCHLIST } from '../parameters/locators';
-import { readPresenter } from '../parameters/output';
-import { Parameters } from '../parameters/reader';
+import { Reading } from '../findings/record';
+import { withConnection, type Connection } from '../n8n/connection';
+import { Directory, WATCHLIST } from '../n8n/locators';
+import { readPresenter } from '../n8n/output';
+import { Parameters } from '../n8n/reader';
 import type { Plan, Target } from './scan/types';
-import { scopeOfTyped, scopeOfWatchlists, type Scope, type Watch } from './scope';
+import { scopeOfTyped, scopeOfWatchlists, type Scope, type Watch } from '../n8n/scope';
 import { readSettings, type Settings } from './settings';
 
 /** The rest of n8n's budget is left for packing the state and building the items. */

@@ -1,11 +1,11 @@
 import { DATASETS } from '../../api/datasets';
-import { attempt, Fault } from '../../api/fault';
-import { countOf, textOf, type JsonRecord } from '../../api/json';
-import { formatCount } from '../../api/limits';
+import { attempt, Fault } from '../../core/fault';
+import { countOf, textOf, type JsonRecord } from '../../core/json';
+import { formatCount } from '../../core/limits';
 import { openList, selectRecords } from '../../api/lists';
 import { Fields } from '../../findings/fields';
 import { KINDS } from '../../findings/kinds';
-import { Reading } from '../../findings/reading';
+import { Reading } from '../../findings/record';
 import { isUnder } from '../../findings/subject';
 import type { Run } from '../operation';
 

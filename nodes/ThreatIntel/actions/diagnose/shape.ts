@@ -1,10 +1,10 @@
 import { findList, holdsArray, toPage, toResource } from '../../api/envelope';
 import type { Reply } from '../../api/errors';
-import { isRecord, type Json, type JsonRecord } from '../../api/json';
+import { isRecord, type Json, type JsonRecord } from '../../core/json';
 import type { KindName } from '../../findings/kinds';
 import { maskRecord, type MaskRules } from '../../findings/mask';
 import { mapLeaves, meaningWithin } from '../../findings/mask/leaves';
-import { maskRulesOf, Reading, type Overrides } from '../../findings/reading';
+import { maskRulesOf, Reading, type Overrides } from '../../findings/record';
 
 const MAX_FIELD_NAMES = 200;
 const PAGING_FIELDS = ['hasMore', 'nextPage', 'currentPage', 'pageSize', 'totalPages', 'totalRecords'];

@@ -1,6 +1,6 @@
 import { FIELD_NAMES } from '../assumed';
 import type { Fields } from '../fields';
-import { wholeCardNumber } from '../mask/cards';
+import { wholeCardNumber } from '../../core/cardNumbers';
 import { joined, type Kind } from './kind';
 
 const EXPIRY_FORMS = [

@@ -1,6 +1,6 @@
 import { FIELD_NAMES } from '../assumed';
 import type { Fields } from '../fields';
-import { isMasked } from '../mask/span';
+import { isMasked } from '../../core/span';
 import type { Kind, Role } from './kind';
 
 const RESET = 'Reset the password, here and wherever it was reused.';

@@ -1,4 +1,4 @@
-import { isRecord, textOf } from '../../api/json';
+import { isRecord, textOf } from '../../core/json';
 import type { Fields } from '../fields';
 import { severityOfScore } from '../severity';
 import type { Fact, Kind } from './kind';

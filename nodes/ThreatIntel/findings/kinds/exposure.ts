@@ -1,4 +1,4 @@
-import { countOf } from '../../api/json';
+import { countOf } from '../../core/json';
 import { type Kind, type OcsfAttributes, type Text, type View } from './kind';
 
 /** What the kinds that come from scanning a host have in common. */

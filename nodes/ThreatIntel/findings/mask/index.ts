@@ -1,13 +1,13 @@
-import type { Json, JsonRecord } from '../../api/json';
+import type { Json, JsonRecord } from '../../core/json';
 import { FIELD_NAMES } from '../assumed';
 import { compact, type Meaning } from '../names';
-import { INVISIBLE_MARKS } from '../text';
-import { parseIso } from '../time';
-import { digitsOf, findCardNumbers, maskDigits, wholeCardNumber } from './cards';
+import { INVISIBLE_MARKS } from '../../core/text';
+import { parseIso } from '../../core/time';
+import { digitsOf, findCardNumbers, maskDigits, wholeCardNumber } from '../../core/cardNumbers';
 import { findInlineSecrets, textKindOf } from './inline';
 import { mapLeaves, type MaskRules, type VisitLeaf } from './leaves';
 import { createRepeatFinder } from './repeats';
-import { hide, MASK, type Span } from './span';
+import { hide, MASK, type Span } from '../../core/span';
 
 export type { MaskRules };
 

@@ -1,6 +1,6 @@
 import { FIELD_NAMES, RAW_LINE_NAME } from '../assumed';
 import { compact } from '../names';
-import type { Span } from './span';
+import type { Span } from '../../core/span';
 
 const LABELS = String.raw`passw(?:or)?d|passphrase|pwd|(?<![a-z])pass|token|api[_-]?key|cookies?|session_?id|cv[vc]2?`;
 

@@ -1,4 +1,4 @@
-import { isRecord, type Json, type JsonRecord } from '../../api/json';
+import { isRecord, type Json, type JsonRecord } from '../../core/json';
 import { FIELD_NAMES, LABEL_NAMES, SHOWN_WITHIN_SECRETS } from '../assumed';
 import { compact, lastNameOf, meaningOf, type Meaning } from '../names';
 

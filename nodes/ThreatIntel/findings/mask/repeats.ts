@@ -1,4 +1,4 @@
-import type { Span } from './span';
+import type { Span } from '../../core/span';
 
 /** A shorter secret turns up inside other words by chance, so it counts only where it stands alone. */
 const DISTINCTIVE_LENGTH = 6;

@@ -1,4 +1,4 @@
-import { Fault, type FaultCode } from '../../api/fault';
+import { Fault, type FaultCode } from '../../core/fault';
 import type { Failure } from './types';
 
 const MINUTE = 60_000;

@@ -1,4 +1,4 @@
-import { isRecord } from '../../api/json';
+import { isRecord } from '../../core/json';
 import type { StoredState } from './stored';
 
 /** Longer than n8n takes to commit a poll's state. After it, n8n is taken to have dropped that poll. */

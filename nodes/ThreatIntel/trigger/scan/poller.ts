@@ -1,6 +1,6 @@
-import { attempt, Fault } from '../../api/fault';
-import { isRecord, type JsonRecord } from '../../api/json';
-import { formatCount, LIMITS } from '../../api/limits';
+import { attempt, Fault } from '../../core/fault';
+import { isRecord, type JsonRecord } from '../../core/json';
+import { formatCount, LIMITS } from '../../core/limits';
 import { Alarm, byCause } from './alarm';
 import { Lineage } from './lineage';
 import { playRound, type Priorities, type Round } from './round';

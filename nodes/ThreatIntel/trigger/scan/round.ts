@@ -1,5 +1,5 @@
-import { Fault } from '../../api/fault';
-import { createGate } from '../../api/gate';
+import { Fault } from '../../core/fault';
+import { createGate } from '../../core/gate';
 import { checkEnds } from './ends';
 import { advanceScan, isScanDue } from './fullScan';
 import { Harvest } from './harvest';

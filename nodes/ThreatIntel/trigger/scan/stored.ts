@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Source } from '../../api/datasets';
-import { isRecord } from '../../api/json';
+import { isRecord } from '../../core/json';
 import type { Progress } from './types';
 
 export const STATE_VERSION = 1;

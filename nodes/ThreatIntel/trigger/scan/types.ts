@@ -1,10 +1,10 @@
 import type { Source } from '../../api/datasets';
-import type { Fault } from '../../api/fault';
-import type { JsonRecord } from '../../api/json';
+import type { Fault } from '../../core/fault';
+import type { JsonRecord } from '../../core/json';
 import type { PagedList } from '../../api/paging';
 import type { Status } from '../../findings/finding';
 import type { KindName } from '../../findings/kinds';
-import type { Reading } from '../../findings/reading';
+import type { Reading } from '../../findings/record';
 
 /** One event for one domain, BIN or email address. */
 export interface Target {

@@ -1,8 +1,8 @@
 import type { Page } from '../../api/envelope';
-import { attempt, Fault } from '../../api/fault';
-import { LIMITS } from '../../api/limits';
+import { attempt, Fault } from '../../core/fault';
+import { LIMITS } from '../../core/limits';
 import { walkPages, type Walk } from '../../api/paging';
-import type { Reading } from '../../findings/reading';
+import type { Reading } from '../../findings/record';
 import { rankOf } from '../../findings/severity';
 import type { Harvest } from './harvest';
 import type { Memory } from './memory';

@@ -1,6 +1,6 @@
 import type { IExecuteFunctions, INodeProperties, IPollFunctions } from 'n8n-workflow';
-import { isRecord } from '../api/json';
-import { isBlank, naming, refuse, type Parser } from './input';
+import { isRecord } from '../core/json';
+import { isBlank, naming, refuse, type Parser } from '../core/input';
 
 type Field = Pick<INodeProperties, 'name' | 'displayName'>;
 

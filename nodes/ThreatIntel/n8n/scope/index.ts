@@ -1,14 +1,14 @@
-import type { Client } from '../api/client';
-import type { Source } from '../api/datasets';
-import { attempt, Fault } from '../api/fault';
-import { textOf, type JsonRecord } from '../api/json';
-import { ENTRY_ROUTES, idOf, readEntries, type EntryKind } from '../api/watchlists';
-import type { Watched } from '../findings/subject';
-import { oneLine } from '../findings/text';
-import { parseDomain, parseEmail, tryParse } from '../parameters/input';
-import { WATCHED_DOMAIN } from '../parameters/locators';
-import type { Failure } from './scan/types';
-import type { TypedScope } from './settings';
+import type { Client } from '../../api/client';
+import type { Source } from '../../api/datasets';
+import { attempt, Fault } from '../../core/fault';
+import { textOf, type JsonRecord } from '../../core/json';
+import { ENTRY_ROUTES, idOf, readEntries, type EntryKind } from '../../api/watchlists';
+import type { Watched } from '../../findings/subject';
+import { oneLine } from '../../core/text';
+import { parseDomain, parseEmail, tryParse } from '../../core/input';
+import { WATCHED_DOMAIN } from '../locators';
+import type { Failure } from '../../trigger/scan/types';
+import type { TypedScope } from '../../trigger/settings';
 
 /** A domain, BIN, address or domain ID to ask the service about. */
 export interface Watch {

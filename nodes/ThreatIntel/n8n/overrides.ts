@@ -1,6 +1,6 @@
 import { KIND_NAMES } from '../findings/kinds';
-import type { FieldOverrides, Overrides } from '../findings/reading';
-import { isBlank, listOf, naming, parseObject, parseText, refuse, type Parser } from './input';
+import type { FieldOverrides, Overrides } from '../findings/record';
+import { isBlank, listOf, naming, parseObject, parseText, refuse, type Parser } from '../core/input';
 
 const SETTINGS: { [Name in keyof Overrides]-?: Parser<Overrides[Name]> } = {
 	id: (value) => {

@@ -1,13 +1,13 @@
 import type { INodeProperties } from 'n8n-workflow';
-import type { JsonRecord } from '../api/json';
-import { LIMITS } from '../api/limits';
+import type { JsonRecord } from '../core/json';
+import { LIMITS } from '../core/limits';
 import type { Occasion, Style } from '../findings/finding';
 import { TEXT_FORMATS } from '../findings/formats';
 import { OUTPUT_NAMES, present } from '../findings/output';
-import type { Reading } from '../findings/reading';
-import { spreadsheetSafe } from '../findings/text';
+import type { Reading } from '../findings/record';
+import { spreadsheetSafe } from '../core/text';
 import type { Connection } from './connection';
-import { numberIn, oneOf, parseBoolean } from './input';
+import { numberIn, oneOf, parseBoolean } from '../core/input';
 import type { Parameters } from './reader';
 
 export const OUTPUT: INodeProperties = {

@@ -1,14 +1,14 @@
 import { createHash } from 'node:crypto';
-import { isRecord, type Json, type JsonRecord } from '../api/json';
+import { isRecord, type Json, type JsonRecord } from '../core/json';
 import { FIELD_NAMES } from './assumed';
 import { Fields, type Field } from './fields';
 import { KINDS, type KindName } from './kinds';
 import type { Kind } from './kinds/kind';
 import { hiddenValues, maskRecord, type MaskRules } from './mask';
-import { isMasked, MASK } from './mask/span';
+import { isMasked, MASK } from '../core/span';
 import { compact } from './names';
 import { severityOfWord, type Severity } from './severity';
-import { parseRecordTime } from './time';
+import { parseRecordTime } from '../core/time';
 
 /** What a user says about one kind where the live service differs from our assumptions. */
 export interface Overrides {

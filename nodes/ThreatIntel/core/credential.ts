@@ -1,6 +1,6 @@
-import { Fault } from '../nodes/ThreatIntel/api/fault';
-import { textOf } from '../nodes/ThreatIntel/api/json';
-import { INVISIBLE_MARKS } from '../nodes/ThreatIntel/findings/text';
+import { Fault } from './fault';
+import { textOf } from './json';
+import { INVISIBLE_MARKS } from './text';
 
 const pasted = (value: unknown): string => (textOf(value) ?? '').replace(INVISIBLE_MARKS, '').trim();
 

@@ -1,8 +1,8 @@
-import { Fault, toFault } from '../api/fault';
-import { isRecord, parseJson, textOf, type JsonRecord } from '../api/json';
-import { findCardNumbers } from '../findings/mask/cards';
-import { INVISIBLE_MARKS } from '../findings/text';
-import { parseIso } from '../findings/time';
+import { Fault, toFault } from './fault';
+import { isRecord, parseJson, textOf, type JsonRecord } from './json';
+import { findCardNumbers } from './cardNumbers';
+import { INVISIBLE_MARKS } from './text';
+import { parseIso } from './time';
 
 /** Turns what people type or paste into its clean form. A refusal never repeats the value, which may be a secret. */
 export type Parser<T> = (value: unknown) => T;

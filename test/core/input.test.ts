@@ -1,4 +1,4 @@
-import { cleanApiKey, cleanBaseUrl } from '../../credentials/clean';
+import { cleanApiKey, cleanBaseUrl } from '../../nodes/ThreatIntel/core/credential';
 import {
 	listOf,
 	parseBin,
@@ -6,8 +6,8 @@ import {
 	parseDomain,
 	parseEmail,
 	parseNumericId,
-} from '../../nodes/ThreatIntel/parameters/input';
-import { parseFieldOverrides } from '../../nodes/ThreatIntel/parameters/overrides';
+} from '../../nodes/ThreatIntel/core/input';
+import { parseFieldOverrides } from '../../nodes/ThreatIntel/n8n/overrides';
 
 const MARCH = Date.UTC(2026, 2, 1);
 

@@ -6,11 +6,11 @@ import type {
 	IN8nHttpFullResponse,
 	IPollFunctions,
 } from 'n8n-workflow';
-import { cleanApiKey, cleanBaseUrl } from '../../../credentials/clean';
-import { connectionFault, unreadableReply, type Reply } from './errors';
-import { Fault } from './fault';
-import { isNestedDeeperThan, isRecord, parseJson, textOf, type JsonRecord } from './json';
-import { LIMITS } from './limits';
+import { cleanApiKey, cleanBaseUrl } from '../core/credential';
+import { connectionFault, unreadableReply, type Reply } from '../api/errors';
+import { Fault } from '../core/fault';
+import { isNestedDeeperThan, isRecord, parseJson, textOf, type JsonRecord } from '../core/json';
+import { LIMITS } from '../core/limits';
 
 export const CREDENTIAL_TYPE = 'threatIntelApi';
 

@@ -1,5 +1,5 @@
 import { NodeApiError, NodeOperationError, type Failure, type INode } from 'n8n-workflow';
-import type { Fault } from './fault';
+import type { Fault } from '../core/fault';
 
 /** n8n's durable scheduler pauses a node whose error names a lasting cause, so only a dead key gets one. */
 function failureOf({ code, details: { retryAfterMs } }: Fault): Failure | undefined {

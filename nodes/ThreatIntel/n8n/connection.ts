@@ -1,9 +1,9 @@
-import { cleanApiKey, cleanBaseUrl } from '../../../credentials/clean';
+import { cleanApiKey, cleanBaseUrl } from '../core/credential';
 import { Client, type ClientOptions } from '../api/client';
 import { withHolds, type Holds } from '../api/holds';
-import { textOf } from '../api/json';
-import { createTransport, CREDENTIAL_TYPE, type NodeContext } from '../api/transport';
-import { hexId, type FieldOverrides } from '../findings/reading';
+import { textOf } from '../core/json';
+import { createTransport, CREDENTIAL_TYPE, type NodeContext } from './transport';
+import { hexId, type FieldOverrides } from '../findings/record';
 import { parseFieldOverrides } from './overrides';
 
 /** The credential, read and ready for use. The key stays inside the client. */

@@ -1,5 +1,5 @@
-import { isRecord, type Json } from '../api/json';
-import { maskCardNumbers } from './mask/cards';
+import { isRecord, type Json } from './json';
+import { maskCardNumbers } from './cardNumbers';
 
 /** Zero-width and direction marks, and halves of characters. */
 export const INVISIBLE_MARKS = /[\p{Cf}\p{Cs}]/gu;

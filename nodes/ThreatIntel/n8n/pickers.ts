@@ -1,6 +1,6 @@
 import type { ILoadOptionsFunctions, INodeListSearchResult } from 'n8n-workflow';
-import { attempt, Fault } from '../api/fault';
-import { toNodeError } from '../api/nodeError';
+import { attempt, Fault } from '../core/fault';
+import { toNodeError } from './nodeError';
 import {
 	ENTRY_ROUTES,
 	idOf,
@@ -10,7 +10,7 @@ import {
 	type EntryKind,
 	type EntryRoute,
 } from '../api/watchlists';
-import { oneLine } from '../findings/text';
+import { oneLine } from '../core/text';
 import { withConnection } from './connection';
 
 const CLIENT_OPTIONS = { concurrency: 4, budgetMs: 20_000 };
