@@ -36,6 +36,33 @@ const scannerRules = [
 	},
 ];
 
+/** From the top down. A folder imports only from the rows below its own. */
+const LAYERS = [['actions', 'trigger'], ['n8n'], ['findings', 'api'], ['core']];
+
+const forbidding = (folder, ...patterns) => ({
+	files: [`nodes/ThreatIntel/${folder}/**/*.ts`],
+	rules: { 'no-restricted-imports': ['error', { patterns }] },
+});
+const importsOf = (names) => ({
+	regex: `^(\\.\\./)+(${names.join('|')})(/|$)`,
+	message: 'Imports point one way: see docs/architecture.md.',
+});
+const N8N_ITSELF = { group: ['n8n-workflow'], message: 'This folder knows nothing of n8n.' };
+const ENTRY_POINTS = ['credentials', 'ThreatIntel\\w*\\.node'];
+
+const layerRules = [
+	...LAYERS.flatMap((row, depth) =>
+		row.map((folder) => {
+			const others = LAYERS.slice(0, depth + 1)
+				.flat()
+				.filter((name) => name !== folder);
+			// The table of versions is for the folders that know n8n. The others are handed its traits.
+			if (depth < 2) return forbidding(folder, importsOf([...others, ...ENTRY_POINTS]));
+			return forbidding(folder, importsOf([...others, ...ENTRY_POINTS, 'versions']), N8N_ITSELF);
+		}),
+	),
+];
+
 export default defineConfig(
 	{ ignores: ['dist', 'test-results'] },
 	// The scanner ignores inline exceptions, so they must not count here either.
@@ -44,4 +71,5 @@ export default defineConfig(
 	{ files: ['**/*.js'], languageOptions: { sourceType: 'commonjs', globals: { process: 'readonly' } } },
 	{ files: ['**/*.ts'], extends: [js.configs.recommended, typescript.configs.recommended] },
 	scannerRules,
+	layerRules,
 );

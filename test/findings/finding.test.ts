@@ -1,10 +1,10 @@
-import { KIND_NAMES } from '../../nodes/ThreatIntel/findings/kinds';
-import { Reading } from '../../nodes/ThreatIntel/findings/record';
+import { KIND_NAMES } from '../../nodes/ThreatIntel/core/kinds';
+import { ParsedRecord } from '../../nodes/ThreatIntel/findings/record';
 import releasedIds from '../fixtures/finding-ids.json';
 import { outputOf, RECORDS } from '../support/findings';
 
 const idOf = (record, kind = 'credential', overrides = {}) => outputOf(kind, record, { overrides }).id;
-const keyOf = (record, kind = 'credential') => new Reading(kind, record).key;
+const keyOf = (record, kind = 'credential') => new ParsedRecord(kind, record).key;
 
 test.each([
 	[

@@ -3,7 +3,7 @@ import { connectionFault, faultOfReply } from '../../nodes/ThreatIntel/api/error
 import { Fault } from '../../nodes/ThreatIntel/core/fault';
 import { createGate } from '../../nodes/ThreatIntel/core/gate';
 import { openList } from '../../nodes/ThreatIntel/api/lists';
-import { Reading } from '../../nodes/ThreatIntel/findings/record';
+import { ParsedRecord } from '../../nodes/ThreatIntel/findings/record';
 import { State } from '../../nodes/ThreatIntel/trigger/scan/state';
 import { Host } from './host';
 import { Ledger } from './ledger';
@@ -12,7 +12,7 @@ import { Service } from './service';
 const MINUTE = 60_000;
 /** The last target is an executive's address, whose look-up can fail on its own. */
 const sourceOf = (target) => (target === 3 ? 'email' : 'domain');
-const read = (record) => new Reading('credential', record);
+const read = (record) => new ParsedRecord('credential', record);
 
 /** Plays a history against the real scan logic, paging and identity code. */
 export class World {

@@ -1,5 +1,5 @@
 import { present } from '../../nodes/ThreatIntel/findings/output';
-import { Reading } from '../../nodes/ThreatIntel/findings/record';
+import { ParsedRecord } from '../../nodes/ThreatIntel/findings/record';
 
 export const NOW = Date.UTC(2026, 5, 15, 12);
 export const SEEDED = { seed: 20_300_101, numRuns: 300 };
@@ -10,8 +10,8 @@ export function outputOf(
 	{ output = 'finding', overrides = {}, status = 'new', ...style } = {},
 ) {
 	const watched = { domains: new Set(['example.com']), executives: new Set() };
-	const occasion = { status, target: 'example.com', watched, now: NOW };
-	return present(output, new Reading(kind, record, overrides), occasion, {
+	const context = { status, target: 'example.com', watched, now: NOW };
+	return present(output, new ParsedRecord(kind, record, overrides), context, {
 		revealSecrets: false,
 		textFormat: 'plain',
 		...style,

@@ -28,7 +28,11 @@ function additionalDataFor(credential) {
 	};
 }
 
-function workflowWith(type, parameters, { id = randomUUID(), staticData = undefined, ...settings } = {}) {
+function workflowWith(
+	type,
+	parameters,
+	{ id = randomUUID(), staticData = undefined, timezone = 'UTC', ...settings } = {},
+) {
 	const credentials = { threatIntelApi: { id: '1', name: 'Test' } };
 	const draft = {
 		id: 'node',
@@ -40,13 +44,25 @@ function workflowWith(type, parameters, { id = randomUUID(), staticData = undefi
 		credentials,
 		...settings,
 	};
-	const workflow = new Workflow({ id, nodes: [draft], connections: {}, active: true, nodeTypes, staticData });
+	const workflow = new Workflow({
+		id,
+		nodes: [draft],
+		connections: {},
+		active: true,
+		nodeTypes,
+		staticData,
+		settings: { timezone },
+	});
 	return { workflow, node: workflow.getNode('Node') };
 }
 
 /** Starts the action node in n8n's own engine. The promise can be cancelled as n8n cancels an execution. */
-export function startAction(credential, parameters, { items = [{}], onError = undefined } = {}) {
-	const { workflow, node } = workflowWith('threatIntel', parameters, { onError });
+export function startAction(
+	credential,
+	parameters,
+	{ items = [{}], onError = undefined, typeVersion = 1, timezone = 'UTC' } = {},
+) {
+	const { workflow, node } = workflowWith('threatIntel', parameters, { onError, typeVersion, timezone });
 	const input = { main: [items.map((json) => ({ json }))] };
 	const data = createRunExecutionData({
 		executionData: { nodeExecutionStack: [{ node, data: input, source: null }] },
@@ -87,6 +103,7 @@ export class PublishedTrigger {
 		public credential,
 		private parameters = {},
 		saved = undefined,
+		public settings = {},
 	) {
 		this.saved = saved;
 		this.republish();
@@ -102,6 +119,7 @@ export class PublishedTrigger {
 		this.host = workflowWith('threatIntelTrigger', structuredClone(this.parameters), {
 			id: this.id,
 			staticData,
+			...this.settings,
 		});
 	}
 

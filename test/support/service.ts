@@ -8,7 +8,9 @@ export function useSandbox(options = {}) {
 		credential: undefined,
 		run: async (parameters, runOptions = {}) =>
 			await runAction({ ...service.credential, ...runOptions.credential }, parameters, runOptions),
-		publish: (parameters = {}) => new PublishedTrigger({ ...service.credential }, parameters),
+		/** `settings` may hold `typeVersion` and `timezone`. */
+		publish: (parameters = {}, settings = {}) =>
+			new PublishedTrigger({ ...service.credential }, parameters, undefined, settings),
 		sent: () =>
 			service.sandbox.requests.map(({ method, path, query, body }) => ({ method, path, query, body })),
 		pagesRead: (pathEnd) =>

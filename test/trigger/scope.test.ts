@@ -1,5 +1,5 @@
 import { seeded } from '../../dev/sandbox';
-import { KIND_NAMES } from '../../nodes/ThreatIntel/findings/kinds';
+import { KIND_NAMES } from '../../nodes/ThreatIntel/core/kinds';
 import { locator, useSandbox } from '../support/service';
 
 const service = useSandbox();

@@ -3,7 +3,7 @@ import { toResource } from '../api/envelope';
 import { Fault } from '../core/fault';
 import { countOf, type JsonRecord } from '../core/json';
 import { openList, readAll } from '../api/lists';
-import type { Call } from '../n8n/transport';
+import type { Call } from '../api/call';
 import { mayBeIn, type EntryRoute } from '../api/watchlists';
 import { maskRecord } from '../findings/mask';
 import { listOf, parseObject, refuse, type Parser } from '../core/input';

@@ -3,7 +3,7 @@ import { connectionFault, faultOfReply, type Reply } from './errors';
 import { attempt, Fault } from '../core/fault';
 import { createGate, type Gate } from '../core/gate';
 import { Pace } from './pace';
-import { REQUEST_TIMEOUT_MS, type Call, type Transport } from '../n8n/transport';
+import { REQUEST_TIMEOUT_MS, type Call, type Transport } from './call';
 
 export interface ClientOptions {
 	concurrency: number;

@@ -1,4 +1,4 @@
-import type { KindName } from '../findings/kinds';
+import type { KindName } from '../core/kinds';
 
 /** What a dataset is asked about. Each is also the name of its query parameter. */
 export type Source = 'domain' | 'email' | 'bin' | 'domainId';

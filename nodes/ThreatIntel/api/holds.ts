@@ -1,6 +1,6 @@
 import { faultOfReply } from './errors';
 import { Fault } from '../core/fault';
-import type { Transport } from '../n8n/transport';
+import type { Transport } from './call';
 
 /** By list: the `Retry-After` that it last got. It outlives a poll, whose time may be shorter than the wait. */
 export type Holds = Map<string, { since: number; waitMs: number; fault: Fault }>;
@@ -23,7 +23,7 @@ export function withHolds(transport: Transport, account: string, holds: Holds): 
 
 		const reply = await transport(call, signal);
 		const fault = reply.status >= 400 ? faultOfReply(reply) : undefined;
-		if (fault?.isPassing && fault.details.retryAfterMs) {
+		if (fault?.isTransient && fault.details.retryAfterMs) {
 			const waitMs = Math.min(fault.details.retryAfterMs, LONGEST_HOLD_MS);
 			holds.set(list, { since: Date.now(), waitMs, fault });
 		}

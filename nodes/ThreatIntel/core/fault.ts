@@ -37,7 +37,7 @@ export class Fault extends Error {
 	}
 
 	/** Whether it may go away without anyone's help. */
-	get isPassing(): boolean {
+	get isTransient(): boolean {
 		return this.code === 'rateLimited' || this.code === 'unavailable' || this.code === 'stopped';
 	}
 

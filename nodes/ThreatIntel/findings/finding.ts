@@ -1,9 +1,9 @@
 import { createHmac } from 'node:crypto';
 import type { JsonRecord } from '../core/json';
 import { render, type TextFormat } from './formats';
-import type { KindName } from './kinds';
+import type { KindName } from '../core/kinds';
 import type { Fact, Role, Text, View } from './kinds/kind';
-import type { Reading } from './record';
+import type { ParsedRecord } from './record';
 import type { Severity } from './severity';
 import { isUnder, subjectOf, type Watched } from './subject';
 import { inert } from '../core/text';
@@ -31,7 +31,7 @@ export interface Style {
 }
 
 /** How a record came to be reported. */
-export interface Occasion {
+export interface FindingContext {
 	status: Status;
 	target: string;
 	watched: Watched;
@@ -44,42 +44,47 @@ const MAX_FACT_LENGTH = 250;
 const BARE_NAME = /^(?:[a-z\d]+(?:[._+-][a-z\d]+)*@)?(?<host>(?!www\.)[a-z\d]+(?:(?:\.|-+)[a-z\d]+)+)$/i;
 
 /** Your own addresses and host names stay as they are, so that tickets can be searched for them. */
-function quote(value: string, maxLength: number, { watched, target }: Occasion): string {
+function quote(value: string, maxLength: number, { watched, target }: FindingContext): string {
 	const host = value.length <= Math.min(maxLength, 80) ? BARE_NAME.exec(value)?.groups?.host : undefined;
 	const isOwn = host !== undefined && (value === target || isUnder(watched.domains, host));
 	return isOwn ? value : inert(value, maxLength);
 }
 
-function titleOf({ headline, titleParts }: Text, occasion: Occasion): string {
-	let title = occasion.status === 'escalated' ? `Escalated: ${headline}` : headline;
+function titleOf({ headline, titleParts }: Text, context: FindingContext): string {
+	let title = context.status === 'escalated' ? `Escalated: ${headline}` : headline;
 	for (const [joint, value] of titleParts) {
 		// Each part is cut before it is judged, since half of a harmless name can be someone else's.
 		const room = Math.min(MAX_TITLE_PART_LENGTH, MAX_TITLE_LENGTH - title.length - joint.length);
-		const part = value && room >= 10 ? quote(value, room, occasion) : '';
+		const part = value && room >= 10 ? quote(value, room, context) : '';
 		if (part) title += joint + part;
 	}
 	return title;
 }
 
-function descriptionOf(text: Text, reading: Reading, occasion: Occasion, textFormat: TextFormat): string {
+function descriptionOf(
+	text: Text,
+	reading: ParsedRecord,
+	context: FindingContext,
+	textFormat: TextFormat,
+): string {
 	const { time, severity } = reading;
 	const allFacts: Fact[] = [
 		['Severity', severity === 'unknown' ? undefined : severity],
 		...text.facts,
-		['Observed', time === undefined ? undefined : describeAge(time, occasion.now)],
-		['Watched', occasion.target],
+		['Observed', time === undefined ? undefined : describeAge(time, context.now)],
+		['Watched', context.target],
 	];
 	const facts = allFacts
 		.map(([label, value = '', maxLength = MAX_FACT_LENGTH]): [string, string] => [
 			label,
-			quote(value, maxLength, occasion),
+			quote(value, maxLength, context),
 		])
 		.filter(([, value]) => value);
-	const summary = occasion.status === 'escalated' ? `${text.summary} Its severity has risen.` : text.summary;
+	const summary = context.status === 'escalated' ? `${text.summary} Its severity has risen.` : text.summary;
 	return render({ summary, facts, nextSteps: text.nextSteps }, textFormat);
 }
 
-export function recordOf(reading: Reading, { revealSecrets, fingerprintSecret }: Style): JsonRecord {
+export function recordOf(reading: ParsedRecord, { revealSecrets, fingerprintSecret }: Style): JsonRecord {
 	const { record } = revealSecrets ? reading.raw : reading.masked;
 	const { fingerprint } = reading.kind;
 	if (!fingerprint || !fingerprintSecret) return record;
@@ -91,16 +96,16 @@ export function recordOf(reading: Reading, { revealSecrets, fingerprintSecret }:
 	};
 }
 
-export function viewOf(reading: Reading, { watched, now }: Occasion): View {
+export function viewOf(reading: ParsedRecord, { watched, now }: FindingContext): View {
 	const { findingId } = reading;
 	return { fields: reading.masked, findingId, subject: subjectOf(reading, findingId, watched), now };
 }
 
 export function toFinding(
-	reading: Reading,
-	occasion: Occasion,
+	reading: ParsedRecord,
+	context: FindingContext,
 	style: Style,
-	view = viewOf(reading, occasion),
+	view = viewOf(reading, context),
 ): Finding {
 	const text = reading.kind.describe(view);
 	const { name = 'unknown', id, role } = view.subject;
@@ -108,11 +113,11 @@ export function toFinding(
 	return {
 		id: view.findingId,
 		kind: reading.kindName,
-		status: occasion.status,
+		status: context.status,
 		severity: reading.severity,
-		title: titleOf(text, occasion),
-		description: descriptionOf(text, reading, occasion, style.textFormat),
-		target: occasion.target,
+		title: titleOf(text, context),
+		description: descriptionOf(text, reading, context, style.textFormat),
+		target: context.target,
 		subject: role ? { name, id, role } : { name, id },
 		observedAt: time === undefined ? null : new Date(time).toISOString(),
 		record: recordOf(reading, style),

@@ -1,6 +1,6 @@
 import type { JsonRecord } from '../core/json';
-import { toFinding, viewOf, type Occasion, type Style } from './finding';
-import type { Reading } from './record';
+import { toFinding, viewOf, type FindingContext, type Style } from './finding';
+import type { ParsedRecord } from './record';
 import { rankOf } from './severity';
 
 const CLASSES = {
@@ -14,11 +14,11 @@ const ACTIVITIES = { new: { id: 1, name: 'Create' }, escalated: { id: 2, name: '
 /** OCSF numbers its severities as we rank ours. */
 const SEVERITY_NAMES = ['Unknown', 'Informational', 'Low', 'Medium', 'High', 'Critical'];
 
-export function toOcsf(reading: Reading, occasion: Occasion, style: Style): JsonRecord {
-	const view = viewOf(reading, occasion);
+export function toOcsf(reading: ParsedRecord, context: FindingContext, style: Style): JsonRecord {
+	const view = viewOf(reading, context);
 	const { id, kind, status, severity, title, description, target, subject, record } = toFinding(
 		reading,
-		occasion,
+		context,
 		style,
 		view,
 	);
@@ -34,11 +34,11 @@ export function toOcsf(reading: Reading, occasion: Occasion, style: Style): Json
 		type_uid: eventClass.uid * 100 + activity.id,
 		type_name: `${eventClass.name}: ${activity.name}`,
 		// An escalation happens now, however old its record is.
-		time: (status === 'new' ? reading.time : undefined) ?? occasion.now,
+		time: (status === 'new' ? reading.time : undefined) ?? context.now,
 		severity_id: rankOf(severity),
 		severity: SEVERITY_NAMES[rankOf(severity)],
 		message: title,
-		metadata: { version: '1.8.0', product: { name: 'n8n-nodes-threat-intel' }, processed_time: occasion.now },
+		metadata: { version: '1.8.0', product: { name: 'n8n-nodes-threat-intel' }, processed_time: context.now },
 		finding_info: { uid: id, title, desc: description, types: [kind], first_seen_time: reading.time },
 		...reading.kind.ocsf.attributes(view),
 		unmapped: { target, subject, record },

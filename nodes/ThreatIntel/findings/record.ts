@@ -2,7 +2,8 @@ import { createHash } from 'node:crypto';
 import { isRecord, type Json, type JsonRecord } from '../core/json';
 import { FIELD_NAMES } from './assumed';
 import { Fields, type Field } from './fields';
-import { KINDS, type KindName } from './kinds';
+import { type KindName } from '../core/kinds';
+import { KINDS } from './kinds';
 import type { Kind } from './kinds/kind';
 import { hiddenValues, maskRecord, type MaskRules } from './mask';
 import { isMasked, MASK } from '../core/span';
@@ -51,7 +52,7 @@ function canonical(value: Json): Json {
 const withoutCase = (text: string) => (/[/:\\]/.test(text) ? text : text.toLowerCase());
 
 /** One record as its kind understands it. Masking is put off, since most records of a scan never need it. */
-export class Reading {
+export class ParsedRecord {
 	readonly kind: Kind;
 	readonly raw: Fields;
 	private maskedFields?: Fields;

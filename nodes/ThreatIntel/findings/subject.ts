@@ -1,7 +1,7 @@
 import { FIELD_NAMES, ROLE_WORDS } from './assumed';
 import type { Field, Fields } from './fields';
 import { ROLES, type Role, type View } from './kinds/kind';
-import { hexId, type Reading } from './record';
+import { hexId, type ParsedRecord } from './record';
 import { oneLine } from '../core/text';
 
 /** What is known to be watched, which tells a person's role where the record does not. */
@@ -13,7 +13,7 @@ export interface Watched {
 
 const EMAIL_ADDRESS = /(?<![\w.%+-])[\w.%+-]{1,64}@[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){1,9}/i;
 
-function subjectField({ kind, overrides }: Reading, fields: Fields): Field | undefined {
+function subjectField({ kind, overrides }: ParsedRecord, fields: Fields): Field | undefined {
 	const named = overrides.subject ? fields.at(overrides.subject) : undefined;
 	const found = named ?? fields.find(kind.subject.fields);
 	return found ?? (kind.subject.type === 'person' ? fields.match(EMAIL_ADDRESS) : undefined);
@@ -25,7 +25,7 @@ export function isUnder(domains: ReadonlySet<string>, hostName: string): boolean
 	return labels.some((_, start) => domains.has(labels.slice(start).join('.')));
 }
 
-function statedRole({ raw, overrides }: Reading): Role | undefined {
+function statedRole({ raw, overrides }: ParsedRecord): Role | undefined {
 	const fields = overrides.role
 		? [raw.at(overrides.role)]
 		: [
@@ -38,7 +38,7 @@ function statedRole({ raw, overrides }: Reading): Role | undefined {
 }
 
 /** Undefined where the subject is not a person. */
-export function roleOf(reading: Reading, { domains, executives }: Watched): Role | undefined {
+export function roleOf(reading: ParsedRecord, { domains, executives }: Watched): Role | undefined {
 	if (reading.kind.subject.type !== 'person') return undefined;
 	const stated = statedRole(reading);
 	if (stated) return stated;
@@ -49,7 +49,7 @@ export function roleOf(reading: Reading, { domains, executives }: Watched): Role
 	return isUnder(domains, address.slice(address.indexOf('@') + 1)) ? 'employee' : 'customer';
 }
 
-export function subjectOf(reading: Reading, findingId: string, watched: Watched): View['subject'] {
+export function subjectOf(reading: ParsedRecord, findingId: string, watched: Watched): View['subject'] {
 	const { type, keyOf = (name: string) => name.toLowerCase() } = reading.kind.subject;
 	const name = subjectField(reading, reading.masked)?.text;
 	const publicName = reading.publicText((fields) => subjectField(reading, fields));

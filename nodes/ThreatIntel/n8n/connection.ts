@@ -4,11 +4,13 @@ import { withHolds, type Holds } from '../api/holds';
 import { textOf } from '../core/json';
 import { createTransport, CREDENTIAL_TYPE, type NodeContext } from './transport';
 import { hexId, type FieldOverrides } from '../findings/record';
+import { versionOf, type Version } from '../versions';
 import { parseFieldOverrides } from './overrides';
 
 /** The credential, read and ready for use. The key stays inside the client. */
 export interface Connection {
 	client: Client;
+	version: Version;
 	baseUrl: string;
 	overrides: FieldOverrides;
 	fingerprintSecret?: string;
@@ -29,6 +31,7 @@ export async function withConnection<T>(
 	try {
 		return await task({
 			client,
+			version: versionOf(context.getNode()),
 			overrides,
 			baseUrl,
 			fingerprintSecret: textOf(credential.fingerprintSecret),

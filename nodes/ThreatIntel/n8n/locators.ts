@@ -2,7 +2,15 @@ import type { INodeProperties, INodePropertyMode } from 'n8n-workflow';
 import type { Client } from '../api/client';
 import { isRecord, textOf, type JsonRecord } from '../core/json';
 import { ENTRY_ROUTES, idOf, readEntries, WATCHLIST_ROUTE, type EntryRoute } from '../api/watchlists';
-import { isBlank, parseDomain, parseId, parseNumericId, parseText, tryParse, type Parser } from '../core/input';
+import {
+	isBlank,
+	parseDomain,
+	parseId,
+	parseNumericId,
+	parseText,
+	tryParse,
+	type Parser,
+} from '../core/input';
 import type { Parameters } from './reader';
 
 const modeOf = (name: string, displayName: string, type: 'list' | 'string'): INodePropertyMode => ({

@@ -1,10 +1,10 @@
 import type { INodeProperties } from 'n8n-workflow';
 import type { JsonRecord } from '../core/json';
 import { LIMITS } from '../core/limits';
-import type { Occasion, Style } from '../findings/finding';
+import type { FindingContext, Style } from '../findings/finding';
 import { TEXT_FORMATS } from '../findings/formats';
 import { OUTPUT_NAMES, present } from '../findings/output';
-import type { Reading } from '../findings/record';
+import type { ParsedRecord } from '../findings/record';
 import { spreadsheetSafe } from '../core/text';
 import type { Connection } from './connection';
 import { numberIn, oneOf, parseBoolean } from '../core/input';
@@ -97,7 +97,7 @@ export function readFinisher(options: Parameters): (item: JsonRecord) => JsonRec
 		: (item) => item;
 }
 
-export type Presenter = (reading: Reading, occasion: Occasion) => JsonRecord;
+export type Presenter = (reading: ParsedRecord, context: FindingContext) => JsonRecord;
 
 export function readPresenter(parameters: Parameters, { fingerprintSecret }: Connection): Presenter {
 	const options = parameters.within(OPTIONS);
@@ -105,5 +105,5 @@ export function readPresenter(parameters: Parameters, { fingerprintSecret }: Con
 	const textFormat = options.optional(TEXT_FORMAT, oneOf(TEXT_FORMATS)) ?? 'plain';
 	const style: Style = { revealSecrets: revealsSecrets(options), textFormat, fingerprintSecret };
 	const finish = readFinisher(options);
-	return (reading, occasion) => finish(present(output, reading, occasion, style));
+	return (reading, context) => finish(present(output, reading, context, style));
 }

@@ -1,4 +1,4 @@
-import { KIND_NAMES } from '../findings/kinds';
+import { KIND_NAMES } from '../core/kinds';
 import type { FieldOverrides, Overrides } from '../findings/record';
 import { isBlank, listOf, naming, parseObject, parseText, refuse, type Parser } from '../core/input';
 

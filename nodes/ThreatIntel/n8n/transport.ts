@@ -7,30 +7,17 @@ import type {
 	IPollFunctions,
 } from 'n8n-workflow';
 import { cleanApiKey, cleanBaseUrl } from '../core/credential';
+import { REQUEST_TIMEOUT_MS, type Transport } from '../api/call';
 import { connectionFault, unreadableReply, type Reply } from '../api/errors';
 import { Fault } from '../core/fault';
-import { isNestedDeeperThan, isRecord, parseJson, textOf, type JsonRecord } from '../core/json';
+import { isNestedDeeperThan, isRecord, parseJson, textOf } from '../core/json';
 import { LIMITS } from '../core/limits';
 
 export const CREDENTIAL_TYPE = 'threatIntelApi';
 
 export type NodeContext = IExecuteFunctions | IPollFunctions | ILoadOptionsFunctions;
 
-export interface Call {
-	method: 'GET' | 'POST' | 'PUT';
-	path: string;
-	query?: JsonRecord;
-	body?: JsonRecord;
-	/** Sent without the key. */
-	isPublic?: boolean;
-}
-
-/** Sends one request once. It gives any status as a reply, and throws only faults. */
-export type Transport = (call: Call, signal: AbortSignal) => Promise<Reply>;
-
 type BodyStream = AsyncIterable<Uint8Array> & { destroy(): void };
-
-export const REQUEST_TIMEOUT_MS = 60_000;
 
 async function readText(stream: BodyStream, signal: AbortSignal): Promise<string> {
 	if (signal.aborted) stream.destroy();

@@ -45,7 +45,7 @@ export async function sample(context: IPollFunctions): Promise<JsonRecord[] | nu
 
 	// A test shows what would stop the publishing, and never passes a failure off as "no records".
 	const fault = failures.find(
-		({ fault: { isPassing }, isTyped }) => items.length === 0 || (isTyped && !isPassing),
+		({ fault: { isTransient }, isTyped }) => items.length === 0 || (isTyped && !isTransient),
 	)?.fault;
 	if (fault) throw toNodeError(context.getNode(), fault);
 	if (failures[0]) warn(context, failures[0].fault.withCure);

@@ -1,6 +1,6 @@
-import { KIND_NAMES, type KindName } from '../findings/kinds';
+import { KIND_NAMES, type KindName } from '../core/kinds';
 import { ROLES } from '../findings/kinds/kind';
-import type { Reading } from '../findings/record';
+import type { ParsedRecord } from '../findings/record';
 import { rankOf, SEVERITIES } from '../findings/severity';
 import { roleOf, type Watched } from '../findings/subject';
 import {
@@ -16,22 +16,16 @@ import {
 } from '../core/input';
 import { OPTIONS, readConcurrency } from '../n8n/output';
 import type { Parameters } from '../n8n/reader';
+import type { TypedScope } from '../n8n/scope';
 import * as fields from './parameters';
 import type { Policy } from './scan/types';
-
-export interface TypedScope {
-	domains: string[];
-	bins: string[];
-	emails: string[];
-	domainIds: number[];
-}
 
 export interface Settings extends Policy {
 	events: KindName[];
 	/** Undefined where the scope is the watchlists. */
 	typed?: TypedScope;
 	includesExecutives: boolean;
-	passesFilters(reading: Reading, watched: Watched): boolean;
+	passesFilters(reading: ParsedRecord, watched: Watched): boolean;
 }
 
 function readTypedScope(parameters: Parameters): TypedScope | undefined {

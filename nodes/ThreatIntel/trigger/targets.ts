@@ -5,8 +5,8 @@ import type { Holds } from '../api/holds';
 import type { JsonRecord } from '../core/json';
 import { formatCount, LIMITS } from '../core/limits';
 import { openList } from '../api/lists';
-import { KIND_NAMES } from '../findings/kinds';
-import { Reading } from '../findings/record';
+import { KIND_NAMES } from '../core/kinds';
+import { ParsedRecord } from '../findings/record';
 import { withConnection, type Connection } from '../n8n/connection';
 import { Directory, WATCHLIST } from '../n8n/locators';
 import { readPresenter } from '../n8n/output';
@@ -26,7 +26,7 @@ function toTarget(
 	isTyped: boolean,
 ): Target {
 	const { kind, source } = dataset;
-	const read = (record: JsonRecord) => new Reading(kind, record, overrides[kind]);
+	const read = (record: JsonRecord) => new ParsedRecord(kind, record, overrides[kind]);
 	const list = openList(
 		client,
 		dataset,

@@ -5,7 +5,7 @@ import { formatCount } from '../../core/limits';
 import { openList, selectRecords } from '../../api/lists';
 import { Fields } from '../../findings/fields';
 import { KINDS } from '../../findings/kinds';
-import { Reading } from '../../findings/record';
+import { ParsedRecord } from '../../findings/record';
 import { isUnder } from '../../findings/subject';
 import type { Run } from '../operation';
 
@@ -14,7 +14,7 @@ const MAX_COUNTED_CREDENTIALS = 20_000;
 export type Check = { check: string; result: 'passed' | 'failed' | 'not checked'; detail: string };
 
 async function countCredentials({ client, overrides: { credential } }: Run, domain: string) {
-	const keyOf = (record: JsonRecord) => new Reading('credential', record, credential).key;
+	const keyOf = (record: JsonRecord) => new ParsedRecord('credential', record, credential).key;
 	const list = openList(client, DATASETS.getCredentials, { ...credential?.query, domain }, keyOf);
 	const keys: string[] = [];
 	for await (const records of selectRecords(list, {
@@ -44,7 +44,7 @@ export async function checkCredentialCount(
 	if (counted instanceof Fault) {
 		return {
 			check,
-			result: counted.isPassing ? 'not checked' : 'failed',
+			result: counted.isTransient ? 'not checked' : 'failed',
 			detail: `Paging stopped: ${counted.code}.`,
 		};
 	}

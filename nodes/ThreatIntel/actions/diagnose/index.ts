@@ -2,7 +2,7 @@ import { DATASETS, ROUTES, type Dataset, type Source } from '../../api/datasets'
 import type { Reply } from '../../api/errors';
 import { attempt, Fault } from '../../core/fault';
 import { textOf, type JsonRecord } from '../../core/json';
-import type { Call } from '../../n8n/transport';
+import type { Call } from '../../api/call';
 import { ENTRY_ROUTES, idOf, readEntries, WATCHLIST_ROUTE, type EntryRoute } from '../../api/watchlists';
 import { secretFieldsOf } from '../../findings/record';
 import { tryParse } from '../../core/input';

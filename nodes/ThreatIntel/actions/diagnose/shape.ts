@@ -1,10 +1,10 @@
 import { findList, holdsArray, toPage, toResource } from '../../api/envelope';
 import type { Reply } from '../../api/errors';
 import { isRecord, type Json, type JsonRecord } from '../../core/json';
-import type { KindName } from '../../findings/kinds';
+import type { KindName } from '../../core/kinds';
 import { maskRecord, type MaskRules } from '../../findings/mask';
 import { mapLeaves, meaningWithin } from '../../findings/mask/leaves';
-import { maskRulesOf, Reading, type Overrides } from '../../findings/record';
+import { maskRulesOf, ParsedRecord, type Overrides } from '../../findings/record';
 
 const MAX_FIELD_NAMES = 200;
 const PAGING_FIELDS = ['hasMore', 'nextPage', 'currentPage', 'pageSize', 'totalPages', 'totalRecords'];
@@ -62,8 +62,8 @@ export function describeRecords(
 	records: JsonRecord[],
 	overrides: Overrides = {},
 ): JsonRecord {
-	const readings = records.map((record) => new Reading(kind, record, overrides));
-	const used = (pathsOf: (reading: Reading) => Array<string | undefined>) =>
+	const readings = records.map((record) => new ParsedRecord(kind, record, overrides));
+	const used = (pathsOf: (reading: ParsedRecord) => Array<string | undefined>) =>
 		distinct(readings.flatMap(pathsOf).flatMap((path) => (path ? shownPath(path) : []))).join(', ') || null;
 	const ids = readings.map((reading) => Number(reading.idFields()[0]?.text));
 	const times = readings.map(({ time }) => time);

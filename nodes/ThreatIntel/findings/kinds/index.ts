@@ -8,7 +8,3 @@ import { subdomain } from './subdomain';
 import { vulnerability } from './vulnerability';
 
 export const KINDS = { credential, card, vulnerability, document, cve, host, port, subdomain };
-
-export type KindName = keyof typeof KINDS;
-
-export const KIND_NAMES = Object.keys(KINDS) as KindName[];

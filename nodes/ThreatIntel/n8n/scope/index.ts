@@ -7,8 +7,15 @@ import type { Watched } from '../../findings/subject';
 import { oneLine } from '../../core/text';
 import { parseDomain, parseEmail, tryParse } from '../../core/input';
 import { WATCHED_DOMAIN } from '../locators';
-import type { Failure } from '../../trigger/scan/types';
-import type { TypedScope } from '../../trigger/settings';
+
+export interface TypedScope {
+	domains: string[];
+	bins: string[];
+	emails: string[];
+	domainIds: number[];
+}
+
+type Failure = { key: string; fault: Fault; isTyped?: boolean };
 
 /** A domain, BIN, address or domain ID to ask the service about. */
 export interface Watch {

@@ -35,7 +35,7 @@ export class Alarm {
 	raise(failures: Failure[], isIdle: boolean, now: number): Fault | undefined {
 		const isDue = ({ key, fault }: Failure) =>
 			now - (this.raisedAt.get(fault.code) ?? -Infinity) >= REPEAT_AFTER_MS &&
-			(!fault.isPassing || now - (this.failingSince.get(key) ?? now) >= PATIENCE_MS);
+			(!fault.isTransient || now - (this.failingSince.get(key) ?? now) >= PATIENCE_MS);
 		const [fault] = byCause(failures.filter(isDue));
 		this.dueSince = fault && (this.dueSince ?? now);
 		if (!fault || (!isIdle && now - (this.dueSince ?? now) < WAIT_FOR_IDLE_POLL_MS)) return undefined;

@@ -36,7 +36,7 @@ const memoryFull = () =>
 
 /** Whether a failure of the very first poll should stop the workflow from being published. */
 function stopsPublishing({ fault, isTyped }: Failure, { hasReadAnything }: Result): boolean {
-	if (fault.isPassing || fault.code === 'pagingIgnored') return false;
+	if (fault.isTransient || fault.code === 'pagingIgnored') return false;
 	return isTyped === true || fault.isAccountWide || !hasReadAnything;
 }
 

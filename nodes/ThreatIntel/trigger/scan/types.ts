@@ -3,8 +3,8 @@ import type { Fault } from '../../core/fault';
 import type { JsonRecord } from '../../core/json';
 import type { PagedList } from '../../api/paging';
 import type { Status } from '../../findings/finding';
-import type { KindName } from '../../findings/kinds';
-import type { Reading } from '../../findings/record';
+import type { KindName } from '../../core/kinds';
+import type { ParsedRecord } from '../../findings/record';
 
 /** One event for one domain, BIN or email address. */
 export interface Target {
@@ -15,7 +15,7 @@ export interface Target {
 	/** Typed into the node, and not looked up on a watchlist. */
 	isTyped: boolean;
 	list: PagedList;
-	read(record: JsonRecord): Reading;
+	read(record: JsonRecord): ParsedRecord;
 }
 
 export interface Policy {
@@ -42,7 +42,7 @@ export const failureOf = ({ key, kind, name, isTyped }: Target, fault: Fault): F
 
 /** A record to emit. */
 export interface Find {
-	reading: Reading;
+	reading: ParsedRecord;
 	status: Status;
 	target: Target;
 }
@@ -57,7 +57,7 @@ export interface Plan {
 	/** What went wrong while the targets were looked up. */
 	failures: Failure[];
 	unknownSources: Source[];
-	isWanted(reading: Reading): boolean;
+	isWanted(reading: ParsedRecord): boolean;
 	present(find: Find): JsonRecord;
 }
 

@@ -2,7 +2,7 @@ import type { Page } from '../../api/envelope';
 import { attempt, Fault } from '../../core/fault';
 import { LIMITS } from '../../core/limits';
 import { walkPages, type Walk } from '../../api/paging';
-import type { Reading } from '../../findings/record';
+import type { ParsedRecord } from '../../findings/record';
 import { rankOf } from '../../findings/severity';
 import type { Harvest } from './harvest';
 import type { Memory } from './memory';
@@ -118,7 +118,7 @@ export class Visit {
 		return this.around.memory.digestOf(keys.join()).toString(36);
 	}
 
-	private predatesBaseline(reading: Reading): boolean {
+	private predatesBaseline(reading: ParsedRecord): boolean {
 		const { baselineFrom } = this.progress;
 		if (baselineFrom === undefined) return false;
 		const { now } = this.around;

@@ -1,0 +1,16 @@
+export const KIND_NAMES = [
+	'credential',
+	'card',
+	'vulnerability',
+	'document',
+	'cve',
+	'host',
+	'port',
+	'subdomain',
+] as const;
+
+export type KindName = (typeof KIND_NAMES)[number];
+
+/** A leak cannot be undone. The other kinds are exposure, which scans find and which can be fixed. */
+export const isLeak = (kind: KindName): boolean =>
+	kind === 'credential' || kind === 'card' || kind === 'document';

@@ -1,0 +1,56 @@
+import type { INode, INodeProperties } from 'n8n-workflow';
+import type { FindingRules } from './findings/rules';
+
+/** All that differs between the nodes' versions. Other files ask for a trait, and never for a number. */
+export interface Version extends FindingRules {
+	/** Whether the trigger offers Statuses, and remembers what `relisted`, `resolved` and `reopened` need. */
+	hasStatuses: boolean;
+	/** The zone of a date that is typed or picked without an offset. */
+	dateZone: 'utc' | 'workflow';
+	dropsWww: boolean;
+	/** What an event with no target, or a weak Fingerprint Secret, gives. */
+	onDoubtfulSetup: 'warning' | 'error';
+	/** The defaults of the trigger's options. Zero is no limit. */
+	requestsPerHour: number;
+	floodLimit: number;
+}
+
+export const VERSIONS = {
+	1: {
+		identity: 'rowId',
+		masking: 'denyList',
+		ocsfTime: 'record',
+		hasStatuses: false,
+		dateZone: 'utc',
+		dropsWww: false,
+		onDoubtfulSetup: 'warning',
+		requestsPerHour: 0,
+		floodLimit: 0,
+	},
+	2: {
+		identity: 'content',
+		masking: 'allowList',
+		ocsfTime: 'emission',
+		hasStatuses: true,
+		dateZone: 'workflow',
+		dropsWww: true,
+		onDoubtfulSetup: 'error',
+		requestsPerHour: 3000,
+		floodLimit: 500,
+	},
+} as const satisfies Record<number, Version>;
+
+export const VERSION_NUMBERS = Object.keys(VERSIONS).map(Number);
+
+export const versionOf = ({ typeVersion }: Pick<INode, 'typeVersion'>): Version =>
+	VERSIONS[typeVersion as keyof typeof VERSIONS];
+
+/** The parameter, shown only in the versions that have a trait. */
+export function onlyWhere(hasTrait: (version: Version) => boolean, field: INodeProperties): INodeProperties {
+	const numbers = VERSION_NUMBERS.filter((typeVersion) => hasTrait(versionOf({ typeVersion })));
+	const { displayOptions } = field;
+	return {
+		...field,
+		displayOptions: { ...displayOptions, show: { ...displayOptions?.show, '@version': numbers } },
+	};
+}
