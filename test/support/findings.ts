@@ -9,8 +9,13 @@ export function outputOf(
 	record,
 	{ output = 'finding', overrides = {}, status = 'new', ...style } = {},
 ) {
-	const watched = { domains: new Set(['example.com']), executives: new Set() };
-	const context = { status, target: 'example.com', watched, now: NOW };
+	const organisation = {
+		domains: new Set(['example.com']),
+		executives: new Set(),
+		staffSites: new Set(),
+		isComplete: true,
+	};
+	const context = { status, target: 'example.com', watchlists: [], organisation, now: NOW };
 	return present(output, new ParsedRecord(kind, record, overrides), context, {
 		revealSecrets: false,
 		textFormat: 'plain',

@@ -2,6 +2,7 @@ import type { INodeProperties } from 'n8n-workflow';
 import { DATASETS, type Dataset } from '../api/datasets';
 import type { JsonRecord } from '../core/json';
 import { openList, selectRecords } from '../api/lists';
+import type { FindingContext } from '../findings/finding';
 import { ParsedRecord } from '../findings/record';
 import { DOMAIN_ID, WATCHED_DOMAIN } from '../n8n/locators';
 import { holding, OUTPUT, readPresenter, REVEAL_SECRETS, TEXT_FORMAT } from '../n8n/output';
@@ -90,22 +91,30 @@ export function recordsOperation(
 				...range.query,
 			};
 			const limit = readLimit(parameters);
-			const present = readPresenter(parameters, run);
+			const { present } = readPresenter(parameters, run);
 			const question = await readQuestion(dataset, extras, parameters, run);
 
 			const read = (record: JsonRecord) => new ParsedRecord(dataset.kind, record, overrides);
 			const list = openList(client, dataset, { ...query, ...question.query }, (record) => read(record).key);
 			const keeps = (record: JsonRecord) => range.isOpen || range.includes(read(record).time);
-			const watched = {
+			const organisation = {
 				domains: new Set(question.domain ? [question.domain] : []),
 				executives: new Set<string>(),
+				staffSites: new Set<string>(),
+				isComplete: true,
 			};
-			const context = { status: 'new', target: question.target, watched, now: Date.now() } as const;
+			const context = {
+				status: 'new',
+				target: question.target,
+				watchlists: [],
+				organisation,
+				now: Date.now(),
+			} satisfies FindingContext;
 
 			// Each page is masked while the next ones are still on their way.
 			const pages: JsonRecord[][] = [];
 			for await (const records of selectRecords(list, { concurrency: client.concurrency, limit, keeps })) {
-				pages.push(records.map((record) => present(read(record), context)));
+				pages.push(present(records.map((record) => ({ record: read(record), context }))));
 			}
 			return pages.flat();
 		},

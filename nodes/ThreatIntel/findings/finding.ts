@@ -5,11 +5,13 @@ import type { KindName } from '../core/kinds';
 import type { Fact, Role, Text, View } from './kinds/kind';
 import type { ParsedRecord } from './record';
 import type { Severity } from './severity';
-import { isUnder, subjectOf, type Watched } from './subject';
+import { isUnder, type Organisation } from './organisation';
+import type { Status } from './status';
+import { subjectOf } from './subject';
 import { inert } from '../core/text';
 import { describeAge } from '../core/time';
 
-export type Status = 'new' | 'escalated';
+export { STATUSES, type Status } from './status';
 
 export type Finding = {
 	id: string;
@@ -34,8 +36,16 @@ export interface Style {
 export interface FindingContext {
 	status: Status;
 	target: string;
-	watched: Watched;
+	watchlists: Array<{ id: string; name: string }>;
+	organisation: Organisation;
 	now: number;
+	/** How many findings of its group are still open, where the trigger counts them. Null if it cannot tell. */
+	open?: number | null;
+}
+
+export interface Find {
+	record: ParsedRecord;
+	context: FindingContext;
 }
 
 const MAX_TITLE_LENGTH = 160;
@@ -44,9 +54,9 @@ const MAX_FACT_LENGTH = 250;
 const BARE_NAME = /^(?:[a-z\d]+(?:[._+-][a-z\d]+)*@)?(?<host>(?!www\.)[a-z\d]+(?:(?:\.|-+)[a-z\d]+)+)$/i;
 
 /** Your own addresses and host names stay as they are, so that tickets can be searched for them. */
-function quote(value: string, maxLength: number, { watched, target }: FindingContext): string {
+function quote(value: string, maxLength: number, { organisation, target }: FindingContext): string {
 	const host = value.length <= Math.min(maxLength, 80) ? BARE_NAME.exec(value)?.groups?.host : undefined;
-	const isOwn = host !== undefined && (value === target || isUnder(watched.domains, host));
+	const isOwn = host !== undefined && (value === target || isUnder(organisation.domains, host));
 	return isOwn ? value : inert(value, maxLength);
 }
 
@@ -96,9 +106,9 @@ export function recordOf(reading: ParsedRecord, { revealSecrets, fingerprintSecr
 	};
 }
 
-export function viewOf(reading: ParsedRecord, { watched, now }: FindingContext): View {
+export function viewOf(reading: ParsedRecord, { organisation, now }: FindingContext): View {
 	const { findingId } = reading;
-	return { fields: reading.masked, findingId, subject: subjectOf(reading, findingId, watched), now };
+	return { fields: reading.masked, findingId, subject: subjectOf(reading, findingId, organisation), now };
 }
 
 export function toFinding(

@@ -9,7 +9,10 @@ const CLASSES = {
 	dataSecurity: { uid: 2006, name: 'Data Security Finding' },
 };
 
-const ACTIVITIES = { new: { id: 1, name: 'Create' }, escalated: { id: 2, name: 'Update' } };
+const CREATE = { id: 1, name: 'Create' };
+const UPDATE = { id: 2, name: 'Update' };
+const CLOSE = { id: 3, name: 'Close' };
+const ACTIVITIES = { new: CREATE, relisted: CREATE, escalated: UPDATE, reopened: UPDATE, resolved: CLOSE };
 
 /** OCSF numbers its severities as we rank ours. */
 const SEVERITY_NAMES = ['Unknown', 'Informational', 'Low', 'Medium', 'High', 'Critical'];

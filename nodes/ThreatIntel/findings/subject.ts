@@ -1,15 +1,9 @@
 import { FIELD_NAMES, ROLE_WORDS } from './assumed';
 import type { Field, Fields } from './fields';
 import { ROLES, type Role, type View } from './kinds/kind';
+import { isUnder, type Organisation } from './organisation';
 import { hexId, type ParsedRecord } from './record';
 import { oneLine } from '../core/text';
-
-/** What is known to be watched, which tells a person's role where the record does not. */
-export interface Watched {
-	domains: ReadonlySet<string>;
-	/** Undefined while their list cannot be read, when anyone might be one. */
-	executives: ReadonlySet<string> | undefined;
-}
 
 const EMAIL_ADDRESS = /(?<![\w.%+-])[\w.%+-]{1,64}@[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){1,9}/i;
 
@@ -17,12 +11,6 @@ function subjectField({ kind, overrides }: ParsedRecord, fields: Fields): Field 
 	const named = overrides.subject ? fields.at(overrides.subject) : undefined;
 	const found = named ?? fields.find(kind.subject.fields);
 	return found ?? (kind.subject.type === 'person' ? fields.match(EMAIL_ADDRESS) : undefined);
-}
-
-/** Whether a host name is one of the domains, or lies under one. */
-export function isUnder(domains: ReadonlySet<string>, hostName: string): boolean {
-	const labels = hostName.toLowerCase().split('.').slice(-10);
-	return labels.some((_, start) => domains.has(labels.slice(start).join('.')));
 }
 
 function statedRole({ raw, overrides }: ParsedRecord): Role | undefined {
@@ -38,18 +26,25 @@ function statedRole({ raw, overrides }: ParsedRecord): Role | undefined {
 }
 
 /** Undefined where the subject is not a person. */
-export function roleOf(reading: ParsedRecord, { domains, executives }: Watched): Role | undefined {
+export function roleOf(
+	reading: ParsedRecord,
+	{ domains, executives, isComplete }: Organisation,
+): Role | undefined {
 	if (reading.kind.subject.type !== 'person') return undefined;
 	const stated = statedRole(reading);
 	if (stated) return stated;
 	const address = subjectField(reading, reading.raw)?.text.match(EMAIL_ADDRESS)?.[0].toLowerCase();
-	if (!address || !executives) return 'unknown';
+	if (!address || !isComplete) return 'unknown';
 	if (executives.has(address)) return 'executive';
 	if (domains.size === 0) return 'unknown';
 	return isUnder(domains, address.slice(address.indexOf('@') + 1)) ? 'employee' : 'customer';
 }
 
-export function subjectOf(reading: ParsedRecord, findingId: string, watched: Watched): View['subject'] {
+export function subjectOf(
+	reading: ParsedRecord,
+	findingId: string,
+	organisation: Organisation,
+): View['subject'] {
 	const { type, keyOf = (name: string) => name.toLowerCase() } = reading.kind.subject;
 	const name = subjectField(reading, reading.masked)?.text;
 	const publicName = reading.publicText((fields) => subjectField(reading, fields));
@@ -57,6 +52,6 @@ export function subjectOf(reading: ParsedRecord, findingId: string, watched: Wat
 		name: (name && oneLine(name, 254)) || undefined,
 		// Without a name, sharing an ID would put strangers on one ticket.
 		id: hexId(type, publicName ? keyOf(oneLine(publicName, 2000), reading.masked) : { findingId }),
-		role: roleOf(reading, watched),
+		role: roleOf(reading, organisation),
 	};
 }

@@ -1,13 +1,12 @@
 import type { INodeProperties } from 'n8n-workflow';
 import type { JsonRecord } from '../core/json';
 import { LIMITS } from '../core/limits';
-import type { FindingContext, Style } from '../findings/finding';
+import type { Find, Style } from '../findings/finding';
 import { TEXT_FORMATS } from '../findings/formats';
 import { OUTPUT_NAMES, present } from '../findings/output';
-import type { ParsedRecord } from '../findings/record';
 import { spreadsheetSafe } from '../core/text';
 import type { Connection } from './connection';
-import { numberIn, oneOf, parseBoolean } from '../core/input';
+import { listOf, numberIn, oneOf, parseBoolean, parseDomain } from '../core/input';
 import type { Parameters } from './reader';
 
 export const OUTPUT: INodeProperties = {
@@ -54,6 +53,16 @@ export const SPREADSHEET_SAFE: INodeProperties = {
 	description: 'Whether to put an apostrophe before values that a spreadsheet would run as a formula',
 };
 
+export const STAFF_SITES: INodeProperties = {
+	displayName: 'Staff Sites',
+	name: 'staffSites',
+	type: 'string',
+	default: '',
+	placeholder: 'e.g. vpn.example.com, example.okta.com',
+	description:
+		"Hosts at which only your staff sign in, separated by commas. A leaked login to one of them, or to a host under one, ranks as staff's whatever its user name.",
+};
+
 export const TEXT_FORMAT: INodeProperties = {
 	displayName: 'Text Format',
 	name: 'textFormat',
@@ -97,7 +106,14 @@ export function readFinisher(options: Parameters): (item: JsonRecord) => JsonRec
 		: (item) => item;
 }
 
-export type Presenter = (reading: ParsedRecord, context: FindingContext) => JsonRecord;
+export const readStaffSites = (options: Parameters): string[] =>
+	options.optional(STAFF_SITES, listOf(parseDomain)) ?? [];
+
+export interface Presenter {
+	/** Whether finds are folded into one item for each group and status. */
+	isGrouped: boolean;
+	present(finds: Find[]): JsonRecord[];
+}
 
 export function readPresenter(parameters: Parameters, { fingerprintSecret }: Connection): Presenter {
 	const options = parameters.within(OPTIONS);
@@ -105,5 +121,8 @@ export function readPresenter(parameters: Parameters, { fingerprintSecret }: Con
 	const textFormat = options.optional(TEXT_FORMAT, oneOf(TEXT_FORMATS)) ?? 'plain';
 	const style: Style = { revealSecrets: revealsSecrets(options), textFormat, fingerprintSecret };
 	const finish = readFinisher(options);
-	return (reading, context) => finish(present(output, reading, context, style));
+	return {
+		isGrouped: false,
+		present: (finds) => finds.map(({ record, context }) => finish(present(output, record, context, style))),
+	};
 }

@@ -2,7 +2,8 @@ import { KIND_NAMES, type KindName } from '../core/kinds';
 import { ROLES } from '../findings/kinds/kind';
 import type { ParsedRecord } from '../findings/record';
 import { rankOf, SEVERITIES } from '../findings/severity';
-import { roleOf, type Watched } from '../findings/subject';
+import type { Organisation } from '../findings/organisation';
+import { roleOf } from '../findings/subject';
 import {
 	listOf,
 	numberIn,
@@ -25,7 +26,7 @@ export interface Settings extends Policy {
 	/** Undefined where the scope is the watchlists. */
 	typed?: TypedScope;
 	includesExecutives: boolean;
-	passesFilters(reading: ParsedRecord, watched: Watched): boolean;
+	passesFilters(reading: ParsedRecord, watched: Organisation): boolean;
 }
 
 function readTypedScope(parameters: Parameters): TypedScope | undefined {

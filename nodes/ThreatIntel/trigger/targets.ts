@@ -56,7 +56,7 @@ function checkCount(targets: Target[], { failures }: Scope): void {
 async function makePlan(parameters: Parameters, settings: Settings, connection: Connection): Promise<Plan> {
 	const { overrides } = connection;
 	const { events, typed } = settings;
-	const present = readPresenter(parameters, connection);
+	const { present } = readPresenter(parameters, connection);
 	const datasets = Object.values<Dataset>(DATASETS).filter(
 		({ kind, source }) =>
 			events.includes(kind) && (typed || source !== 'email' || settings.includesExecutives),
@@ -87,7 +87,12 @@ async function makePlan(parameters: Parameters, settings: Settings, connection: 
 		unknownSources,
 		isWanted: (reading) => settings.passesFilters(reading, watched),
 		present: ({ reading, status, target }) =>
-			present(reading, { status, target: target.name, watched, now: Date.now() }),
+			present([
+				{
+					record: reading,
+					context: { status, target: target.name, watchlists: [], organisation: watched, now: Date.now() },
+				},
+			])[0] ?? {},
 	};
 }
 

@@ -6,7 +6,7 @@ import { openList, selectRecords } from '../../api/lists';
 import { Fields } from '../../findings/fields';
 import { KINDS } from '../../findings/kinds';
 import { ParsedRecord } from '../../findings/record';
-import { isUnder } from '../../findings/subject';
+import { isUnder } from '../../findings/organisation';
 import type { Run } from '../operation';
 
 const MAX_COUNTED_CREDENTIALS = 20_000;

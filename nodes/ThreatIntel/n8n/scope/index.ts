@@ -3,7 +3,7 @@ import type { Source } from '../../api/datasets';
 import { attempt, Fault } from '../../core/fault';
 import { textOf, type JsonRecord } from '../../core/json';
 import { ENTRY_ROUTES, idOf, readEntries, type EntryKind } from '../../api/watchlists';
-import type { Watched } from '../../findings/subject';
+import type { Organisation } from '../../findings/organisation';
 import { oneLine } from '../../core/text';
 import { parseDomain, parseEmail, tryParse } from '../../core/input';
 import { WATCHED_DOMAIN } from '../locators';
@@ -27,7 +27,7 @@ export interface Watch {
 
 export interface Scope {
 	watches: Watch[];
-	watched: Watched;
+	watched: Organisation;
 	failures: Failure[];
 	/** Sources whose look-up failed, so that their targets are not known in this poll. */
 	unknownSources: Source[];
@@ -100,8 +100,16 @@ export async function scopeOfWatchlists(
 	const found = await lookUp(client, sources, watchlistId);
 	const names = (...wanted: Source[]) =>
 		new Set(found.watches.filter(({ source }) => wanted.includes(source)).map(({ name }) => name));
-	const executives = found.unknownSources.includes('email') ? undefined : names('email');
-	return { ...found, watched: { domains: names('domain', 'domainId'), executives } };
+	const isComplete = !found.unknownSources.includes('email');
+	return {
+		...found,
+		watched: {
+			domains: names('domain', 'domainId'),
+			executives: names('email'),
+			staffSites: new Set(),
+			isComplete,
+		},
+	};
 }
 
 async function lookUpDomainIds(client: Client, domains: string[]): Promise<Omit<Scope, 'watched'>> {
@@ -143,6 +151,6 @@ export async function scopeOfTyped(
 			...typed('bin', bins),
 			...exposure.watches,
 		],
-		watched: { domains: new Set(domains), executives: new Set() },
+		watched: { domains: new Set(domains), executives: new Set(), staffSites: new Set(), isComplete: true },
 	};
 }

@@ -1,0 +1,3 @@
+export const STATUSES = ['new', 'escalated', 'relisted', 'resolved', 'reopened'] as const;
+
+export type Status = (typeof STATUSES)[number];
