@@ -103,7 +103,8 @@ const liveMarkdown = (value) =>
 const LIVE_ELSEWHERE = {
 	'a Slack or HTML control character': /[<>&]/,
 	'a mention or channel': /(?<![a-z\d])[@#]/i,
-	'a Jira macro, image or table': /[{}!|\\]/,
+	'a Jira macro, image or table': /[{}!|]/,
+	'an escape, line break or network path': /\\(?![\p{L}\p{N}])/u,
 	'a Jira link': /\[(?![.:]\])[^\]]*\]/,
 	'an emphasis': /[*~^`]|\?\?|(?<![a-z\d])[_+-]\S/i,
 	'a URL': /https?:|:\/\/|\bwww\.[a-z\d]|\b(mailto|file):[a-z\d/]/i,
@@ -159,6 +160,8 @@ test.each([
 	['https://evil.example/a?b=c', 'hxxps[:]//evil[.]example/a?b=c'],
 	['j_doe+tag@mail.example', 'j_doe+tag@mail[.]example'],
 	['192.0.2.7 runs 1.2.3, e.g. on a well-known port', '192.0.2[.]7 runs 1.2.3, e.g. on a well-known port'],
+	...['NORD\\jdoe', 'Süd\\émile', '.\\admin', 'C:\\Users\\7\\Desktop'].map((text) => [text, text]),
+	['\\\\server\\share\\', '⧵⧵server\\share⧵'],
 	['Zoë\u202e \n 李', 'Zoë 李'],
 ])('%j stays readable', (text, expected) => {
 	expect(inert(text, 100)).toBe(expected);

@@ -32,8 +32,10 @@ const anyOf = (flags: string, ...patterns: RegExp[]) =>
 	new RegExp(patterns.map(({ source }) => source).join('|'), flags);
 
 const ACTIVE = anyOf(
-	'g',
-	/[<>[\]{}&*`|\\~^!]/,
+	'gu',
+	/[<>[\]{}&*`|~^!]/,
+	// A backslash escapes only punctuation, and a network path needs two, so NORD\jdoe and C:\Temp keep theirs.
+	/(?<![\p{L}\p{M}\p{N}.:$)])\\|\\(?![\p{L}\p{N}])/u,
 	// These open a mention or an emphasis only at the start of a word, so j_doe+tag@example.com keeps them.
 	/(?<![a-zA-Z\d])(?:[@#_]|[+-](?=\S))/,
 	/_(?![a-zA-Z\d])/,
@@ -65,18 +67,26 @@ function clip(text: string, maxLength: number): string {
 	return `${text.slice(0, maxLength - 1).replace(/\p{Cs}$/u, '')}…`;
 }
 
+const NEEDS_TIDYING = /[^ -~]|^ | $| {2}/;
+
 /** One visible line. Dropping marks can join the digits of a card number, so those are looked for again. */
 export function oneLine(text: string, maxLength: number): string {
-	const visible = text
-		.replace(INVISIBLE_MARKS, '')
-		.replace(/\s+/g, ' ')
-		.replace(/\p{Cc}/gu, '')
-		.trim();
+	const visible = NEEDS_TIDYING.test(text)
+		? text
+				.replace(INVISIBLE_MARKS, '')
+				.replace(/\s+/g, ' ')
+				.replace(/\p{Cc}/gu, '')
+				.trim()
+		: text;
 	return clip(maskCardNumbers(clip(visible, maxLength + 100)), maxLength);
 }
 
+/** Most facts are such, and need no closer look. */
+const PLAIN_WORDS = /^[a-z]+(?: [a-z]+)*$/i;
+
 /** Outside text as one line in which no mention, link, image, macro or tag comes alive, in any destination. */
 export function inert(text: string, maxLength: number): string {
+	if (text.length <= maxLength && PLAIN_WORDS.test(text)) return text;
 	const disarmed = oneLine(text, maxLength).replace(ACTIVE, (character) => LOOK_ALIKES[character] ?? '');
 	// A cut may fall inside the brackets of a defanged dot.
 	return clip(defang(disarmed), maxLength).replace(/\[[.:]?…$/, '…');
