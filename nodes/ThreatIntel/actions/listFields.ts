@@ -1,7 +1,7 @@
 import type { INodeProperties } from 'n8n-workflow';
 import type { JsonRecord } from '../core/json';
 import { DAY_MS, dayOf } from '../core/time';
-import { numberIn, oneOf, parseBoolean, parseDate, parseText, refuse } from '../core/input';
+import { numberIn, oneOf, parseBoolean, parseText, refuse } from '../core/input';
 import type { Parameters } from '../n8n/reader';
 
 const RETURN_ALL: INodeProperties = {
@@ -103,9 +103,9 @@ export interface DateRange {
 
 /** The service takes whole days and may ignore them, so it gets the days around the range and we do the rest. */
 export function readDateRange(filters: Parameters): DateRange {
-	const from = filters.optional(FROM_DATE, parseDate);
+	const from = filters.optional(FROM_DATE, filters.parsers.date);
 	const to = filters.optional(TO_DATE, (value) => {
-		const time = parseDate(value);
+		const time = filters.parsers.date(value);
 		return time > (from ?? -Infinity)
 			? time
 			: refuse(

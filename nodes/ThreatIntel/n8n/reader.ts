@@ -1,14 +1,36 @@
-import type { IExecuteFunctions, INodeProperties, IPollFunctions } from 'n8n-workflow';
+import {
+	tryToParseDateTime,
+	type IExecuteFunctions,
+	type INodeProperties,
+	type IPollFunctions,
+} from 'n8n-workflow';
 import { isRecord } from '../core/json';
-import { isBlank, naming, refuse, type Parser } from '../core/input';
+import { dateParser, isBlank, naming, parseDomain, refuse, withoutWww, type Parser } from '../core/input';
+import { versionOf } from '../versions';
 
 type Field = Pick<INodeProperties, 'name' | 'displayName'>;
+
+/** The parsers that depend on the node's version and the workflow's time zone. */
+export interface Parsers {
+	date: Parser<number>;
+	domain: Parser<string>;
+}
+
+function parsersOf(context: IExecuteFunctions | IPollFunctions): Parsers {
+	const { dateZone, dropsWww } = versionOf(context.getNode());
+	const zone = dateZone === 'workflow' ? context.getTimezone() : 'UTC';
+	return {
+		date: dateParser((local) => tryToParseDateTime(local, zone).toMillis()),
+		domain: dropsWww ? (value) => withoutWww(parseDomain(value)) : parseDomain,
+	};
+}
 
 /** Reads parameters through a parser, so that every refusal names the parameter and the item. */
 export class Parameters {
 	private constructor(
 		private readonly evaluate: (name: string) => unknown,
 		private readonly saved: unknown,
+		readonly parsers: Parsers,
 		private readonly itemSuffix = '',
 		/** Whether its input item holds anything. */
 		readonly hasInput = false,
@@ -17,11 +39,21 @@ export class Parameters {
 	static ofItem(context: IExecuteFunctions, index: number): Parameters {
 		const evaluate = (name: string) => context.getNodeParameter(name, index, null);
 		const hasInput = Object.keys(context.getInputData()[index]?.json ?? {}).length > 0;
-		return new Parameters(evaluate, context.getNode().parameters, ` [item ${index}]`, hasInput);
+		return new Parameters(
+			evaluate,
+			context.getNode().parameters,
+			parsersOf(context),
+			` [item ${index}]`,
+			hasInput,
+		);
 	}
 
 	static ofTrigger(context: IPollFunctions): Parameters {
-		return new Parameters((name) => context.getNodeParameter(name, null), context.getNode().parameters);
+		return new Parameters(
+			(name) => context.getNodeParameter(name, null),
+			context.getNode().parameters,
+			parsersOf(context),
+		);
 	}
 
 	required<T>(field: Field, parse: Parser<T>): T {
@@ -51,7 +83,7 @@ export class Parameters {
 			const values = this.evaluate(collection.name);
 			return isRecord(values) ? values[name] : undefined;
 		};
-		return new Parameters(evaluate, saved, this.itemSuffix);
+		return new Parameters(evaluate, saved, this.parsers, this.itemSuffix);
 	}
 
 	private parse<T>(field: Field, value: unknown, parse: Parser<T>): T {

@@ -4,17 +4,7 @@ import type { ParsedRecord } from '../findings/record';
 import { rankOf, SEVERITIES } from '../findings/severity';
 import type { Organisation } from '../findings/organisation';
 import { roleOf } from '../findings/subject';
-import {
-	listOf,
-	numberIn,
-	oneOf,
-	parseBin,
-	parseBoolean,
-	parseDate,
-	parseDomain,
-	parseEmail,
-	parseNumericId,
-} from '../core/input';
+import { listOf, numberIn, oneOf, parseBin, parseBoolean, parseEmail, parseNumericId } from '../core/input';
 import { OPTIONS, readConcurrency } from '../n8n/output';
 import type { Parameters } from '../n8n/reader';
 import type { TypedScope } from '../n8n/scope';
@@ -32,7 +22,7 @@ export interface Settings extends Policy {
 function readTypedScope(parameters: Parameters): TypedScope | undefined {
 	if (parameters.required(fields.SCOPE, oneOf(['watchlists', 'custom'])) === 'watchlists') return undefined;
 	return {
-		domains: parameters.required(fields.DOMAINS, listOf(parseDomain)),
+		domains: parameters.required(fields.DOMAINS, listOf(parameters.parsers.domain)),
 		bins: parameters.required(fields.BINS, listOf(parseBin)),
 		emails: parameters.required(fields.EMAILS, listOf(parseEmail)),
 		domainIds: parameters.required(fields.DOMAIN_IDS, listOf(parseNumericId)),
@@ -44,7 +34,9 @@ function readFirstRun(parameters: Parameters): Policy['firstRun'] {
 		fields.FIRST_RUN,
 		oneOf(['skipExisting', 'emitExisting', 'emitSince'] as const),
 	);
-	return choice === 'emitSince' ? { since: parameters.required(fields.SINCE, parseDate) } : choice;
+	return choice === 'emitSince'
+		? { since: parameters.required(fields.SINCE, parameters.parsers.date) }
+		: choice;
 }
 
 /** Both filters let through what they cannot judge, since a filtered record never comes again. */

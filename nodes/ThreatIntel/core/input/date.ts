@@ -1,0 +1,63 @@
+import { parseIso } from '../time';
+import { parseToken, refuse, type Parser } from './parser';
+
+const MONTHS = 'january february march april may june july august september october november december'.split(
+	' ',
+);
+const WEEKDAY = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? /i;
+const CLOCK =
+	/(?:T|,? (?:at )?)(\d\d?):(\d\d)(:\d\d(?:[.,]\d+)?)? ?([ap]m)? ?(Z|UTC|GMT)?([+-]\d\d(?::?\d\d)?)?(?: UTC| \(.+\))?$/i;
+
+const DAY_FORMS = [
+	/^(?<year>\d{4})[-/.年] ?(?<month>\d\d?|[a-z]{3,})[-/.月] ?(?<day>\d\d?)[.日]?$/i,
+	/^(?<day>\d\d?)\. ?(?<month>\d\d?)\. ?(?<year>\d{4})$/,
+	/^(?<day>\d\d?)(?:st|nd|rd|th|\.)?[ /-]?(?<month>[a-z]{3,})\.?,?[ /-]?(?<year>\d{4})$/i,
+	/^(?<month>[a-z]{3,})\.? (?<day>\d\d?)(?:st|nd|rd|th)?,? (?<year>\d{4})$/i,
+];
+const EITHER_ORDER = /^(\d\d?)[/-](\d\d?)[/-](\d{4})$/;
+
+const twoDigits = (number: unknown): string => String(number).padStart(2, '0');
+
+function isoDayOf(text: string): string {
+	const [, first, second, yearAfter] = (EITHER_ORDER.exec(text) ?? []).map(Number);
+	if (first && second) {
+		if (first !== second && Math.max(first, second) <= 12) {
+			refuse(
+				'is not a valid date: it is ambiguous, since the day or the month may come first',
+				'Give the year first, such as 2026-01-31.',
+			);
+		}
+		return [yearAfter, Math.min(first, second), Math.max(first, second)].map(twoDigits).join('-');
+	}
+	const { year, month = '', day } = DAY_FORMS.map((form) => form.exec(text)).find(Boolean)?.groups ?? {};
+	const monthNumber = Number(month) || MONTHS.findIndex((name) => name.startsWith(month.toLowerCase())) + 1;
+	return [year, monthNumber, day].map(twoDigits).join('-');
+}
+
+/** The date in ISO 8601, apart from its offset, which is empty if it names none. */
+function toIso(text: string): { local: string; offset: string } {
+	const [, hours = '0', minutes = '00', seconds = '', half, utc, offset] = CLOCK.exec(text) ?? [];
+	const hour = half && Number(hours) <= 12 ? (Number(hours) % 12) + (/p/i.test(half) ? 12 : 0) : hours;
+	const day = isoDayOf(text.replace(WEEKDAY, '').replace(CLOCK, ''));
+	return {
+		local: `${day}T${twoDigits(hour)}:${minutes}${seconds.replace(',', '.')}`,
+		offset: offset ?? (utc ? 'Z' : ''),
+	};
+}
+
+/** Reads a date as epoch milliseconds. `inZone` places an ISO time that has no offset. */
+export const dateParser =
+	(inZone: (local: string) => number): Parser<number> =>
+	(value) => {
+		// Expressions give a Luxon DateTime or a Date, and both have a `toJSON`.
+		const { toJSON } = Object(value) as { toJSON?: () => unknown };
+		const text = parseToken(typeof toJSON === 'function' ? (toJSON.call(value) ?? 'invalid') : value);
+		if (/^\d{13}$/.test(text)) return Number(text);
+		if (/^1\d{9}(?:\.\d+)?$/.test(text)) return Math.round(Number(text) * 1000);
+
+		const { local, offset } = toIso(text.replace(/\s+/g, ' '));
+		const time =
+			parseIso(local + offset) ??
+			refuse('is not a valid date', 'Give the year first, such as 2026-01-31 or 2026-01-31T09:00:00Z.');
+		return offset ? time : inZone(local);
+	};
