@@ -9,6 +9,7 @@ import { openList } from '../../nodes/ThreatIntel/api/lists';
 import type { Transport } from '../../nodes/ThreatIntel/api/call';
 import { maskRecord } from '../../nodes/ThreatIntel/findings/mask';
 import { ParsedRecord } from '../../nodes/ThreatIntel/findings/record';
+import { VERSIONS } from '../../nodes/ThreatIntel/versions';
 import { Poller } from '../../nodes/ThreatIntel/trigger/scan/poller';
 import type { Plan } from '../../nodes/ThreatIntel/trigger/scan/types';
 import { duration, expectCount, median, repeat, times, type Row } from './report';
@@ -40,7 +41,7 @@ function replyOf(page: number): string {
 /** A trigger with one target of a million records and no time limit. Its poll gives the number of requests. */
 function createTrigger(): (now: number) => Promise<number> {
 	const poller = new Poller();
-	const read = (record: JsonRecord) => new ParsedRecord('vulnerability', record);
+	const read = (record: JsonRecord) => new ParsedRecord('vulnerability', record, { rules: VERSIONS[1] });
 	let state: unknown;
 	let requests = 0;
 	const transport: Transport = async ({ query }) => {

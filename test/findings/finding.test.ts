@@ -1,10 +1,11 @@
 import { KIND_NAMES } from '../../nodes/ThreatIntel/core/kinds';
 import { ParsedRecord } from '../../nodes/ThreatIntel/findings/record';
+import { VERSIONS } from '../../nodes/ThreatIntel/versions';
 import releasedIds from '../fixtures/finding-ids.json';
 import { outputOf, RECORDS } from '../support/findings';
 
 const idOf = (record, kind = 'credential', overrides = {}) => outputOf(kind, record, { overrides }).id;
-const keyOf = (record, kind = 'credential') => new ParsedRecord(kind, record).key;
+const keyOf = (record, kind = 'credential') => new ParsedRecord(kind, record, { rules: VERSIONS[1] }).key;
 
 test.each([
 	[
@@ -171,10 +172,6 @@ describe('IDs', () => {
 		[{ url: leak.url, victim: 'a' }, { victim: 'b' }],
 		[{ email: leak.email, domain: 'a.example' }, { domain: 'b.example' }],
 		[{ ...leak, username: 'root' }, { username: 'admin' }],
-		[
-			{ username: 'admin', password: 'admin' },
-			{ username: 'root', password: 'root' },
-		],
 	])('%j differs from its neighbour', (record, change) => {
 		expect(idOf({ ...record, ...change })).not.toBe(idOf(record));
 	});

@@ -4,6 +4,7 @@ import { Fault } from '../../nodes/ThreatIntel/core/fault';
 import { createGate } from '../../nodes/ThreatIntel/core/gate';
 import { openList } from '../../nodes/ThreatIntel/api/lists';
 import { ParsedRecord } from '../../nodes/ThreatIntel/findings/record';
+import { VERSIONS } from '../../nodes/ThreatIntel/versions';
 import { State } from '../../nodes/ThreatIntel/trigger/scan/state';
 import { Host } from './host';
 import { Ledger } from './ledger';
@@ -12,7 +13,7 @@ import { Service } from './service';
 const MINUTE = 60_000;
 /** The last target is an executive's address, whose look-up can fail on its own. */
 const sourceOf = (target) => (target === 3 ? 'email' : 'domain');
-const read = (record) => new ParsedRecord('credential', record);
+const read = (record) => new ParsedRecord('credential', record, { rules: VERSIONS[1] });
 
 /** Plays a history against the real scan logic, paging and identity code. */
 export class World {

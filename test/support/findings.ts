@@ -1,5 +1,6 @@
 import { present } from '../../nodes/ThreatIntel/findings/output';
 import { ParsedRecord } from '../../nodes/ThreatIntel/findings/record';
+import { VERSIONS } from '../../nodes/ThreatIntel/versions';
 
 export const NOW = Date.UTC(2026, 5, 15, 12);
 export const SEEDED = { seed: 20_300_101, numRuns: 300 };
@@ -16,7 +17,7 @@ export function outputOf(
 		isComplete: true,
 	};
 	const context = { status, target: 'example.com', watchlists: [], organisation, now: NOW };
-	return present(output, new ParsedRecord(kind, record, overrides), context, {
+	return present(output, new ParsedRecord(kind, record, { rules: VERSIONS[1], overrides }), context, {
 		revealSecrets: false,
 		textFormat: 'plain',
 		...style,

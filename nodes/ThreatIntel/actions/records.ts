@@ -94,7 +94,8 @@ export function recordsOperation(
 			const { present } = readPresenter(parameters, run);
 			const question = await readQuestion(dataset, extras, parameters, run);
 
-			const read = (record: JsonRecord) => new ParsedRecord(dataset.kind, record, overrides);
+			const read = (record: JsonRecord) =>
+				new ParsedRecord(dataset.kind, record, { rules: run.version, overrides });
 			const list = openList(client, dataset, { ...query, ...question.query }, (record) => read(record).key);
 			const keeps = (record: JsonRecord) => range.isOpen || range.includes(read(record).time);
 			const organisation = {

@@ -98,7 +98,7 @@ export function recordOf(reading: ParsedRecord, { revealSecrets, fingerprintSecr
 	const { record } = revealSecrets ? reading.raw : reading.masked;
 	const { fingerprint } = reading.kind;
 	if (!fingerprint || !fingerprintSecret) return record;
-	const secret = fingerprint.secretOf(reading.raw);
+	const secret = reading.secret;
 	if (!secret) return record;
 	return {
 		...record,

@@ -55,3 +55,6 @@ export const meaningOf = cached((name): Meaning => {
 	if (hasWord(HASH_WORDS)) return words.includes('file') ? 'other' : 'hash';
 	return FIELD_NAMES.time.includes(whole) || whole === 'port' ? 'descriptive' : 'other';
 });
+
+/** A list of names or words, written with spaces between them. */
+export const names = (list: string): string[] => list.split(' ');

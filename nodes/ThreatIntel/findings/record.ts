@@ -1,69 +1,72 @@
-import { createHash } from 'node:crypto';
-import { isRecord, type Json, type JsonRecord } from '../core/json';
-import { FIELD_NAMES } from './assumed';
-import { Fields, type Field } from './fields';
-import { type KindName } from '../core/kinds';
-import { KINDS } from './kinds';
-import type { Kind } from './kinds/kind';
-import { hiddenValues, maskRecord, type MaskRules } from './mask';
+import { digitsOf, wholeCardNumber } from '../core/cardNumbers';
+import { countOf, type JsonRecord } from '../core/json';
+import { isLeak, type KindName } from '../core/kinds';
 import { isMasked, MASK } from '../core/span';
-import { compact } from './names';
-import { severityOfWord, type Severity } from './severity';
+import { oneLine } from '../core/text';
 import { parseRecordTime } from '../core/time';
+import { FIELD_NAMES, ROLE_WORDS } from './assumed';
+import { Fields, type Field } from './fields';
+import { hexId } from './identity/hexId';
+import * as version1 from './identity/version1';
+import { KINDS } from './kinds';
+import { ROLES, type Kind, type Role } from './kinds/kind';
+import { maskRecord, type MaskRules } from './mask';
+import type { Claims, Details, Signal } from './parse/facts';
+import type { DetailName, FieldOverrides, Overrides } from './parse/overrides';
+import type { FindingRules } from './rules';
+import { severityOfScore, severityOfWord, type Severity } from './severity';
 
-/** What a user says about one kind where the live service differs from our assumptions. */
-export interface Overrides {
-	id?: string[];
-	subject?: string;
-	role?: string;
-	time?: string;
-	severity?: string;
-	secrets?: string[];
-	query?: JsonRecord;
+export { hexId };
+export type { FieldOverrides, Overrides };
+
+export interface ParseOptions {
+	rules: FindingRules;
+	overrides?: Overrides;
+	/** The watched domain that the record was listed for. */
+	domain?: string;
 }
 
-export type FieldOverrides = Partial<Record<KindName, Overrides>>;
-
-/** For a record that is of no one kind. */
 export const secretFieldsOf = (overrides: FieldOverrides): string[] =>
 	Object.values(overrides).flatMap(({ secrets = [] } = {}) => secrets);
 
-export const hexId = (...parts: Json[]): string =>
-	createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 32);
-
 export const maskRulesOf = (kind: KindName, overrides: Overrides): MaskRules => ({
-	...KINDS[kind].mask,
+	isLeak: isLeak(kind),
+	hashesAreFiles: kind === 'document',
 	secretFields: overrides.secrets,
 });
 
-const CHANGING_FIELDS = new Set([...FIELD_NAMES.severity, ...FIELD_NAMES.lastChange]);
+export const maskVictim = (record: JsonRecord, _rules: FindingRules, overrides: FieldOverrides): JsonRecord =>
+	maskRecord(record, { isLeak: true, secretFields: secretFieldsOf(overrides) });
 
-/** The same whatever the order of its fields, and whichever of them are known to change. */
-function canonical(value: Json): Json {
-	if (Array.isArray(value)) return value.map(canonical);
-	if (!isRecord(value)) return value;
-	return Object.entries(value)
-		.filter(([name]) => !CHANGING_FIELDS.has(compact(name)))
-		.sort(([a], [b]) => (a < b ? -1 : 1))
-		.map(([name, inner]) => [name, canonical(inner)]);
-}
+const EMAIL_ADDRESS = /(?<![\w.%+-])[\w.%+-]{1,64}@[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){1,9}/i;
+const EXPIRY_FORMS = [
+	/^(?<month>\d\d?) ?[/.|-] ?(?<year>\d\d|20\d\d)$/,
+	/^(?<month>\d\d)(?<year>\d\d|20\d\d)$/,
+	/^(?<year>20\d\d)[/-](?<month>\d\d?)(?:[/-]\d\d?(?:[T ].*)?)?$/,
+];
 
-/** Addresses and host names have no case. A path or a password in a raw line has. */
-const withoutCase = (text: string) => (/[/:\\]/.test(text) ? text : text.toLowerCase());
-
-/** One record as its kind understands it. Masking is put off, since most records of a scan never need it. */
 export class ParsedRecord {
 	readonly kind: Kind;
 	readonly raw: Fields;
+	readonly rules: FindingRules;
+	readonly overrides: Overrides;
+	readonly domain?: string;
+	readonly isFinding: boolean = true;
+	readonly claims: Claims = { keys: [], mayBeOldNews: false };
+	readonly paths: Partial<Record<DetailName | 'password', string>> = {};
+	readonly unknownPaths: string[] = [];
 	private maskedFields?: Fields;
 
 	constructor(
 		readonly kindName: KindName,
 		record: JsonRecord,
-		readonly overrides: Overrides = {},
+		{ rules, overrides = {}, domain }: ParseOptions,
 	) {
 		this.kind = KINDS[kindName];
 		this.raw = new Fields(record);
+		this.rules = rules;
+		this.overrides = overrides;
+		this.domain = domain;
 	}
 
 	get masked(): Fields {
@@ -72,10 +75,8 @@ export class ParsedRecord {
 		));
 	}
 
-	/** The fields that hold the record's own ID: all of them, or none. */
-	idFields(fields = this.raw): Field[] {
-		const found = this.overrides.id?.map((path) => fields.at(path)) ?? [fields.own(this.kind.idFields)];
-		return found.every((field) => field !== undefined) ? found : [];
+	idFields(): Field[] {
+		return version1.idFieldsOf(this.kindName, this.raw, this.overrides.id);
 	}
 
 	get severityField(): Field | undefined {
@@ -85,10 +86,10 @@ export class ParsedRecord {
 		return fields.find(({ text }) => severityOfWord(text) !== 'unknown') ?? fields[0];
 	}
 
-	/** Undefined unless the record carries a known severity. */
 	get ownSeverity(): Severity | undefined {
 		const inWords = severityOfWord(this.severityField?.text ?? '');
-		const severity = inWords === 'unknown' ? this.kind.severityOf?.(this.raw) : inWords;
+		const isScored = inWords === 'unknown' && this.kindName === 'cve';
+		const severity = isScored ? severityOfScore(Number(this.raw.own(['score'])?.text)) : inWords;
 		return severity === 'unknown' ? undefined : severity;
 	}
 
@@ -96,7 +97,6 @@ export class ParsedRecord {
 		return this.ownSeverity ?? this.kind.defaultSeverity;
 	}
 
-	/** At the top level only: a nested time is an owner's. */
 	get timeField(): Field | undefined {
 		const { time } = this.overrides;
 		const fields = time ? [this.raw.at(time)] : FIELD_NAMES.time.map((name) => this.raw.own([name]));
@@ -107,42 +107,107 @@ export class ParsedRecord {
 		return parseRecordTime(this.timeField?.text ?? '');
 	}
 
-	/** Tells records apart for the trigger. It may hold a secret, so it is stored only as a salted digest. */
+	private get row(): version1.Row {
+		return { kind: this.kindName, raw: this.raw, idPaths: this.overrides.id };
+	}
+
 	get key(): string {
-		const id = this.idFields();
-		if (id.length > 0) return JSON.stringify([this.kindName, ...id.map(({ text }) => text)]);
-		const identity = this.identity((names) => this.raw.find(names)?.text);
-		if (!identity) return JSON.stringify([this.kindName, { record: canonical(this.raw.record) }]);
-		return JSON.stringify([this.kindName, { identity, secret: this.distinguishingSecret() }]);
+		return version1.keyOf(this.row, () => this.masked.record);
 	}
 
-	/** The same in every node and instance. It is made from masked values, so no secret enters it. */
 	get findingId(): string {
-		const id = this.idFields().map(({ text }) => text);
-		const maskedId = this.idFields(this.masked).map(({ text }) => text);
-		if (id.length > 0 && id.every((text, index) => text === maskedId[index]))
-			return hexId(this.kindName, ...id);
-		const identity = this.identity((names) => this.publicText((fields) => fields.find(names)));
-		return hexId(this.kindName, identity ? { identity } : { record: canonical(this.masked.record) });
+		return version1.findingIdOf(this.row, this.masked);
 	}
 
-	/** A masked value, except where a user name is also the password: "admin" must still differ from "root". */
-	publicText(pick: (fields: Fields) => Field | undefined): string | undefined {
-		const text = pick(this.masked)?.text;
-		return text === MASK && this.kind.subject.type === 'person' ? pick(this.raw)?.text : text;
+	private subjectIn(fields: Fields): string | undefined {
+		const named = this.overrides.subject ? fields.at(this.overrides.subject) : undefined;
+		const found = named ?? fields.find(version1.NAMES[this.kindName].subject);
+		return (found ?? (this.kindName === 'credential' ? fields.match(EMAIL_ADDRESS) : undefined))?.text;
 	}
 
-	private identity(read: (names: readonly string[]) => string | undefined): string[] | undefined {
-		const values = this.kind.identityFields.map((names) => withoutCase(read(names) ?? ''));
-		// A site without its account would fold everyone who uses the site into one record.
-		return values[0] ? values : undefined;
+	get subjectName(): string | undefined {
+		return oneLine(this.subjectIn(this.masked) ?? '', 254) || undefined;
 	}
 
-	/** A second password for the same account is a second leak. */
-	private distinguishingSecret(): Json {
-		if (this.kind.subject.type !== 'person') return null;
-		const password = this.raw.own(FIELD_NAMES.password)?.raw;
-		if (password !== undefined && !isMasked(password)) return password;
-		return hiddenValues(this.raw.record, this.masked.record).map(String).sort();
+	get subjectKey(): string | undefined {
+		const name = this.subjectIn(this.masked);
+		if (!name || (name === MASK && this.kindName === 'credential')) return undefined;
+		if (this.kindName !== 'card') return oneLine(name, 2000).toLowerCase();
+		return `${oneLine(name, 2000)} ${this.expiresAt ?? ''}`;
+	}
+
+	get expiresAt(): number | undefined {
+		const expiry = this.raw.text(...FIELD_NAMES.expiry) ?? '';
+		const { month, year } = EXPIRY_FORMS.map((form) => form.exec(expiry)?.groups).find(Boolean) ?? {};
+		return Number(month) >= 1 && Number(month) <= 12
+			? Date.UTC(2000 + (Number(year) % 100), Number(month))
+			: undefined;
+	}
+
+	get cardLength(): number | undefined {
+		return this.kindName === 'card' ? this.secret?.length : undefined;
+	}
+
+	get accountAddress(): string | undefined {
+		return this.subjectIn(this.raw)?.match(EMAIL_ADDRESS)?.[0].toLowerCase();
+	}
+
+	get statedRole(): Role | undefined {
+		const { raw, overrides } = this;
+		const fields = overrides.role
+			? [raw.at(overrides.role)]
+			: [
+					...FIELD_NAMES.role.map((name) => raw.find([name])),
+					...FIELD_NAMES.vagueRole.map((name) => raw.own([name])),
+				];
+		const roleOfWord = (word = '') =>
+			ROLES.find((role) => role !== 'unknown' && ROLE_WORDS[role].includes(word));
+		return fields.map((field) => roleOfWord(field?.text.toLowerCase())).find(Boolean);
+	}
+
+	get secret(): string | undefined {
+		if (this.kindName === 'card') return wholeCardNumber(this.raw.text(...FIELD_NAMES.cardNumber) ?? '');
+		const password = this.kindName === 'credential' ? this.raw.find(FIELD_NAMES.password)?.raw : undefined;
+		return password === undefined || isMasked(password) ? undefined : password;
+	}
+
+	get signals(): Signal[] {
+		return this.kindName === 'credential' && this.secret ? ['plaintext'] : [];
+	}
+
+	get details(): Details {
+		const text = (...names: string[]) => this.masked.text(...names) ?? null;
+		const [name, source] = [this.subjectName ?? null, text(...FIELD_NAMES.source)];
+		if (this.kindName === 'credential') {
+			const site = text(...FIELD_NAMES.site)?.replace(/^[a-z]+:\/\/(?:[^/]*@)?([^/?#:|]+).*/is, '$1') ?? null;
+			const device = text(...FIELD_NAMES.device);
+			return {
+				account: name,
+				site,
+				device,
+				malware: text('malware'),
+				source,
+				leakedAt: null,
+				victimId: text('victimid'),
+				logins: null,
+			};
+		}
+		if (this.kindName === 'card') {
+			const expiresOn = this.expiresAt ? new Date(this.expiresAt - 1).toISOString().slice(0, 7) : null;
+			return {
+				bin: name?.match(/^\d{6}/)?.[0] ?? null,
+				last4: digitsOf(name ?? '').slice(-4) || null,
+				expiresOn,
+				source,
+				leakedAt: null,
+			};
+		}
+		if (this.kindName === 'document') return { name, source };
+		if (this.kindName === 'cve') return { host: null, port: null, name };
+		return { host: name, port: countOf(text('port')) ?? null, name: text('name') };
+	}
+
+	get outline(): JsonRecord {
+		return this.masked.record;
 	}
 }

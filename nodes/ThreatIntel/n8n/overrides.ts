@@ -1,6 +1,16 @@
 import { KIND_NAMES } from '../core/kinds';
-import type { FieldOverrides, Overrides } from '../findings/record';
+import {
+	DETAIL_NAMES,
+	type DetailName,
+	type FieldOverrides,
+	type Overrides,
+} from '../findings/parse/overrides';
 import { isBlank, listOf, naming, parseObject, parseText, refuse, type Parser } from '../core/input';
+
+const DETAIL_PATHS = Object.fromEntries(DETAIL_NAMES.map((name) => [name, parseText])) as Record<
+	DetailName,
+	Parser<string>
+>;
 
 const SETTINGS: { [Name in keyof Overrides]-?: Parser<Overrides[Name]> } = {
 	id: (value) => {
@@ -11,7 +21,10 @@ const SETTINGS: { [Name in keyof Overrides]-?: Parser<Overrides[Name]> } = {
 	role: parseText,
 	time: parseText,
 	severity: parseText,
+	password: parseText,
+	...DETAIL_PATHS,
 	secrets: listOf(parseText),
+	shown: listOf(parseText),
 	query: parseObject,
 };
 

@@ -22,11 +22,12 @@ const SHARE_FOR_LOOK_UPS = 2 / 3;
 function toTarget(
 	dataset: Dataset,
 	{ value, name }: Watch,
-	{ client, overrides }: Connection,
+	{ client, version, overrides }: Connection,
 	isTyped: boolean,
 ): Target {
 	const { kind, source } = dataset;
-	const read = (record: JsonRecord) => new ParsedRecord(kind, record, overrides[kind]);
+	const read = (record: JsonRecord) =>
+		new ParsedRecord(kind, record, { rules: version, overrides: overrides[kind] });
 	const list = openList(
 		client,
 		dataset,

@@ -4,7 +4,7 @@ import { countOf, textOf, type JsonRecord } from '../../core/json';
 import { formatCount } from '../../core/limits';
 import { openList, selectRecords } from '../../api/lists';
 import { Fields } from '../../findings/fields';
-import { KINDS } from '../../findings/kinds';
+import { NAMES } from '../../findings/identity/version1';
 import { ParsedRecord } from '../../findings/record';
 import { isUnder } from '../../findings/organisation';
 import type { Run } from '../operation';
@@ -13,8 +13,9 @@ const MAX_COUNTED_CREDENTIALS = 20_000;
 
 export type Check = { check: string; result: 'passed' | 'failed' | 'not checked'; detail: string };
 
-async function countCredentials({ client, overrides: { credential } }: Run, domain: string) {
-	const keyOf = (record: JsonRecord) => new ParsedRecord('credential', record, credential).key;
+async function countCredentials({ client, version, overrides: { credential } }: Run, domain: string) {
+	const keyOf = (record: JsonRecord) =>
+		new ParsedRecord('credential', record, { rules: version, overrides: credential }).key;
 	const list = openList(client, DATASETS.getCredentials, { ...credential?.query, domain }, keyOf);
 	const keys: string[] = [];
 	for await (const records of selectRecords(list, {
@@ -60,7 +61,7 @@ export function checkExposureOwner(
 	domain: string | undefined,
 ): Check {
 	const check = 'Exposure records belong to the domain asked for';
-	const hosts = records.flatMap((record) => new Fields(record).text(...KINDS.host.subject.fields) ?? []);
+	const hosts = records.flatMap((record) => new Fields(record).text(...NAMES.host.subject) ?? []);
 	const named = hosts
 		.map((host) => host.replace(/^\w+:\/\/|[:/].*/g, ''))
 		.filter((host) => /\.[a-z]/i.test(host));

@@ -60,7 +60,7 @@ async function probeDataset(
 	const query = { ...overrides?.query, ...(value && { [source]: value }), page: 1 };
 	return await probe(run, { path, query }, (reply) => {
 		const { records, report } = listShape(reply, listKey);
-		return { records, report: { ...report, ...describeRecords(kind, records, overrides) } };
+		return { records, report: { ...report, ...describeRecords(kind, records, run.version, overrides) } };
 	});
 }
 

@@ -5,6 +5,7 @@ import type { KindName } from '../../core/kinds';
 import { maskRecord, type MaskRules } from '../../findings/mask';
 import { mapLeaves, meaningWithin } from '../../findings/mask/leaves';
 import { maskRulesOf, ParsedRecord, type Overrides } from '../../findings/record';
+import type { FindingRules } from '../../findings/rules';
 
 const MAX_FIELD_NAMES = 200;
 const PAGING_FIELDS = ['hasMore', 'nextPage', 'currentPage', 'pageSize', 'totalPages', 'totalRecords'];
@@ -60,9 +61,10 @@ function orderOf(values: Array<number | undefined>, rising: string, falling: str
 export function describeRecords(
 	kind: KindName,
 	records: JsonRecord[],
+	rules: FindingRules,
 	overrides: Overrides = {},
 ): JsonRecord {
-	const readings = records.map((record) => new ParsedRecord(kind, record, overrides));
+	const readings = records.map((record) => new ParsedRecord(kind, record, { rules, overrides }));
 	const used = (pathsOf: (reading: ParsedRecord) => Array<string | undefined>) =>
 		distinct(readings.flatMap(pathsOf).flatMap((path) => (path ? shownPath(path) : []))).join(', ') || null;
 	const ids = readings.map((reading) => Number(reading.idFields()[0]?.text));

@@ -1,6 +1,5 @@
 import { FIELD_NAMES } from '../assumed';
 import type { Fields } from '../fields';
-import { wholeCardNumber } from '../../core/cardNumbers';
 import { joined, type Kind } from './kind';
 
 const EXPIRY_FORMS = [
@@ -19,20 +18,9 @@ function endOfValidity(fields: Fields): number | undefined {
 }
 
 export const card: Kind = {
-	idFields: ['cardid', 'id'],
-	identityFields: [FIELD_NAMES.cardNumber, FIELD_NAMES.expiry, ['nameoncard']],
-	subject: {
-		type: 'card',
-		fields: FIELD_NAMES.cardNumber,
-		// Many cards share their first six and last four digits.
-		keyOf: (number, fields) => `${number} ${endOfValidity(fields) ?? ''}`,
-	},
+	subject: { type: 'card' },
 	defaultSeverity: 'high',
-	mask: { isLeak: true },
-	fingerprint: {
-		field: 'cardFingerprint',
-		secretOf: (fields) => wholeCardNumber(fields.text(...FIELD_NAMES.cardNumber) ?? ''),
-	},
+	fingerprint: { field: 'cardFingerprint' },
 
 	describe({ fields, subject, now }) {
 		const isExpired = now >= (endOfValidity(fields) ?? Infinity);

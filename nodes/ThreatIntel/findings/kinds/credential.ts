@@ -1,6 +1,4 @@
 import { FIELD_NAMES } from '../assumed';
-import type { Fields } from '../fields';
-import { isMasked } from '../../core/span';
 import type { Kind, Role } from './kind';
 
 const RESET = 'Reset the password, here and wherever it was reused.';
@@ -24,19 +22,10 @@ const NEXT_STEPS: Record<Role, string[]> = {
 	unknown: STAFF_STEPS,
 };
 
-/** Untrimmed, since a password may begin or end with a space. */
-function passwordOf(fields: Fields): string | undefined {
-	const password = fields.find(FIELD_NAMES.password)?.raw;
-	return password === undefined || isMasked(password) ? undefined : password;
-}
-
 export const credential: Kind = {
-	idFields: FIELD_NAMES.credentialId,
-	identityFields: [FIELD_NAMES.account, FIELD_NAMES.site, FIELD_NAMES.loginName],
-	subject: { type: 'person', fields: FIELD_NAMES.account },
+	subject: { type: 'person' },
 	defaultSeverity: 'high',
-	mask: { isLeak: true },
-	fingerprint: { field: 'passwordFingerprint', secretOf: passwordOf },
+	fingerprint: { field: 'passwordFingerprint' },
 
 	describe({ fields, subject: { name, role = 'unknown' } }) {
 		const site = fields.text(...FIELD_NAMES.site);

@@ -1,6 +1,5 @@
 import { isRecord, textOf } from '../../core/json';
 import type { Fields } from '../fields';
-import { severityOfScore } from '../severity';
 import type { Fact, Kind } from './kind';
 
 function referencesOf({ record: { references } }: Fields): string[] {
@@ -9,12 +8,8 @@ function referencesOf({ record: { references } }: Fields): string[] {
 }
 
 export const cve: Kind = {
-	idFields: ['cveid', 'id'],
-	identityFields: [['cve', 'description']],
-	subject: { type: 'cve', fields: ['cveid', 'cve'] },
+	subject: { type: 'cve' },
 	defaultSeverity: 'unknown',
-	severityOf: (fields) => severityOfScore(Number(fields.own(['score'])?.text)),
-	mask: { isLeak: false },
 
 	describe: ({ fields, subject }) => ({
 		headline: 'Published vulnerability',

@@ -1,14 +1,9 @@
 import { FIELD_NAMES } from '../assumed';
 import type { Kind } from './kind';
 
-const NAME_FIELDS = [...FIELD_NAMES.documentName, ...FIELD_NAMES.documentPlace];
-
 export const document: Kind = {
-	idFields: FIELD_NAMES.documentId,
-	identityFields: [NAME_FIELDS, FIELD_NAMES.documentPlace, FIELD_NAMES.documentHash, FIELD_NAMES.account],
-	subject: { type: 'document', fields: NAME_FIELDS },
+	subject: { type: 'document' },
 	defaultSeverity: 'medium',
-	mask: { isLeak: true, hashesAreFiles: true },
 
 	describe: ({ fields, subject }) => ({
 		headline: 'Leaked document',

@@ -3,7 +3,6 @@ import type { Kind } from './kind';
 
 export const host: Kind = {
 	...ABOUT_A_HOST,
-	identityFields: [['host'], ['port'], ['domainid']],
 	defaultSeverity: 'info',
 
 	describe: (view) => ({

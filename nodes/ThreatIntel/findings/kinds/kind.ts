@@ -1,5 +1,4 @@
 import type { Fields } from '../fields';
-import type { MaskRules } from '../mask';
 import type { Severity } from '../severity';
 
 export const ROLES = ['executive', 'employee', 'customer', 'unknown'] as const;
@@ -32,17 +31,10 @@ export interface Text {
 export type OcsfAttributes = Record<string, unknown>;
 
 export interface Kind {
-	/** Names of the record's own ID. */
-	idFields: readonly string[];
-	/** What tells records without an ID apart. The first must be there, or the whole record counts. */
-	identityFields: ReadonlyArray<readonly string[]>;
-	subject: { type: SubjectType; fields: readonly string[]; keyOf?(name: string, fields: Fields): string };
+	subject: { type: SubjectType };
 	defaultSeverity: Severity;
-	/** For a record that has no severity in words. */
-	severityOf?(fields: Fields): Severity;
-	mask: MaskRules;
-	/** The field to add to the record, and the secret whose keyed hash it holds. */
-	fingerprint?: { field: string; secretOf(fields: Fields): string | undefined };
+	/** The field to add to the record for the keyed hash of its secret. */
+	fingerprint?: { field: string };
 	describe(view: View): Text;
 	ocsf: { class: 'detection' | 'dataSecurity' | 'vulnerability'; attributes(view: View): OcsfAttributes };
 }

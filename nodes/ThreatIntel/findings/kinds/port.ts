@@ -3,7 +3,6 @@ import type { Kind } from './kind';
 
 export const port: Kind = {
 	...ABOUT_A_HOST,
-	identityFields: [['host', 'ip'], ['port'], ['protocol'], ['ip'], ['domainid']],
 	defaultSeverity: 'low',
 
 	describe(view) {

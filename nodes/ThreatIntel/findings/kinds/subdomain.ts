@@ -3,7 +3,6 @@ import type { Kind } from './kind';
 
 export const subdomain: Kind = {
 	...ABOUT_A_HOST,
-	identityFields: [['subdomain', 'host'], ['domainid']],
 	defaultSeverity: 'info',
 
 	describe: ({ subject }) => ({
