@@ -1,6 +1,5 @@
 import {
 	UserError,
-	type IAuthenticate,
 	type Icon,
 	type ICredentialDataDecryptedObject,
 	type ICredentialTestRequest,
@@ -70,6 +69,15 @@ export class ThreatIntelApi implements ICredentialType {
 				'Adds a keyed hash (HMAC-SHA-256) of each leaked card number and password, so that you can match your own records without seeing the secret',
 		},
 		{
+			displayName: 'Requests per Minute',
+			name: 'requestsPerMinute',
+			type: 'number',
+			typeOptions: { minValue: 0, numberPrecision: 0 },
+			default: 0,
+			hint: "Optional. Your provider's rate limit, if you know it. At 0 the nodes learn it from the service.",
+			description: 'A hard cap that all Threat Intel nodes with this key share, in each n8n process',
+		},
+		{
 			displayName: 'Field Overrides',
 			name: 'fieldOverrides',
 			type: 'string',
@@ -83,7 +91,7 @@ export class ThreatIntelApi implements ICredentialType {
 	];
 
 	// A function, since an expression could not clean what was pasted.
-	authenticate: IAuthenticate = async (credential, request) => {
+	authenticate = async (credential: ICredentialDataDecryptedObject, request: IHttpRequestOptions) => {
 		const signed = await attempt(() => sign(credential, request));
 		// n8n's credential test shows only the code of an error that has one.
 		if (signed instanceof Fault) throw new UserError(signed.withCure);

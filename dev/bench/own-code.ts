@@ -2,6 +2,7 @@ import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
+import { createAccount } from '../../nodes/ThreatIntel/api/account';
 import { Client } from '../../nodes/ThreatIntel/api/client';
 import { Fault } from '../../nodes/ThreatIntel/core/fault';
 import { parseJson, type JsonRecord } from '../../nodes/ThreatIntel/core/json';
@@ -50,7 +51,15 @@ function createTrigger(): (now: number) => Promise<number> {
 		return { status: 200, body: parseJson(replyOf(Number(query?.page))) };
 	};
 	const route = { path: '/', listKey: 'vulnerabilities' };
-	const list = openList(new Client(transport, { concurrency: 8 }), route, {}, (record) => read(record).key);
+	const list = openList(
+		new Client(
+			{ transport, account: createAccount(async () => await nextTurn()), caller: '' },
+			{ concurrency: 8 },
+		),
+		route,
+		{},
+		(record) => read(record).key,
+	);
 	const plan: Plan = {
 		policy: {
 			firstRun: 'skipExisting',

@@ -5,6 +5,8 @@ export type FaultEffect =
 	| { type: 'redirect'; location: string; status?: number }
 	/** A web page with status 200, as a proxy's sign-in form would be. */
 	| { type: 'html' }
+	/** Status 200 and an empty list, with the failure told only by `status: "error"` or by `errors`. */
+	| { type: 'errorIn200'; field?: 'status' | 'errors' }
 	/** `reset` drops the connection before the route runs, `resetAfterWrite` after it. */
 	| { type: 'reset' | 'resetAfterWrite' }
 	/** Half of the real reply, and then the connection ends. */

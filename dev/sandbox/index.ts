@@ -1,8 +1,10 @@
 import { createServer } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { listenOnLoopback } from '../loopback';
 import { Faults } from './faults';
-import { createHandler, type LoggedRequest } from './handler';
+import { handle } from './handler';
 import { Records } from './records';
+import { createResponder, type LoggedRequest, type Responder } from './responder';
 import { seed } from './seed';
 import type { Service } from './service';
 import { defaultSettings, type Settings } from './settings';
@@ -10,8 +12,8 @@ import { Watchlists } from './watchlists';
 
 export type { Fault } from './faults';
 export type { RecordKind } from './generators';
-export type { LoggedRequest } from './handler';
 export type { Fields } from './http';
+export type { LoggedRequest } from './responder';
 export { leakOneOfEach, seeded } from './seed';
 export type { Envelope, Order, PagingShape, Settings } from './settings';
 export type { EntryKind } from './watchlists';
@@ -24,31 +26,45 @@ export interface SandboxOptions extends Partial<Settings> {
 	empty?: boolean;
 }
 
-export interface Sandbox extends Service {
-	/** The base URL, with the path prefix that it started with. */
-	url: string;
+/** The stand-in without a socket. */
+export interface SandboxCore extends Service {
 	/** The key that it started with. Changing `settings.acceptedKey` revokes it. */
 	apiKey: string;
 	faults: Faults;
 	/** Every request in order of arrival. Set its `length` to 0 to count afresh. */
 	requests: LoggedRequest[];
+	respond: Responder;
+}
+
+export interface Sandbox extends SandboxCore {
+	/** The base URL, with the path prefix that it started with. */
+	url: string;
 	close(): Promise<void>;
 }
 
-/** Starts a stand-in for the threat intelligence service on loopback. */
-export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
-	const { port = 0, seed: randomSeed = 1, empty = false, ...chosenSettings } = options;
+export function createSandboxCore(
+	options: Omit<SandboxOptions, 'port'>,
+	wait: (ms: number) => Promise<unknown>,
+): SandboxCore {
+	const { seed: randomSeed = 1, empty = false, ...chosenSettings } = options;
 	const settings = { ...defaultSettings(), ...chosenSettings };
 	const watchlists = new Watchlists();
-	const records = new Records(randomSeed, (domain) => watchlists.domainId(domain));
+	const records = new Records(randomSeed, (domain) => watchlists.domainId(domain), settings);
 	const service = { settings, watchlists, records };
 	if (!empty) seed(service);
 
 	const faults = new Faults();
 	const requests: LoggedRequest[] = [];
-	const handle = createHandler(service, faults, requests);
+	const respond = createResponder(service, faults, requests, wait);
+	return { ...service, apiKey: settings.acceptedKey, faults, requests, respond };
+}
+
+/** Starts a stand-in for the threat intelligence service on loopback. */
+export async function startSandbox({ port = 0, ...options }: SandboxOptions = {}): Promise<Sandbox> {
+	// Unreferenced, so that a long latency doesn't keep the process alive after closing.
+	const core = createSandboxCore(options, async (ms) => await sleep(ms, undefined, { ref: false }));
 	const server = createServer((request, response) => {
-		handle(request, response).catch((error: unknown) => {
+		handle(core.respond, request, response).catch((error: unknown) => {
 			response.statusCode = 500;
 			response.end(JSON.stringify({ error: `The sandbox failed: ${String(error)}` }));
 		});
@@ -57,11 +73,8 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
 	server.keepAliveTimeout = 0;
 
 	return {
-		...service,
-		url: `http://127.0.0.1:${await listenOnLoopback(server, port)}${settings.pathPrefix}`,
-		apiKey: settings.acceptedKey,
-		faults,
-		requests,
+		...core,
+		url: `http://127.0.0.1:${await listenOnLoopback(server, port)}${core.settings.pathPrefix}`,
 		async close() {
 			const closed = new Promise((resolve) => server.close(resolve));
 			server.closeAllConnections();

@@ -1,6 +1,7 @@
 import { generators, type RecordKind } from './generators';
 import type { Fields } from './http';
 import { Random } from './random';
+import type { Settings } from './settings';
 import { sameText } from './watchlists';
 
 export interface StoredRecord {
@@ -22,11 +23,13 @@ export class Records {
 	private readonly lists = new Map<RecordKind, Map<string, StoredRecord[]>>();
 	private readonly views = new Map<string, StoredRecord[]>();
 	private readonly random: Random;
+	private readonly rowCounts = new Map<string, number>();
 	private lastSerial = 0;
 
 	constructor(
 		seed: number,
 		private readonly domainIdOf: (domain: string) => number,
+		private readonly settings: Settings,
 	) {
 		this.random = new Random(seed);
 	}
@@ -38,12 +41,20 @@ export class Records {
 	addMany(kind: RecordKind, target: string, count: number, overrides: Overrides = {}): Fields[] {
 		const domainId = this.domainIdOf(listName(target));
 		const createdAt = new Date().toISOString();
-		const records = Array.from({ length: count }, (_, index) =>
-			Object.assign(
-				generators[kind]({ serial: ++this.lastSerial, target, domainId, createdAt, random: this.random }),
+		const records = Array.from({ length: count }, (_, index) => {
+			const fields = generators[kind]({
+				serial: ++this.lastSerial,
+				target,
+				domainId,
+				createdAt,
+				random: this.random,
+			});
+			return Object.assign(
+				fields,
+				this.nextRowId(kind, target, fields),
 				typeof overrides === 'function' ? overrides(index) : overrides,
-			),
-		);
+			);
+		});
 		return this.addRaw(kind, target, records);
 	}
 
@@ -53,6 +64,24 @@ export class Records {
 		for (const fields of records) list.push({ fields, target, shuffleRank: this.random.below(2 ** 32) });
 		this.views.clear();
 		return records;
+	}
+
+	/** Gives a list's rows new IDs, as a rescan or a re-index does. `changes` go to each, such as a new `created_at`. */
+	renumber(kind: RecordKind, target: string, changes: Fields = {}): void {
+		for (const fields of this.list(kind, target)) {
+			this.lastSerial++;
+			Object.assign(fields, this.nextRowId(kind, target, fields), changes);
+		}
+		this.views.clear();
+	}
+
+	/** A run of `count` records from anywhere in a list. */
+	sample(list: StoredRecord[], count: number): Fields[] {
+		if (count <= 0) return [];
+		const start = this.random.below(list.length);
+		return [...list.slice(start, start + count), ...list.slice(0, count)]
+			.slice(0, count)
+			.map(({ fields }) => fields);
 	}
 
 	/** Oldest first. */
@@ -101,5 +130,14 @@ export class Records {
 		const view = this.views.get(key) ?? build();
 		this.views.set(key, view);
 		return view;
+	}
+
+	private nextRowId(kind: RecordKind, target: string, fields: Fields): Fields {
+		const list = `${kind} ${listName(target)}`;
+		const count = (this.rowCounts.get(list) ?? 0) + 1;
+		this.rowCounts.set(list, count);
+		const id = this.settings.idsRestartPerTarget ? count : this.lastSerial;
+		if ('cardid' in fields) return { cardid: `card-${id}` };
+		return 'id' in fields ? { id } : {};
 	}
 }

@@ -1,13 +1,13 @@
 import type { ApiRequest } from './http';
 
-export type Order = 'newestFirst' | 'oldestFirst' | 'shuffled';
+export type Order = 'newestFirst' | 'oldestFirst' | 'shuffled' | 'unstable';
 export type Envelope = 'data' | 'bare' | 'named' | 'wrapped';
 export type PagingShape = 'hasMore' | 'totals' | 'none';
 
 /** Read on every request, so a change takes effect at once. */
 export interface Settings {
 	acceptedKey: string;
-	/** Of leak and exposure records, by when they were added. A shuffle holds still between requests. */
+	/** Of leak and exposure records, by when they were added. `shuffled` holds still; `unstable` differs with each request. */
 	order: Order;
 	pageSize: number;
 	latencyMs: number;
@@ -15,6 +15,20 @@ export interface Settings {
 	billingDenied: boolean;
 	/** Requests beyond this many in any second get a 429. */
 	requestsPerSecond: number;
+	/** The same for any minute. */
+	requestsPerMinute: number;
+	/** A `fixed` window starts afresh on the clock's second or minute. */
+	rateWindow: 'sliding' | 'fixed';
+	/** Whether a 429 says how long to wait. */
+	sendsRetryAfter: boolean;
+	/** A page that starts past this many records gets a 400, as from a search index. */
+	deepestRecord: number;
+	/** Totals never say more than this, though the pages go on. */
+	clampTotalAt: number;
+	/** The answer to a page past the end of a list. */
+	pastEnd: 'empty' | 'lastPage' | 400 | 404;
+	/** Row IDs of records added from now on start at 1 for each kind and target. */
+	idsRestartPerTarget: boolean;
 	/** Replaces each list's own envelope. A bare array has no room for paging details. */
 	envelope: Envelope | undefined;
 	/** Replaces each list's own paging shape. With `none` a list still has pages, but doesn't say so. */
@@ -37,6 +51,13 @@ export function defaultSettings(): Settings {
 		quotas: { domain: 50, keyword: 50, bin: 50 },
 		billingDenied: false,
 		requestsPerSecond: Infinity,
+		requestsPerMinute: Infinity,
+		rateWindow: 'sliding',
+		sendsRetryAfter: false,
+		deepestRecord: Infinity,
+		clampTotalAt: Infinity,
+		pastEnd: 'empty',
+		idsRestartPerTarget: false,
 		envelope: undefined,
 		paging: undefined,
 		ignorePage: false,

@@ -273,7 +273,7 @@ describe('when time is short', () => {
 	});
 
 	test('a baseline goes on across polls and restarts, and meanwhile emits what is dated after it began', async () => {
-		const trigger = service.publish({ scope: 'custom', bins: '411111' });
+		const trigger = service.publish({ scope: 'custom', bins: '411111', options: { maxConcurrency: 1 } });
 		trigger.budgetMs = 700;
 		expect(await trigger.poll()).toEqual([]);
 		expect(Math.max(...service.pagesRead('/bins'))).toBeLessThan(15);

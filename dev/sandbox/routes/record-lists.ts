@@ -25,12 +25,14 @@ function ordered({ records, settings }: Service, selection: Selection, request: 
 	const { fromDate, toDate } = honourDateFilters ? request.query : ({} as ApiRequest['query']);
 	const list = records.view(JSON.stringify([request.path, selection.key, order, fromDate, toDate]), () => {
 		const selected = withinDates(selection.load(), fromDate, toDate);
-		return order === 'shuffled' ? selected.toSorted((a, b) => a.shuffleRank - b.shuffleRank) : selected;
+		const isShuffled = order === 'shuffled' || order === 'unstable';
+		return isShuffled ? selected.toSorted((a, b) => a.shuffleRank - b.shuffleRank) : selected;
 	});
 	const fromEnd = (offset: number) => Math.max(list.length - offset, 0);
 	return {
 		length: list.length,
 		slice(start, end) {
+			if (order === 'unstable') return records.sample(list, Math.min(end, list.length) - start);
 			const page =
 				order === 'newestFirst' ? list.slice(fromEnd(end), fromEnd(start)).reverse() : list.slice(start, end);
 			return page.map(({ fields }) => fields);

@@ -14,3 +14,10 @@ export interface Call {
 export type Transport = (call: Call, signal: AbortSignal) => Promise<Reply>;
 
 export const REQUEST_TIMEOUT_MS = 60_000;
+/** A longer `Retry-After` is not waited out, but handed to the caller. */
+export const LONGEST_WAIT_MS = 65_000;
+
+export type Sleep = (ms: number) => Promise<void>;
+
+/** n8n's `sleep` cannot be aborted, so a wait goes in slices. */
+export const SLEEP_SLICE_MS = 250;

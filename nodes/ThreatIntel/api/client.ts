@@ -1,9 +1,9 @@
-import { sleep } from 'n8n-workflow';
-import { connectionFault, faultOfReply, type Reply } from './errors';
 import { attempt, Fault } from '../core/fault';
 import { createGate, type Gate } from '../core/gate';
-import { Pace } from './pace';
-import { REQUEST_TIMEOUT_MS, type Call, type Transport } from './call';
+import type { Account } from './account';
+import { LONGEST_WAIT_MS, REQUEST_TIMEOUT_MS, SLEEP_SLICE_MS, type Call, type Transport } from './call';
+import { connectionFault, faultOfReply, stopped, type Reply } from './errors';
+import type { ListKey } from './learnedLimit';
 
 export interface ClientOptions {
 	concurrency: number;
@@ -12,27 +12,32 @@ export interface ClientOptions {
 	cancelSignal?: AbortSignal;
 }
 
-const MAX_TRIES = { rateLimited: 6, unavailable: 4 };
+/** The way to the service, and who takes it. */
+export interface Line {
+	transport: Transport;
+	account: Account;
+	caller: string;
+	requestsPerMinute?: number;
+}
+
+/** The limiter spaces out the tries after a 429, and twelve of them outlast a limit by the minute. */
+const MAX_TRIES = { rateLimited: 12, unavailable: 4 };
 const FIRST_BACKOFF_MS = 400;
-const LONGEST_WAIT_MS = 60_000;
-/** n8n's `sleep` cannot be aborted, so a wait goes in slices. */
-const SLEEP_SLICE_MS = 100;
 
-const stopped = () => new Fault('stopped', 'The run ended before the request was answered', 'Run it again.');
+const listOf = ({ path, query }: Call): ListKey => [path, JSON.stringify({ ...query, page: undefined })];
 
-/** The one way to the service: it limits, paces, retries and stops the requests of a run. */
+/** The one way to the service: it limits, retries and stops the requests of a run. */
 export class Client {
 	readonly concurrency: number;
 	private readonly gate: Gate;
 	private readonly handOver = createGate(1);
-	private readonly pace = new Pace();
 	private readonly underWay = new Set<AbortController>();
 	private readonly budgetMs: number;
 	private readonly deadline: number;
 	private isClosed = false;
 
 	constructor(
-		private readonly transport: Transport,
+		private readonly line: Line,
 		private readonly options: ClientOptions,
 	) {
 		this.concurrency = options.concurrency;
@@ -51,53 +56,63 @@ export class Client {
 		this.isClosed = true;
 		this.options.cancelSignal?.removeEventListener('abort', this.close);
 		for (const request of this.underWay) request.abort(stopped());
+		this.line.account.limiter.serve();
 	};
 
 	/** Runs a task that may use only a share of the time, so that its trouble leaves time for the rest. */
 	async withShareOfTime<T>(share: number, task: (client: Client) => Promise<T>): Promise<T> {
-		const client = new Client(this.transport, { ...this.options, budgetMs: this.budgetMs * share });
+		const client = new Client(this.line, { ...this.options, budgetMs: this.budgetMs * share });
 		return await task(client).finally(client.close);
 	}
 
-	/** Gives a successful reply or throws a fault. */
-	async request(call: Call): Promise<Reply> {
-		for (let tries = 1; ; tries++) {
-			const outcome = await this.gate(async () => await this.tryOnce(call, tries));
+	/** Gives a successful reply or throws a fault. Once `unwanted` is aborted, nothing more is sent for it. */
+	async request(call: Call, unwanted?: AbortSignal): Promise<Reply> {
+		const isWithdrawn = () => this.isStopped || unwanted?.aborted === true;
+		const tries = { rateLimited: 0, unavailable: 0 };
+		let former: Fault | undefined;
+		for (;;) {
+			const { outcome, wasSent } = await this.gate(async () => await this.tryOnce(call, isWithdrawn));
 			if (!(outcome instanceof Fault)) return outcome;
+			// The service's own last word says more than that there was no turn for another try.
+			if (!wasSent) throw former ?? outcome;
 			const wait = this.waitBeforeRetry(call, outcome, tries);
 			if (wait === undefined) throw call.method === 'GET' ? outcome : warnIfApplied(outcome);
+			former = outcome;
 			await this.pause(wait);
-			if (this.isStopped) throw outcome;
 		}
 	}
 
-	private async tryOnce(call: Call, tries: number): Promise<Reply | Fault> {
-		let wait: number;
-		while (!this.isStopped && (wait = this.pace.claim(performance.now())) > 0) await this.pause(wait);
-		if (this.isStopped) return stopped();
+	private async tryOnce(
+		call: Call,
+		isWithdrawn: () => boolean,
+	): Promise<{ outcome: Reply | Fault; wasSent: boolean }> {
+		const { account, caller, requestsPerMinute } = this.line;
+		const list = listOf(call);
+		for (let hold; !isWithdrawn() && (hold = account.holds.on(list));) {
+			const waitMs = hold.details.retryAfterMs ?? 0;
+			if (!this.canWait(waitMs)) return { outcome: hold, wasSent: false };
+			await this.pause(waitMs);
+		}
+		const timeLeftMs = () => this.deadline - performance.now();
+		const turn = await account.limiter.turnFor({ caller, list, requestsPerMinute, timeLeftMs, isWithdrawn });
+		if (turn instanceof Fault) return { outcome: turn, wasSent: false };
 
-		const sentAt = performance.now();
 		const reply = await attempt(async () => await this.sendInTime(call));
-		if (reply instanceof Fault) return reply;
-		const now = performance.now();
-		if (reply.status < 300) {
-			this.pace.accept(now);
+		const outcome = reply instanceof Fault || reply.status < 300 ? reply : faultOfReply(reply);
+		if (outcome instanceof Fault) {
+			account.holds.note(list, outcome);
+			turn(outcome);
+		} else {
+			turn();
 			// One reply per turn of the event loop, or the next requests could not connect until all were worked through.
-			await this.handOver(async () => await sleep(0));
-			return reply;
+			await this.handOver(async () => await account.sleep(0));
 		}
-		const fault = faultOfReply(reply);
-		if (fault.code === 'rateLimited') {
-			// One route that is refused again and again must not grind the others to a halt.
-			const pauseMs = fault.details.retryAfterMs ?? (tries === 1 ? FIRST_BACKOFF_MS * 2 : 0);
-			if (this.canWait(pauseMs)) this.pace.pauseUntil(now + pauseMs);
-			if (tries === 1) this.pace.slowDown(sentAt, now);
-		}
-		return fault;
+		return { outcome, wasSent: true };
 	}
 
 	/** n8n's own timeout ends at the headers, and would let a trickling body outlast a poll. */
 	private async sendInTime(call: Call): Promise<Reply> {
+		if (this.isClosed) throw stopped();
 		const allowedMs = Math.max(0, Math.ceil(Math.min(REQUEST_TIMEOUT_MS, this.deadline - performance.now())));
 		// A request sent late in the budget had no fair chance, so its end is not the service's fault.
 		const hadFairChance = allowedMs >= Math.min(REQUEST_TIMEOUT_MS, this.budgetMs / 2);
@@ -113,19 +128,23 @@ export class Client {
 		timeout.addEventListener('abort', onTimeout);
 		this.underWay.add(request);
 		try {
-			return await Promise.race([aborted, this.transport(call, request.signal)]);
+			return await Promise.race([aborted, this.line.transport(call, request.signal)]);
 		} finally {
 			timeout.removeEventListener('abort', onTimeout);
 			this.underWay.delete(request);
 		}
 	}
 
-	private waitBeforeRetry({ method }: Call, { code, details }: Fault, tries: number): number | undefined {
+	private waitBeforeRetry(
+		{ method }: Call,
+		{ code, details }: Fault,
+		tries: typeof MAX_TRIES,
+	): number | undefined {
 		// Only a 429 proves that a write was not applied.
 		const isSafe = code === 'rateLimited' || (code === 'unavailable' && method === 'GET');
-		if (!isSafe || tries >= MAX_TRIES[code]) return undefined;
-		const backoff = FIRST_BACKOFF_MS * 2 ** (tries - 1) * (0.5 + Math.random() / 2);
-		const wait = Math.max(details.retryAfterMs ?? 0, backoff);
+		if (!isSafe || ++tries[code] >= MAX_TRIES[code]) return undefined;
+		const backoff = code === 'rateLimited' ? 0 : FIRST_BACKOFF_MS * 2 ** (tries[code] - 1);
+		const wait = Math.max(details.retryAfterMs ?? 0, backoff * (0.5 + Math.random() / 2));
 		return this.canWait(wait) ? wait : undefined;
 	}
 
@@ -136,7 +155,7 @@ export class Client {
 	private async pause(ms: number): Promise<void> {
 		const until = performance.now() + ms;
 		while (!this.isStopped && performance.now() < until) {
-			await sleep(Math.min(SLEEP_SLICE_MS, until - performance.now()));
+			await this.line.account.sleep(Math.min(SLEEP_SLICE_MS, until - performance.now()));
 		}
 	}
 }

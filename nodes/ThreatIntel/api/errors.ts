@@ -12,6 +12,12 @@ export interface Reply {
 
 type Explanation = [code: FaultCode, message: string, cure: string];
 
+const RATE_LIMITED: Explanation = [
+	'rateLimited',
+	'The service is limiting the rate of requests',
+	"Try again later. If your provider names a limit, enter it in the credential's 'Requests per Minute'.",
+];
+
 const BY_STATUS: Record<number, Explanation> = {
 	401: [
 		'key',
@@ -28,11 +34,7 @@ const BY_STATUS: Record<number, Explanation> = {
 		'The service has no such route or resource',
 		"Check the ID, and the credential's Base URL.",
 	],
-	429: [
-		'rateLimited',
-		'The service is limiting the rate of requests',
-		"Try again later, or lower the 'Max Concurrency' option.",
-	],
+	429: RATE_LIMITED,
 };
 
 /** An error has no need of so long a number, so it goes whether or not it passes a card's check. */
@@ -135,6 +137,19 @@ export function connectionFault(detail: string): Fault {
 		`Check the credential's Base URL and the network, then try again. Cause: ${detail}.`,
 	);
 }
+
+export const stopped = (): Fault =>
+	new Fault('stopped', 'The run ended before the request was answered', 'Run it again.');
+
+/** For a request that was not sent, since the service would have refused it. */
+export const limitReached = (retryAfterMs: number): Fault => new Fault(...RATE_LIMITED, { retryAfterMs });
+
+export const capReached = (cap: number): Fault =>
+	new Fault(
+		'stopped',
+		`The credential's 'Requests per Minute' (${cap}) left no turn for the request in time`,
+		'All nodes with this key share that number. Raise it if your provider allows, or ask for less.',
+	);
 
 function withRequestId(cure: string, requestId: string | undefined): string {
 	return requestId ? `${cure} Request ID for the provider's support: ${requestId}` : cure;

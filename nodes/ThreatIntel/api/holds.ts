@@ -1,32 +1,29 @@
-import { faultOfReply } from './errors';
 import { Fault } from '../core/fault';
-import type { Transport } from './call';
-
-/** By list: the `Retry-After` that it last got. It outlives a poll, whose time may be shorter than the wait. */
-export type Holds = Map<string, { since: number; waitMs: number; fault: Fault }>;
+import type { ListKey } from './learnedLimit';
 
 /** A wrong header must not blind a trigger for days. */
 const LONGEST_HOLD_MS = 60 * 60_000;
 
-/** Until a list's wait is over, its requests fail again without being sent. Other lists go on. */
-export function withHolds(transport: Transport, account: string, holds: Holds): Transport {
-	return async (call, signal) => {
-		const list = JSON.stringify([account, call.path, { ...call.query, page: undefined }]);
-		const hold = holds.get(list);
-		if (hold) {
-			// The distance, since a clock that was set back must not prolong the wait.
-			const retryAfterMs = hold.waitMs - Math.abs(Date.now() - hold.since);
-			const { code, message, cure, details } = hold.fault;
-			if (retryAfterMs > 0) throw new Fault(code, message, cure, { ...details, retryAfterMs });
-			holds.delete(list);
-		}
+/** By list: the `Retry-After` that it last got. It outlives a run, whose time may be shorter than the wait. */
+export class Holds {
+	private readonly byList = new Map<string, { until: number; fault: Fault }>();
 
-		const reply = await transport(call, signal);
-		const fault = reply.status >= 400 ? faultOfReply(reply) : undefined;
-		if (fault?.isTransient && fault.details.retryAfterMs) {
-			const waitMs = Math.min(fault.details.retryAfterMs, LONGEST_HOLD_MS);
-			holds.set(list, { since: Date.now(), waitMs, fault });
-		}
-		return reply;
-	};
+	constructor(private readonly now: () => number) {}
+
+	note(list: ListKey, fault: Fault): void {
+		const { retryAfterMs } = fault.details;
+		if (!fault.isTransient || !retryAfterMs) return;
+		const now = this.now();
+		for (const [key, { until }] of this.byList) if (until <= now) this.byList.delete(key);
+		this.byList.set(list.join(), { until: now + Math.min(retryAfterMs, LONGEST_HOLD_MS), fault });
+	}
+
+	/** Until a list's wait is over, its requests fail again without being sent. Other lists go on. */
+	on(list: ListKey): Fault | undefined {
+		const hold = this.byList.get(list.join());
+		const retryAfterMs = hold ? hold.until - this.now() : 0;
+		if (!hold || retryAfterMs <= 0) return undefined;
+		const { code, message, cure, details } = hold.fault;
+		return new Fault(code, message, cure, { ...details, retryAfterMs });
+	}
 }

@@ -18,9 +18,13 @@ export function openList(
 ): PagedList {
 	return {
 		keyOf,
-		async read(number) {
+		async read(number, unwanted) {
 			const paged = isUnpaged && number === 1 ? query : { ...query, page: number };
-			const page = toPage(await client.request({ method: 'GET', path, query: paged }), listKey, number);
+			const page = toPage(
+				await client.request({ method: 'GET', path, query: paged }, unwanted),
+				listKey,
+				number,
+			);
 			return isUnpaged ? { ...page, hasMore: page.hasMore ?? false } : page;
 		},
 	};
@@ -40,7 +44,7 @@ export async function* selectRecords(list: PagedList, selection: Selection): Asy
 	// Twice the concurrency, so that one slow page leaves no connection idle.
 	const ahead = () => Math.min(2 * concurrency, Math.ceil(wanted / pageSize));
 
-	for await (const page of walkPages(list, { ahead })) {
+	for await (const page of walkPages(list, { ahead, distrustsTotal: true })) {
 		const records = page.records.filter(keeps).slice(0, wanted);
 		wanted -= records.length;
 		pageSize = Math.max(pageSize, page.records.length);

@@ -34,3 +34,15 @@ export function cleanApiKey(value: unknown): string {
 	}
 	return key;
 }
+
+/** Empty and zero are no cap. */
+export function cleanRequestsPerMinute(value: unknown): number | undefined {
+	const cap = Number(pasted(value));
+	if (cap === 0) return undefined;
+	if (cap >= 1) return Math.floor(cap);
+	throw new Fault(
+		'input',
+		"The credential's Requests per Minute is not a number from 1 up",
+		'Enter a whole number such as 60, or 0 for no cap.',
+	);
+}

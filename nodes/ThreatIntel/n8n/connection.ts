@@ -1,6 +1,7 @@
-import { cleanApiKey, cleanBaseUrl } from '../core/credential';
+import { sleep } from 'n8n-workflow';
+import { cleanApiKey, cleanBaseUrl, cleanRequestsPerMinute } from '../core/credential';
 import { Client, type ClientOptions } from '../api/client';
-import { withHolds, type Holds } from '../api/holds';
+import { accountOf } from '../api/account';
 import { textOf } from '../core/json';
 import { createTransport, CREDENTIAL_TYPE, type NodeContext } from './transport';
 import { hexId, type FieldOverrides } from '../findings/record';
@@ -19,15 +20,19 @@ export interface Connection {
 /** Runs a task against the service, and leaves no request behind. */
 export async function withConnection<T>(
 	context: NodeContext,
-	{ holds, ...options }: ClientOptions & { holds?: Holds },
+	options: ClientOptions,
 	task: (connection: Connection) => Promise<T>,
 ): Promise<T> {
 	const credential = await context.getCredentials(CREDENTIAL_TYPE);
 	const overrides = parseFieldOverrides(credential.fieldOverrides);
 	const baseUrl = cleanBaseUrl(credential.baseUrl);
-	const transport = createTransport(context, credential);
-	const account = hexId(baseUrl, cleanApiKey(credential.apiKey));
-	const client = new Client(holds ? withHolds(transport, account, holds) : transport, options);
+	const line = {
+		transport: createTransport(context, credential),
+		account: accountOf(hexId(baseUrl, cleanApiKey(credential.apiKey)), sleep),
+		caller: `${context.getWorkflow().id} ${context.getNode().id}`,
+		requestsPerMinute: cleanRequestsPerMinute(credential.requestsPerMinute),
+	};
+	const client = new Client(line, options);
 	try {
 		return await task({
 			client,

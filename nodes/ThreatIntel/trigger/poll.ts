@@ -1,6 +1,5 @@
 import type { IPollFunctions } from 'n8n-workflow';
 import { Fault } from '../core/fault';
-import type { Holds } from '../api/holds';
 import type { JsonRecord } from '../core/json';
 import { toNodeError } from '../n8n/nodeError';
 import { DAY_MS } from '../core/time';
@@ -14,7 +13,6 @@ const DURABLE_SCHEDULER_BUDGET_BELOW_MS = 300_000;
 /** What a trigger keeps in this process between polls, outside n8n's state. */
 interface Kept {
 	poller: Poller;
-	holds: Holds;
 	usedAt: number;
 }
 
@@ -25,7 +23,7 @@ function keptFor(context: IPollFunctions, now: number): Kept {
 	for (const [key, { usedAt }] of triggers) if (now - usedAt > FORGET_TRIGGER_AFTER_MS) triggers.delete(key);
 	const { id, name } = context.getNode();
 	const key = JSON.stringify([context.getWorkflow().id, id, name]);
-	const kept = { ...(triggers.get(key) ?? { poller: new Poller(), holds: new Map() }), usedAt: now };
+	const kept = { ...(triggers.get(key) ?? { poller: new Poller() }), usedAt: now };
 	triggers.set(key, kept);
 	return kept;
 }
@@ -38,7 +36,7 @@ export function warn(context: IPollFunctions, message: string): void {
 export async function poll(context: IPollFunctions): Promise<JsonRecord[] | null> {
 	const now = Date.now();
 	const staticData = context.getWorkflowStaticData('node');
-	const { poller, holds } = keptFor(context, now);
+	const { poller } = keptFor(context, now);
 	const outcome = await poller.poll({
 		now,
 		loadsAhead: hostBudgetMs(context) < DURABLE_SCHEDULER_BUDGET_BELOW_MS,
@@ -46,7 +44,7 @@ export async function poll(context: IPollFunctions): Promise<JsonRecord[] | null
 		// Only an assignment tells n8n that the data has changed.
 		save: (state) => (staticData.state = state),
 		warn: (message) => warn(context, message),
-		withPlan: async (task) => await withPlan(context, task, holds),
+		withPlan: async (task) => await withPlan(context, task),
 	});
 	if (outcome instanceof Fault) throw toNodeError(context.getNode(), outcome);
 	return outcome;

@@ -1,7 +1,6 @@
 import type { IPollFunctions } from 'n8n-workflow';
 import { DATASETS, type Dataset } from '../api/datasets';
 import { Fault } from '../core/fault';
-import type { Holds } from '../api/holds';
 import type { JsonRecord } from '../core/json';
 import { formatCount, LIMITS } from '../core/limits';
 import { openList } from '../api/lists';
@@ -102,17 +101,12 @@ export const hostBudgetMs = (context: Partial<IPollFunctions>): number =>
 	context.getPollBudgetMs?.() ?? Infinity;
 
 /** Works out what this poll is to read, and lets `task` read it within the poll's time. */
-export async function withPlan<T>(
-	context: IPollFunctions,
-	task: (plan: Plan) => Promise<T>,
-	holds?: Holds,
-): Promise<T> {
+export async function withPlan<T>(context: IPollFunctions, task: (plan: Plan) => Promise<T>): Promise<T> {
 	const parameters = Parameters.ofTrigger(context);
 	const settings = readSettings(parameters);
 	const options = {
 		concurrency: settings.concurrency,
 		budgetMs: Math.min(LIMITS.pollMs, hostBudgetMs(context) * SHARE_OF_BUDGET),
-		holds,
 	};
 	return await withConnection(
 		context,

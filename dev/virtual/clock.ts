@@ -1,0 +1,41 @@
+import { install } from '@sinonjs/fake-timers';
+
+export interface VirtualClock {
+	/** Lets time run until the task is done. */
+	settle<T>(task: Promise<T>): Promise<T>;
+	/** For use inside a task. */
+	sleep(ms: number): Promise<void>;
+	/** Moves the wall clock alone, as an administrator or a time server would. */
+	setWallClock(time: number): void;
+	uninstall(): void;
+}
+
+const nextTurn = () => new Promise((resolve) => setImmediate(resolve));
+
+/** Replaces the process's clocks and timers. Time then passes only in `settle`, and only when all else waits. */
+export function installClock(now: number): VirtualClock {
+	const clock = install({ now, toFake: ['Date', 'performance', 'setTimeout', 'clearTimeout'] });
+	// Node's own runs on a timer that cannot be replaced.
+	const realTimeout = AbortSignal.timeout;
+	AbortSignal.timeout = (ms) => {
+		const controller = new AbortController();
+		setTimeout(() => controller.abort('timeout'), ms);
+		return controller.signal;
+	};
+
+	return {
+		async settle(task) {
+			let isDone = false;
+			const finish = () => (isDone = true);
+			task.then(finish, finish);
+			for (await nextTurn(); !isDone; await nextTurn()) clock.next();
+			return await task;
+		},
+		sleep: async (ms) => await new Promise((resolve) => setTimeout(resolve, ms)),
+		setWallClock: (time) => clock.setSystemTime(time),
+		uninstall() {
+			AbortSignal.timeout = realTimeout;
+			clock.uninstall();
+		},
+	};
+}

@@ -1,0 +1,78 @@
+import { randomUUID } from 'node:crypto';
+import type { ICredentialDataDecryptedObject, IDataObject, INodeParameters } from 'n8n-workflow';
+import { createSandboxCore, type SandboxCore, type SandboxOptions } from '../sandbox';
+import { installClock, type VirtualClock } from './clock';
+import { requestHelpers } from './http';
+import { runAction, VirtualTrigger, type NodeSetup, type PollResult } from './nodes';
+
+export type { PollResult, VirtualTrigger };
+
+export interface NodeOptions {
+	/** 2 unless given. */
+	typeVersion?: number;
+	/** Further fields of the credential. */
+	credential?: ICredentialDataDecryptedObject;
+}
+
+export interface Schedule {
+	polls: number;
+	everyMs?: number;
+	/** Ends the polling early. */
+	until?(results: PollResult[]): boolean;
+}
+
+const START = Date.parse('2026-03-02T08:00:00Z');
+
+/** The real nodes against the sandbox's routes, in one process and under a fake clock. */
+export class World {
+	readonly sandbox: SandboxCore;
+	/** Of its own, since the nodes remember an account for as long as the process lives. */
+	private readonly baseUrl = `http://${randomUUID()}.invalid`;
+
+	constructor(
+		readonly clock: VirtualClock,
+		options: SandboxOptions,
+	) {
+		this.sandbox = createSandboxCore(options, clock.sleep);
+	}
+
+	/** Gives the action node's output, or throws its error. */
+	async run(
+		parameters: INodeParameters,
+		options: NodeOptions & { items?: IDataObject[] } = {},
+	): Promise<IDataObject[]> {
+		return await runAction(this.setup(parameters, options), options.items ?? [{}]);
+	}
+
+	publish(parameters: INodeParameters = {}, options: NodeOptions = {}): VirtualTrigger {
+		return new VirtualTrigger(this.setup(parameters, options));
+	}
+
+	/** Polls now and then each minute. It returns when the next poll would be due, so that calls can follow on. */
+	async poll(trigger: VirtualTrigger, { polls, everyMs = 60_000, until }: Schedule): Promise<PollResult[]> {
+		const results: PollResult[] = [];
+		while (results.length < polls && !until?.(results)) {
+			const [result] = await Promise.all([trigger.poll(), this.clock.sleep(everyMs)]);
+			results.push(result);
+		}
+		return results;
+	}
+
+	private setup(parameters: INodeParameters, { typeVersion = 2, ...options }: NodeOptions): NodeSetup {
+		const credential = { baseUrl: this.baseUrl, apiKey: this.sandbox.apiKey, ...options.credential };
+		return { parameters, typeVersion, credential, helpers: requestHelpers(this.sandbox, credential) };
+	}
+}
+
+/** Plays a story in virtual time, where a day of polling takes seconds. One at a time: the clock is the process's. */
+export async function inVirtualTime<T>(
+	options: SandboxOptions,
+	story: (world: World) => Promise<T>,
+): Promise<T> {
+	const clock = installClock(START);
+	try {
+		return await clock.settle(story(new World(clock, options)));
+	} finally {
+		clock.uninstall();
+	}
+}

@@ -1,0 +1,89 @@
+export interface Window {
+	ms: number;
+	/** A request reaches the service later than it leaves, so its place is given up a little late. */
+	marginMs: number;
+	/** The longest stop after a refusal that names no wait. */
+	pauseMs: number;
+}
+
+export const SECOND: Window = { ms: 1000, marginMs: 50, pauseMs: 1000 };
+export const MINUTE: Window = { ms: 60_000, marginMs: 500, pauseMs: 5000 };
+
+/** A request's path, and its query without the page. */
+export type ListKey = readonly [path: string, query: string];
+
+const FIRST_PROBE_GAP_MS = 1000;
+/** Keeps the share of refused probes small under a limit of only a few requests. */
+const REQUESTS_PER_PROBE = 40;
+const PROBES_PER_STEP = 8;
+
+/**
+ * A number of requests to a window, as 429s have shown it. The service publishes none, a 429 may be stray and a
+ * limit may lift, so now and then a probe goes beyond it. Each one refused makes the next one rarer.
+ */
+export class LearnedLimit {
+	count = Infinity;
+	/** Requests sent up to this time were under way at the last refusal, and tell of the same excess. */
+	refusedAt = -Infinity;
+	private countsAtRefusal = { former: Infinity, latest: Infinity };
+	/** What all refused lists have in common: one list, one route or nothing. */
+	private suspects: readonly string[];
+	private probeGapMs = FIRST_PROBE_GAP_MS;
+	private probesUnderWay = 0;
+	private probesAccepted = 0;
+
+	constructor(
+		readonly window: Window,
+		firstRefused: ListKey,
+	) {
+		this.suspects = firstRefused;
+	}
+
+	get pauseMs(): number {
+		return Math.min(this.probeGapMs, this.window.pauseMs);
+	}
+
+	/** A window that resets on the clock can pass twice its limit in a row, but no more. */
+	get isDisproved(): boolean {
+		return this.probesAccepted > Math.max(this.count, PROBES_PER_STEP);
+	}
+
+	isSuspect(list: ListKey): boolean {
+		return this.suspects.every((part, index) => part === list[index]);
+	}
+
+	/** A list unlike those refused may probe at once, so that one route's 429s cannot halt the others. */
+	nextProbeAt(list: ListKey, now: number): number {
+		const due = this.isSuspect(list) ? this.refusedAt + this.probeGapMs : now;
+		const hasRoom = this.probesUnderWay <= this.probesAccepted / PROBES_PER_STEP;
+		return hasRoom ? due : Math.max(due, now + FIRST_PROBE_GAP_MS);
+	}
+
+	startProbe(): void {
+		this.probesUnderWay++;
+	}
+
+	endProbe(isAccepted: boolean): void {
+		this.probesUnderWay--;
+		if (isAccepted) this.probesAccepted++;
+	}
+
+	/** `accepted`: how many requests the window held when this one was refused. */
+	learn(refusal: { list: ListKey; sentAt: number; accepted: number; wasProbe: boolean }, now: number): void {
+		const { list, sentAt, accepted, wasProbe } = refusal;
+		const isNews = sentAt > this.refusedAt;
+		const { former, latest } = this.countsAtRefusal;
+		this.countsAtRefusal = { former: isNews ? latest : former, latest: accepted };
+		// The lower of two, since a window that resets on the clock now and then shows too high a count.
+		this.count = Math.min(this.countsAtRefusal.former, accepted);
+		if (!this.isSuspect(list)) this.suspects = this.suspects[0] === list[0] ? [list[0]] : [];
+		this.probesAccepted = 0;
+		if (!isNews) return;
+
+		this.refusedAt = now;
+		const fairGapMs = this.count > 0 ? (REQUESTS_PER_PROBE * this.window.ms) / this.count : 0;
+		this.probeGapMs = wasProbe
+			? Math.min(this.probeGapMs * 2, Math.max(MINUTE.ms, fairGapMs))
+			: Math.max(this.probeGapMs / 2, FIRST_PROBE_GAP_MS);
+	}
+}

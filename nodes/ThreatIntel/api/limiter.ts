@@ -1,0 +1,136 @@
+import { Fault } from '../core/fault';
+import { LONGEST_WAIT_MS, SLEEP_SLICE_MS, type Sleep } from './call';
+import { capReached, limitReached, stopped } from './errors';
+import { LearnedLimit, MINUTE, SECOND, type ListKey, type Window } from './learnedLimit';
+import { Traffic, type Sent } from './traffic';
+
+export interface Applicant {
+	/** Tells nodes apart, so that each gets a share. */
+	caller: string;
+	list: ListKey;
+	/** The credential's hard cap. */
+	requestsPerMinute?: number;
+	timeLeftMs(): number;
+	isWithdrawn(): boolean;
+}
+
+/** Leave to send one request. It is called once, with the request's fault if there was one. */
+export type Turn = (fault?: Fault) => void;
+
+/** A wait this short holds every list back, also where only one was refused. */
+const SHORT_WAIT_MS = 10_000;
+/** A service that refuses all requests for this long has a limit by the hour or day, which no run waits out. */
+const PATIENCE_MS = 130_000;
+/** A refusal with a window this full is put down to that window. */
+const NEARLY_FULL = 0.8;
+
+/** Gives out one account's turns, first come first served, within its cap and the limits that 429s have shown. */
+export class Limiter {
+	private readonly traffic = new Traffic();
+	private readonly limits = new Map<Window, LearnedLimit>();
+	private readonly queue = new Map<Applicant, (answer: Turn | Fault) => void>();
+	private pause?: { until: number; holds(list: ListKey): boolean };
+	private refusing?: { since: number; latest: number };
+	private wakeAt = Infinity;
+
+	constructor(
+		private readonly sleep: Sleep,
+		private readonly now: () => number,
+	) {}
+
+	/** Gives a fault as soon as it is clear that the turn would come too late. */
+	async turnFor(applicant: Applicant): Promise<Turn | Fault> {
+		return await new Promise((answer) => {
+			this.queue.set(applicant, answer);
+			this.serve();
+		});
+	}
+
+	/** Answers all who need wait no longer. */
+	serve(): void {
+		const now = this.now();
+		let soonest = Infinity;
+		for (const [applicant, answer] of this.queue) {
+			const decision = this.decide(applicant, now);
+			if (typeof decision === 'number') {
+				soonest = Math.min(soonest, decision);
+			} else {
+				this.queue.delete(applicant);
+				answer(decision);
+			}
+		}
+		if (soonest < Infinity) this.wakeIn(Math.ceil(Math.min(soonest, SLEEP_SLICE_MS)), now);
+	}
+
+	private wakeIn(ms: number, now: number): void {
+		if (now < this.wakeAt && this.wakeAt <= now + ms) return;
+		const wakeAt = (this.wakeAt = now + ms);
+		void this.sleep(ms).then(() => {
+			if (this.wakeAt !== wakeAt) return;
+			this.wakeAt = Infinity;
+			this.serve();
+		});
+	}
+
+	/** A turn, the reason why there is none, or the time to wait. */
+	private decide(applicant: Applicant, now: number): Turn | Fault | number {
+		if (applicant.isWithdrawn()) return stopped();
+		const { caller, list, requestsPerMinute: cap } = applicant;
+		const capEndsAt = cap ? this.traffic.roomAt(cap, MINUTE, caller, now, () => true) : now;
+		const probed: LearnedLimit[] = [];
+		let limitsEndAt = this.pause?.holds(list) ? this.pause.until : now;
+		for (const limit of this.limits.values()) {
+			const roomAt = this.traffic.roomAt(limit.count, limit.window, caller, now, (sent) => !sent.isRefused);
+			if (roomAt > now) probed.push(limit);
+			limitsEndAt = Math.max(limitsEndAt, Math.min(roomAt, limit.nextProbeAt(list, now)));
+		}
+
+		const waitMs = Math.max(capEndsAt, limitsEndAt) - now;
+		if (waitMs <= 0) return this.grant(applicant, probed, now);
+		const isHopeless = this.refusing && this.refusing.latest - this.refusing.since > PATIENCE_MS;
+		if (waitMs < applicant.timeLeftMs() && !(isHopeless && limitsEndAt > now + SECOND.ms)) return waitMs;
+		this.traffic.noteTurnedAway(caller, now);
+		return cap && capEndsAt > limitsEndAt ? capReached(cap) : limitReached(waitMs);
+	}
+
+	private grant({ caller, list }: Applicant, probed: LearnedLimit[], now: number): Turn {
+		const sent = this.traffic.add(caller, now);
+		for (const limit of probed) limit.startProbe();
+		return (fault) => {
+			sent.isRefused = fault?.code === 'rateLimited';
+			const isAccepted = !fault || (!sent.isRefused && fault.details.status !== undefined);
+			if (isAccepted && sent.at > (this.refusing?.latest ?? Infinity)) this.refusing = undefined;
+			for (const limit of probed) {
+				limit.endProbe(isAccepted);
+				if (limit.isDisproved && this.limits.get(limit.window) === limit) this.limits.delete(limit.window);
+			}
+			if (sent.isRefused) this.learn(sent, list, probed, fault?.details.retryAfterMs);
+			this.serve();
+		};
+	}
+
+	private learn({ at: sentAt }: Sent, list: ListKey, probed: LearnedLimit[], retryAfterMs?: number): void {
+		const now = this.now();
+		const window = this.windowToBlame(sentAt, retryAfterMs);
+		// What looked like a limit by the second was the first sign of this one.
+		if (window === MINUTE && !this.limits.has(MINUTE)) this.limits.delete(SECOND);
+		const limit = this.limits.get(window) ?? new LearnedLimit(window, list);
+		this.limits.set(window, limit);
+		const accepted = this.traffic.acceptedSince(sentAt - window.ms);
+		limit.learn({ list, sentAt, accepted, wasProbe: probed.includes(limit) }, now);
+		this.refusing = { since: this.refusing?.since ?? now, latest: now };
+
+		// A longer wait holds only its own list: see holds.ts.
+		const waitMs =
+			retryAfterMs !== undefined && retryAfterMs <= LONGEST_WAIT_MS ? retryAfterMs : limit.pauseMs;
+		if (this.pause && now + waitMs < this.pause.until) return;
+		this.pause = { until: now + waitMs, holds: (other) => waitMs <= SHORT_WAIT_MS || limit.isSuspect(other) };
+	}
+
+	/** The second, unless the wait is longer, a quiet second did not help, or the minute is known to be full. */
+	private windowToBlame(sentAt: number, retryAfterMs = 0): Window {
+		const acceptedIn = ({ ms }: Window) => this.traffic.acceptedSince(sentAt - ms);
+		const isMinuteFull = acceptedIn(MINUTE) >= NEARLY_FULL * (this.limits.get(MINUTE)?.count ?? Infinity);
+		return retryAfterMs > 2 * SECOND.ms || acceptedIn(SECOND) === 0 || isMinuteFull ? MINUTE : SECOND;
+	}
+}

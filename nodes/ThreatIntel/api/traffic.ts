@@ -1,0 +1,62 @@
+import { MINUTE, type Window } from './learnedLimit';
+
+export interface Sent {
+	at: number;
+	caller: string;
+	isRefused: boolean;
+}
+
+/** How long the others leave room for a caller that was turned away. It outlasts the usual poll intervals. */
+const CLAIM_MS = 6 * MINUTE.ms;
+
+/** An account's requests of the last minutes, and when a limit leaves room for another. */
+export class Traffic {
+	private readonly log: Sent[] = [];
+	private readonly turnedAwayAt = new Map<string, number>();
+
+	add(caller: string, now: number): Sent {
+		const sent = { at: now, caller, isRefused: false };
+		this.log.push(sent);
+		// Two minutes, since a refusal can take one to arrive.
+		this.log.splice(
+			0,
+			this.log.findIndex(({ at }) => at > now - 2 * MINUTE.ms),
+		);
+		return sent;
+	}
+
+	noteTurnedAway(caller: string, now: number): void {
+		this.turnedAwayAt.set(caller, now);
+	}
+
+	acceptedSince(time: number): number {
+		return this.log.filter(({ at, isRefused }) => at > time && !isRefused).length;
+	}
+
+	/** The time from which `caller` may send under a limit of `count` requests, of those that `counts`. */
+	roomAt(
+		count: number,
+		window: Window,
+		caller: string,
+		now: number,
+		counts: (sent: Sent) => boolean,
+	): number {
+		// A poll cannot wait long, so without a share it could lose every minute to one that starts earlier.
+		const share = window === MINUTE ? Math.ceil(count / (1 + this.rivalsOf(caller, now))) : count;
+		const lastOfAll = this.nthLatest(count, counts);
+		const lastOfOwn =
+			share < count ? this.nthLatest(share, (sent) => sent.caller === caller && counts(sent)) : -Infinity;
+		return Math.max(lastOfAll, lastOfOwn) + window.ms + window.marginMs;
+	}
+
+	private nthLatest(nth: number, counts: (sent: Sent) => boolean): number {
+		if (nth === 0) return Infinity;
+		let found = 0;
+		return this.log.findLast((sent) => counts(sent) && ++found === nth)?.at ?? -Infinity;
+	}
+
+	private rivalsOf(caller: string, now: number): number {
+		for (const [rival, at] of this.turnedAwayAt) if (now - at > CLAIM_MS) this.turnedAwayAt.delete(rival);
+		return this.turnedAwayAt.size - Number(this.turnedAwayAt.has(caller));
+	}
+}
