@@ -1,3 +1,4 @@
+import type { INodeParameters } from 'n8n-workflow';
 import { waitFor, type Execution, type N8n } from '../../../dev/n8n';
 
 const PATIENCE = { timeoutMs: 30_000, intervalMs: 150 };
@@ -10,11 +11,18 @@ export class Imported {
 	constructor(
 		private readonly n8n: N8n,
 		readonly id: string,
+		/** Its sub-workflow. */
+		readonly called?: Imported,
 	) {}
 
 	async publish(): Promise<void> {
 		await this.n8n.workflows.publish(this.id);
 		this.isPublished = true;
+	}
+
+	/** Makes a sub-workflow callable. n8n 1 calls it as it is saved, and can't publish it. */
+	async release(): Promise<void> {
+		if (!this.n8n.release.version.startsWith('1.')) await this.n8n.workflows.publish(this.id);
 	}
 
 	async unpublish(): Promise<void> {
@@ -36,6 +44,21 @@ export class Imported {
 		);
 		this.handedOut.add(execution.id);
 		return execution;
+	}
+
+	/** The next execution in which the trigger had something, and did not just save its state. */
+	async nextDelivery(): Promise<Execution> {
+		const execution = await this.next();
+		const isEmpty = execution.status === 'success' && Object.keys(execution.runData).length === 1;
+		return isEmpty ? this.nextDelivery() : execution;
+	}
+
+	/** Changes a node as a user would, in a sub-workflow. */
+	async edit(nodeName: string, change: (parameters: INodeParameters) => INodeParameters): Promise<void> {
+		const { nodes } = await this.n8n.workflows.get(this.id);
+		for (const node of nodes) if (node.name === nodeName) node.parameters = change(node.parameters);
+		await this.n8n.workflows.update(this.id, { nodes });
+		await this.release();
 	}
 }
 

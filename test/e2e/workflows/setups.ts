@@ -2,7 +2,8 @@ import { join } from 'node:path';
 import { byId, type Setup } from './stage';
 import { COLLECTOR_AUTHORIZATION } from './stand-ins/collector';
 import { JIRA } from './stand-ins/jira';
-import { SLACK_CHANNEL } from './stand-ins/slack';
+import { SERVICENOW } from './stand-ins/servicenow';
+import { SLACK_CHANNEL, SLACK_TOKEN } from './stand-ins/slack';
 import { THEHIVE_KEY } from './stand-ins/thehive';
 
 export const HOTLIST = 'hotlist.csv';
@@ -11,27 +12,40 @@ export const MASKED_CARDS = 'masked.csv';
 /** How each shipped file is pointed at its stand-in. */
 export const setups = {
 	jira: (url: string) => ({
-		file: '1-credentials-to-jira.json',
-		credentials: [{
-			nodeType: 'n8n-nodes-base.jira',
-			type: 'jiraSoftwareCloudApi',
-			data: { domain: url, email: JIRA.email, apiToken: JIRA.apiToken },
-		}],
-		addresses: { 'Create ticket': { project: byId(JIRA.projectId), issueType: byId(JIRA.issueTypeId) } },
+		file: '1b-findings-to-jira.json',
+		calls: {
+			file: '1a-file-in-jira.json',
+			credentials: [
+				{
+					nodeType: 'n8n-nodes-base.jira',
+					type: 'jiraSoftwareCloudApi',
+					data: { domain: url, email: JIRA.email, apiToken: JIRA.apiToken },
+				},
+			],
+			addresses: { 'Create ticket': { project: byId(JIRA.projectId), issueType: byId(JIRA.issueTypeId) } },
+		},
 	}),
 	theHive: (url: string) => ({
-		file: '2-findings-to-thehive.json',
-		credentials: [{
-			nodeType: 'n8n-nodes-base.theHiveProject',
-			type: 'theHiveProjectApi',
-			data: { url, ApiKey: THEHIVE_KEY },
-		}],
+		file: '2b-findings-to-thehive.json',
+		calls: {
+			file: '2a-file-in-thehive.json',
+			credentials: [
+				{ nodeType: 'n8n-nodes-base.theHiveProject', type: 'theHiveProjectApi', data: { url, ApiKey: THEHIVE_KEY } },
+			],
+		},
 	}),
-	serviceNow: () => ({ file: '3-vulnerabilities-to-servicenow.json' }),
+	serviceNow: () => ({
+		file: '3b-findings-to-servicenow.json',
+		calls: {
+			file: '3a-file-in-servicenow.json',
+			credentials: [{ nodeType: 'n8n-nodes-base.serviceNow', type: 'serviceNowBasicApi', data: SERVICENOW }],
+		},
+	}),
 	slack: () => ({
-		file: '4-critical-findings-to-slack.json',
+		file: '4-p1-groups-to-slack.json',
+		credentials: [{ nodeType: 'n8n-nodes-base.slack', type: 'slackApi', data: { accessToken: SLACK_TOKEN } }],
 		addresses: {
-			'Post finding': { channelId: byId(SLACK_CHANNEL) },
+			'Post group': { channelId: byId(SLACK_CHANNEL) },
 			'Post failure': { channelId: byId(SLACK_CHANNEL) },
 		},
 	}),

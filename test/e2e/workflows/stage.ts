@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { INode, INodeParameters } from 'n8n-workflow';
+import type { INode, INodeParameters, INodeTypeDescription } from 'n8n-workflow';
 import { everySeconds, startN8n, type Credential, type N8n } from '../../../dev/n8n';
 import { startSandbox, type Sandbox } from '../../../dev/sandbox';
 import { credentialFor, PACKAGE } from '../support/nodes';
@@ -27,6 +27,8 @@ export interface Setup {
 	credentials?: Link[];
 	/** By node name: where the node reads or writes. */
 	addresses?: Record<string, INodeParameters>;
+	/** The sub-workflow that it calls, which is imported first. */
+	calls?: Setup;
 	/** Added to the trigger's options. */
 	options?: INodeParameters;
 	/** Changes to the Threat Intel credential. */
@@ -63,6 +65,12 @@ export class Stage {
 		await this.proxy.close();
 	}
 
+	async describe({ type, typeVersion }: INode): Promise<INodeTypeDescription> {
+		const nodeInfos = [{ name: type, version: typeVersion }];
+		const [description] = await this.n8n.rest.request<[INodeTypeDescription]>('POST', '/node-types', { nodeInfos });
+		return description;
+	}
+
 	async setScene(): Promise<void> {
 		const seed = this.sandboxes.length + 1;
 		this.sandbox = await startSandbox({ empty: true, acceptedKey: API_KEY, seed });
@@ -89,7 +97,9 @@ export class Stage {
 	}
 
 	/** Imports a file, with nothing changed but credentials, addresses and how often it may poll. */
-	async import({ file, credentials = [], addresses, options, threatIntel }: Setup): Promise<Imported> {
+	async import({ file, credentials = [], addresses, calls, options, threatIntel }: Setup): Promise<Imported> {
+		const called = calls && (await this.import(calls));
+		await called?.release();
 		const ours = await credentialFor(this.n8n, this.sandbox, { fingerprintSecret: FINGERPRINT_SECRET, ...threatIntel });
 		const theirs = new Map<Link, Credential>();
 		for (const link of credentials) theirs.set(link, await this.n8n.credentials.create(link.type, link.data));
@@ -97,6 +107,7 @@ export class Stage {
 		const fillIn = (shipped: INode): INode => {
 			const node = { ...shipped, parameters: { ...shipped.parameters, ...addresses?.[shipped.name] } };
 			for (const [link, credential] of theirs) if (isFor(link, node)) node.credentials = linkTo(credential);
+			if (called && node.parameters.workflowId) node.parameters.workflowId = byId(called.id);
 			if (!node.type.startsWith(`${PACKAGE}.`)) return node;
 			if (node.parameters.pollTimes) {
 				const unlimited = node.typeVersion > 1 && { requestsPerHour: 0 };
@@ -108,7 +119,7 @@ export class Stage {
 
 		const definition = readShipped(file);
 		const { id } = await this.n8n.workflows.create({ ...definition, nodes: definition.nodes.map(fillIn) });
-		const imported = new Imported(this.n8n, id);
+		const imported = new Imported(this.n8n, id, called);
 		this.imports.push(imported);
 		return imported;
 	}

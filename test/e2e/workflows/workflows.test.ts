@@ -1,4 +1,5 @@
 import { Stage } from './stage';
+import { describeEditor } from './suites/editor';
 import { describeFiles } from './suites/files';
 import { describeHotlist } from './suites/hotlist';
 import { describeJira } from './suites/jira';
@@ -8,6 +9,7 @@ import { describeSiem } from './suites/siem';
 import { describeSlack } from './suites/slack';
 import { describeSync } from './suites/sync';
 import { describeTickets } from './suites/tickets';
+import { describeVersion1 } from './suites/version1';
 
 // The suites are functions because jest would give each test file an n8n of its own.
 const stage = new Stage();
@@ -16,6 +18,7 @@ beforeAll(() => stage.open());
 afterAll(() => stage.close());
 
 describeFiles(stage);
+describeEditor(stage);
 
 describe('in a running n8n', () => {
 	beforeEach(() => stage.setScene());
@@ -24,6 +27,7 @@ describe('in a running n8n', () => {
 	describeTickets(stage);
 	describeJira(stage);
 	describeSlack(stage);
+	describeVersion1(stage);
 	describeSiem(stage);
 	describeHotlist(stage);
 	describeSync(stage);

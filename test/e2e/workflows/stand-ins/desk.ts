@@ -6,9 +6,13 @@ export interface Ticket {
 	description: string;
 	/** In the destination's own scale. */
 	level: string;
+	isOpen: boolean;
 	comments: string[];
 }
 
 export abstract class Desk extends HttpStandIn {
 	abstract tickets(): Ticket[];
+
+	/** As a person would. `forGood` is a state that nothing leads out of. */
+	abstract closeAll(how: { forGood: boolean }): void;
 }

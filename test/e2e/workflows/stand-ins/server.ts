@@ -86,6 +86,11 @@ export abstract class HttpStandIn implements StandIn {
 
 	protected abstract answer(request: Received): Reply;
 
+	/** A refusal as the destination words it. */
+	protected refuse({ reply }: Refusal): Reply {
+		return reply;
+	}
+
 	protected isWrite({ method }: Received): boolean {
 		return method !== 'GET';
 	}
@@ -99,7 +104,7 @@ export abstract class HttpStandIn implements StandIn {
 			return fault === 'replyLost' ? undefined : reply;
 		} catch (error) {
 			this.refusals.push(`${request.method} ${request.path}: ${String(error)}`);
-			return error instanceof Refusal ? error.reply : { status: 500 };
+			return error instanceof Refusal ? this.refuse(error) : { status: 500 };
 		}
 	}
 

@@ -59,11 +59,11 @@ export function describeSecrets(stage: Stage): void {
 				await stage.watch(setups.theHive(hive.url)),
 				await stage.watch(setups.siem(collector.url)),
 			];
-			const alerting = await stage.watch(setups.slack(slack.url));
+			const alerting = await stage.watch(setups.slack());
 
 			leakMarkedRecords();
 			const delivered = () => [jira.issues, hive.alerts, collector.events, slack.messages].flat().length;
-			await waitFor('a ticket, and two alerts, events and messages', () => delivered() === 7);
+			await waitFor('two tickets, alerts, events and messages', () => delivered() === 8);
 			for (const workflow of quiet) await workflow.unpublish();
 			const hotlist = await stage.import(setups.hotlist(mkdtempSync(join(stage.filesFolder, 'marked-'))));
 			expectSuccess(await hotlist.run());

@@ -1,7 +1,8 @@
 import { HOSTILE_TEXT, LIVE_MARKUP } from '../hostile';
 import { expectFailure, expectSuccess, type Imported } from '../imported';
+import { flaw } from '../scenes';
 import { setups } from '../setups';
-import { BIN, DOMAIN, type Stage } from '../stage';
+import { DOMAIN, type Stage } from '../stage';
 import { Slack } from '../stand-ins/slack';
 
 export function describeSlack(stage: Stage): void {
@@ -11,18 +12,17 @@ export function describeSlack(stage: Stage): void {
 
 		beforeEach(async () => {
 			slack = await stage.start(new Slack());
-			workflow = await stage.watch(setups.slack(slack.url));
+			workflow = await stage.watch(setups.slack());
 		});
 
-		test("gets critical findings only, as text and at Slack's pace", async () => {
-			const { records } = stage.sandbox;
-			records.addMany('vulnerability', DOMAIN, 3, { severity: 'critical', name: HOSTILE_TEXT });
-			records.add('vulnerability', DOMAIN, { severity: 'high' });
-			records.add('vulnerability', DOMAIN, { severity: undefined });
-			expectSuccess(await workflow.next());
-			records.add('card', BIN);
-			expectSuccess(await workflow.next());
-			expect(slack.messages).toEqual(Array(3).fill(expect.stringContaining('*Severity:* critical')));
+		test("gets one message for each P1 group, as text and at Slack's pace", async () => {
+			flaw(stage, HOSTILE_TEXT, { severity: 'critical' });
+			flaw(stage, 'Widespread', { hosts: 60, severity: 'critical' });
+			flaw(stage, 'Third', { severity: 'critical' });
+			flaw(stage, 'Only P2', { severity: 'high' });
+			stage.sandbox.records.add('vulnerability', DOMAIN, { severity: undefined });
+			expectSuccess(await workflow.nextDelivery());
+			expect(slack.messages).toEqual(Array(3).fill(expect.stringContaining('P1')));
 			expect(slack.messages.join()).not.toMatch(LIVE_MARKUP);
 		});
 
@@ -37,16 +37,16 @@ export function describeSlack(stage: Stage): void {
 			]);
 		});
 
-		test('hears of a failed execution, whose retry posts the finding', async () => {
+		test('hears of a failed execution, whose retry posts the group', async () => {
 			slack.fail({ type: 'unavailable', times: 3 });
-			stage.sandbox.records.add('credential', DOMAIN, { severity: 'critical' });
-			const failed = await workflow.next();
+			flaw(stage, 'Outdated server', { severity: 'critical' });
+			const failed = await workflow.nextDelivery();
 			expectFailure(failed, /unavailable/i);
 			expectSuccess(await workflow.next('error'));
 			expectSuccess(await stage.n8n.executions.retry(failed.id));
 			expect(slack.messages).toEqual([
 				expect.stringContaining(`/workflow/${workflow.id}/executions/${failed.id}`),
-				expect.stringContaining('*Severity:* critical'),
+				expect.stringContaining('Outdated server'),
 			]);
 		});
 	});
