@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { createRequire } from 'node:module';
 import {
 	Workflow,
 	type ICredentialDataDecryptedObject,
@@ -9,8 +10,8 @@ import {
 	type INodeTypes,
 	type IPollFunctions,
 } from 'n8n-workflow';
-import { ThreatIntel } from '../../nodes/ThreatIntel/ThreatIntel.node';
-import { ThreatIntelTrigger } from '../../nodes/ThreatIntel/ThreatIntelTrigger.node';
+import type * as Action from '../../nodes/ThreatIntel/ThreatIntel.node';
+import type * as Trigger from '../../nodes/ThreatIntel/ThreatIntelTrigger.node';
 
 export interface NodeSetup {
 	parameters: INodeParameters;
@@ -18,6 +19,12 @@ export interface NodeSetup {
 	credential: ICredentialDataDecryptedObject;
 	helpers: object;
 }
+
+// With the extension, since tsx would take the codex file `.node.json` for the module.
+const source = (name: string): unknown =>
+	createRequire(__filename)(`../../nodes/ThreatIntel/${name}.node.ts`);
+const { ThreatIntel } = source('ThreatIntel') as typeof Action;
+const { ThreatIntelTrigger } = source('ThreatIntelTrigger') as typeof Trigger;
 
 const TYPES = { action: new ThreatIntel(), trigger: new ThreatIntelTrigger() };
 const typeNamed = (name: string) => TYPES[name as keyof typeof TYPES];

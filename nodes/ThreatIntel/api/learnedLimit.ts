@@ -15,7 +15,9 @@ export type ListKey = readonly [path: string, query: string];
 const FIRST_PROBE_GAP_MS = 1000;
 /** Keeps the share of refused probes small under a limit of only a few requests. */
 const REQUESTS_PER_PROBE = 40;
+/** Each time this many probes in a row get through, one more may be under way. */
 const PROBES_PER_STEP = 8;
+const REQUESTS_TO_FORGET = 40;
 
 /**
  * A number of requests to a window, as 429s have shown it. The service publishes none, a 429 may be stray and a
@@ -31,6 +33,7 @@ export class LearnedLimit {
 	private probeGapMs = FIRST_PROBE_GAP_MS;
 	private probesUnderWay = 0;
 	private probesAccepted = 0;
+	private acceptedSinceLifted = 0;
 
 	constructor(
 		readonly window: Window,
@@ -43,9 +46,9 @@ export class LearnedLimit {
 		return Math.min(this.probeGapMs, this.window.pauseMs);
 	}
 
-	/** A window that resets on the clock can pass twice its limit in a row, but no more. */
-	get isDisproved(): boolean {
-		return this.probesAccepted > Math.max(this.count, PROBES_PER_STEP);
+	/** A limit that seems lifted is remembered for a while, lest it be learned afresh again and again. */
+	get isGone(): boolean {
+		return this.acceptedSinceLifted > REQUESTS_TO_FORGET;
 	}
 
 	isSuspect(list: ListKey): boolean {
@@ -65,19 +68,25 @@ export class LearnedLimit {
 
 	endProbe(isAccepted: boolean): void {
 		this.probesUnderWay--;
-		if (isAccepted) this.probesAccepted++;
+		// A window that resets on the clock can pass twice its limit in a row, but no more.
+		if (isAccepted && ++this.probesAccepted > Math.max(this.count, PROBES_PER_STEP)) this.count = Infinity;
+	}
+
+	noteAccepted(): void {
+		if (this.count === Infinity) this.acceptedSinceLifted++;
 	}
 
 	/** `accepted`: how many requests the window held when this one was refused. */
 	learn(refusal: { list: ListKey; sentAt: number; accepted: number; wasProbe: boolean }, now: number): void {
-		const { list, sentAt, accepted, wasProbe } = refusal;
+		const { list, sentAt, accepted } = refusal;
+		const wasProbe = refusal.wasProbe || (this.count === Infinity && this.refusedAt > -Infinity);
 		const isNews = sentAt > this.refusedAt;
 		const { former, latest } = this.countsAtRefusal;
 		this.countsAtRefusal = { former: isNews ? latest : former, latest: accepted };
 		// The lower of two, since a window that resets on the clock now and then shows too high a count.
 		this.count = Math.min(this.countsAtRefusal.former, accepted);
 		if (!this.isSuspect(list)) this.suspects = this.suspects[0] === list[0] ? [list[0]] : [];
-		this.probesAccepted = 0;
+		this.probesAccepted = this.acceptedSinceLifted = 0;
 		if (!isNews) return;
 
 		this.refusedAt = now;

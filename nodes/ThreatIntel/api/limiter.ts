@@ -100,9 +100,10 @@ export class Limiter {
 			sent.isRefused = fault?.code === 'rateLimited';
 			const isAccepted = !fault || (!sent.isRefused && fault.details.status !== undefined);
 			if (isAccepted && sent.at > (this.refusing?.latest ?? Infinity)) this.refusing = undefined;
-			for (const limit of probed) {
-				limit.endProbe(isAccepted);
-				if (limit.isDisproved && this.limits.get(limit.window) === limit) this.limits.delete(limit.window);
+			for (const limit of probed) limit.endProbe(isAccepted);
+			for (const limit of isAccepted ? this.limits.values() : []) {
+				limit.noteAccepted();
+				if (limit.isGone) this.limits.delete(limit.window);
 			}
 			if (sent.isRefused) this.learn(sent, list, probed, fault?.details.retryAfterMs);
 			this.serve();
@@ -118,7 +119,8 @@ export class Limiter {
 		this.limits.set(window, limit);
 		const accepted = this.traffic.acceptedSince(sentAt - window.ms);
 		limit.learn({ list, sentAt, accepted, wasProbe: probed.includes(limit) }, now);
-		this.refusing = { since: this.refusing?.since ?? now, latest: now };
+		const { since = now, latest = now } = this.refusing ?? {};
+		this.refusing = { since: now - latest < PATIENCE_MS ? since : now, latest: now };
 
 		// A longer wait holds only its own list: see holds.ts.
 		const waitMs =

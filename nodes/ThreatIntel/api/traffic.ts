@@ -51,6 +51,7 @@ export class Traffic {
 
 	private nthLatest(nth: number, counts: (sent: Sent) => boolean): number {
 		if (nth === 0) return Infinity;
+		if (nth > this.log.length) return -Infinity;
 		let found = 0;
 		return this.log.findLast((sent) => counts(sent) && ++found === nth)?.at ?? -Infinity;
 	}
