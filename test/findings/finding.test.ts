@@ -40,7 +40,7 @@ test.each([
 	});
 });
 
-test.each(KIND_NAMES)('a %s has the same ten fields however little is known', (kind) => {
+test.each(KIND_NAMES)('a %s has the same fields however little is known', (kind) => {
 	const odd = (value) => Object.fromEntries(Object.keys(RECORDS[kind]).map((name) => [name, value]));
 	for (const record of [RECORDS[kind], {}, odd(null), odd({}), odd([]), odd(''), odd(true)]) {
 		const finding = outputOf(kind, record);
@@ -48,11 +48,16 @@ test.each(KIND_NAMES)('a %s has the same ten fields however little is known', (k
 			'id',
 			'kind',
 			'status',
+			'priority',
 			'severity',
 			'title',
 			'description',
 			'target',
+			'watchlists',
 			'subject',
+			'group',
+			'signals',
+			'details',
 			'observedAt',
 			'record',
 		]);

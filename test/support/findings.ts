@@ -1,28 +1,39 @@
-import { present } from '../../nodes/ThreatIntel/findings/output';
+import { atOnce } from '../../nodes/ThreatIntel/core/steps';
+import { presentInSteps } from '../../nodes/ThreatIntel/findings/output';
 import { ParsedRecord } from '../../nodes/ThreatIntel/findings/record';
 import { VERSIONS } from '../../nodes/ThreatIntel/versions';
 
 export const NOW = Date.UTC(2026, 5, 15, 12);
 export const SEEDED = { seed: 20_300_101, numRuns: 300 };
 
-export function outputOf(
+export const organisationOf = (changes = {}) => ({
+	domains: new Set(['example.com']),
+	executives: new Set(),
+	staffSites: new Set(),
+	isComplete: true,
+	...changes,
+});
+
+export function outputsOf(
 	kind,
-	record,
-	{ output = 'finding', overrides = {}, status = 'new', ...style } = {},
+	records,
+	{ output = 'finding', overrides = {}, status = 'new', version = 1, context = {}, ...style } = {},
 ) {
-	const organisation = {
-		domains: new Set(['example.com']),
-		executives: new Set(),
-		staffSites: new Set(),
-		isComplete: true,
-	};
-	const context = { status, target: 'example.com', watchlists: [], organisation, now: NOW };
-	return present(output, new ParsedRecord(kind, record, { rules: VERSIONS[1], overrides }), context, {
-		revealSecrets: false,
-		textFormat: 'plain',
-		...style,
-	});
+	const finds = records.map((record) => ({
+		record: new ParsedRecord(kind, record, { rules: VERSIONS[version], overrides, domain: 'example.com' }),
+		context: {
+			status,
+			target: 'example.com',
+			watchlists: [],
+			organisation: organisationOf(),
+			now: NOW,
+			...context,
+		},
+	}));
+	return atOnce(presentInSteps(output, finds, { revealSecrets: false, textFormat: 'plain', ...style }));
 }
+
+export const outputOf = (kind, record, options = {}) => outputsOf(kind, [record], options)[0];
 
 /** A complete record of each kind. */
 export const RECORDS = {

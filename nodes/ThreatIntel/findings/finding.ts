@@ -1,15 +1,17 @@
 import { createHmac } from 'node:crypto';
 import type { JsonRecord } from '../core/json';
-import { render, type TextFormat } from './formats';
 import type { KindName } from '../core/kinds';
-import type { Fact, Role, Text, View } from './kinds/kind';
+import { describeAge } from '../core/time';
+import type { TextFormat } from './formats';
+import type { Role, View } from './kinds/kind';
+import type { Organisation } from './organisation';
+import type { Details, Signal } from './parse/facts';
+import { assess, type Group, type Priority } from './priority';
 import type { ParsedRecord } from './record';
 import type { Severity } from './severity';
-import { isUnder, type Organisation } from './organisation';
 import type { Status } from './status';
-import { subjectOf } from './subject';
-import { inert } from '../core/text';
-import { describeAge } from '../core/time';
+import { subjectIdOf } from './subject';
+import { descriptionOf, titleOf, type Frame } from './text';
 
 export { STATUSES, type Status } from './status';
 
@@ -17,13 +19,19 @@ export type Finding = {
 	id: string;
 	kind: KindName;
 	status: Status;
+	priority: Priority;
 	severity: Severity;
 	title: string;
 	description: string;
 	target: string;
+	watchlists: FindingContext['watchlists'];
 	subject: { name: string; id: string; role?: Role };
+	group: Group;
+	signals: Signal[];
+	details: Details;
 	observedAt: string | null;
-	record: JsonRecord;
+	/** Null once it is resolved. */
+	record: JsonRecord | null;
 };
 
 export interface Style {
@@ -48,88 +56,71 @@ export interface Find {
 	context: FindingContext;
 }
 
-const MAX_TITLE_LENGTH = 160;
-const MAX_TITLE_PART_LENGTH = 90;
-const MAX_FACT_LENGTH = 250;
-const BARE_NAME = /^(?:[a-z\d]+(?:[._+-][a-z\d]+)*@)?(?<host>(?!www\.)[a-z\d]+(?:(?:\.|-+)[a-z\d]+)+)$/i;
-
-/** Your own addresses and host names stay as they are, so that tickets can be searched for them. */
-function quote(value: string, maxLength: number, { organisation, target }: FindingContext): string {
-	const host = value.length <= Math.min(maxLength, 80) ? BARE_NAME.exec(value)?.groups?.host : undefined;
-	const isOwn = host !== undefined && (value === target || isUnder(organisation.domains, host));
-	return isOwn ? value : inert(value, maxLength);
+/** A finding, with what its group's text and its OCSF event are made from. */
+export interface Described {
+	finding: Finding;
+	view: View;
+	frame: Frame;
+	context: FindingContext;
 }
 
-function titleOf({ headline, titleParts }: Text, context: FindingContext): string {
-	let title = context.status === 'escalated' ? `Escalated: ${headline}` : headline;
-	for (const [joint, value] of titleParts) {
-		// Each part is cut before it is judged, since half of a harmless name can be someone else's.
-		const room = Math.min(MAX_TITLE_PART_LENGTH, MAX_TITLE_LENGTH - title.length - joint.length);
-		const part = value && room >= 10 ? quote(value, room, context) : '';
-		if (part) title += joint + part;
-	}
-	return title;
+const BIN_LENGTH = 6;
+const SHORTEST_CARD_WITH_LONG_BIN = 16;
+
+/** Beside the last four digits, a long BIN would leave too little of a short card number hidden. */
+export function targetOf({ record, context: { target } }: Find): string {
+	if (record.kindName !== 'card' || !/^\d{7,}$/.test(target)) return target;
+	// Where the service masked the number itself, each mark stands for a digit.
+	const length = record.cardLength ?? record.subjectName?.replace(/[\s-]/g, '').length ?? 0;
+	return length < SHORTEST_CARD_WITH_LONG_BIN ? target.slice(0, BIN_LENGTH) : target;
 }
 
-function descriptionOf(
-	text: Text,
-	reading: ParsedRecord,
-	context: FindingContext,
-	textFormat: TextFormat,
-): string {
-	const { time, severity } = reading;
-	const allFacts: Fact[] = [
-		['Severity', severity === 'unknown' ? undefined : severity],
-		...text.facts,
-		['Observed', time === undefined ? undefined : describeAge(time, context.now)],
-		['Watched', context.target],
+export function recordOf(record: ParsedRecord, { revealSecrets, fingerprintSecret }: Style): JsonRecord {
+	const fields = (revealSecrets ? record.raw : record.masked).record;
+	const { fingerprint } = record.kind;
+	if (!fingerprint || !fingerprintSecret || !record.secret) return fields;
+	return {
+		...fields,
+		[fingerprint.field]: createHmac('sha256', fingerprintSecret).update(record.secret).digest('hex'),
+	};
+}
+
+export function describe(find: Find, style: Style): Described {
+	const { record, context } = find;
+	const { status, organisation, now } = context;
+	const { findingId, details, severity, time, subjectName } = record;
+	const { role, priority, reason, group, signals, isCertain } = assess(record, {
+		organisation,
+		now,
+		isRelisted: status === 'relisted',
+	});
+	const subject = { name: subjectName, id: subjectIdOf(record), role };
+	const { masked: fields, paths, domain } = record;
+	const view: View = { fields, paths, findingId, subject, details, signals, domain, now };
+	const target = targetOf(find);
+	const moreFacts: Frame['moreFacts'] = [
+		['Observed', time === undefined ? undefined : describeAge(time, now)],
+		['Watched', target],
 	];
-	const facts = allFacts
-		.map(([label, value = '', maxLength = MAX_FACT_LENGTH]): [string, string] => [
-			label,
-			quote(value, maxLength, context),
-		])
-		.filter(([, value]) => value);
-	const summary = context.status === 'escalated' ? `${text.summary} Its severity has risen.` : text.summary;
-	return render({ summary, facts, nextSteps: text.nextSteps }, textFormat);
-}
-
-export function recordOf(reading: ParsedRecord, { revealSecrets, fingerprintSecret }: Style): JsonRecord {
-	const { record } = revealSecrets ? reading.raw : reading.masked;
-	const { fingerprint } = reading.kind;
-	if (!fingerprint || !fingerprintSecret) return record;
-	const secret = reading.secret;
-	if (!secret) return record;
-	return {
-		...record,
-		[fingerprint.field]: createHmac('sha256', fingerprintSecret).update(secret).digest('hex'),
-	};
-}
-
-export function viewOf(reading: ParsedRecord, { organisation, now }: FindingContext): View {
-	const { findingId } = reading;
-	return { fields: reading.masked, findingId, subject: subjectOf(reading, findingId, organisation), now };
-}
-
-export function toFinding(
-	reading: ParsedRecord,
-	context: FindingContext,
-	style: Style,
-	view = viewOf(reading, context),
-): Finding {
-	const text = reading.kind.describe(view);
-	const { name = 'unknown', id, role } = view.subject;
-	const { time } = reading;
-	return {
-		id: view.findingId,
-		kind: reading.kindName,
-		status: context.status,
-		severity: reading.severity,
-		title: titleOf(text, context),
-		description: descriptionOf(text, reading, context, style.textFormat),
-		target: context.target,
-		subject: role ? { name, id, role } : { name, id },
+	const frame: Frame = { status, priority, reason, isCertain, severity, target, organisation, moreFacts };
+	const text = record.kind.describe(view);
+	const name = subjectName ?? 'unknown';
+	const finding: Finding = {
+		id: findingId,
+		kind: record.kindName,
+		status,
+		priority,
+		severity,
+		title: titleOf(text, frame),
+		description: descriptionOf(text, frame, style.textFormat),
+		target,
+		watchlists: context.watchlists,
+		subject: role ? { name, id: subject.id, role } : { name, id: subject.id },
+		group,
+		signals,
+		details,
 		observedAt: time === undefined ? null : new Date(time).toISOString(),
-		record: recordOf(reading, style),
+		record: status === 'resolved' ? null : recordOf(record, style),
 	};
+	return { finding, view, frame, context };
 }

@@ -1,9 +1,13 @@
+import { formatCount } from '../core/limits';
+
 const MAX_DESCRIPTION_LENGTH = 2900;
 
 /** What a description says. The values are already inert, and the rest is our own words. */
 export interface Description {
 	summary: string;
 	facts: Array<[label: string, value: string]>;
+	/** Each has its first values, and the number of all. */
+	lists: Array<{ label: string; values: string[]; total: number }>;
 	nextSteps: string[];
 }
 
@@ -36,16 +40,50 @@ export type TextFormat = keyof typeof FORMATS;
 
 export const TEXT_FORMATS = Object.keys(FORMATS) as TextFormat[];
 
+/** As many whole values as fit, and the number of the others. */
+function listLine(
+	{ label, values, total }: Description['lists'][number],
+	room: number,
+	format: Format,
+): string {
+	const lineOf = (shown: number) => {
+		const leftOut = formatCount(total - shown);
+		const rest = shown === total ? [] : [shown > 0 ? `and ${leftOut} more` : `${leftOut}, not shown`];
+		return format.fact(label, [...values.slice(0, shown), ...rest].join(', '));
+	};
+	let [fits, isTooMany] = [0, values.length + 1];
+	for (let shown = values.length; shown > fits; shown = (fits + isTooMany) >> 1) {
+		if (lineOf(shown).length < room) fits = shown;
+		else isTooMany = shown;
+	}
+	return lineOf(fits);
+}
+
+/** The lists share the room, and a short one leaves what it does not need to the longer ones. */
+function listLines(lists: Description['lists'], room: number, format: Format): string[] {
+	const lines: string[] = [];
+	lists
+		.toSorted((a, b) => a.total - b.total)
+		.forEach((list, done) => {
+			const line = listLine(list, room / (lists.length - done), format);
+			lines[lists.indexOf(list)] = line;
+			room -= line.length + 1;
+		});
+	return lines;
+}
+
+/** Enough for a label and a count. */
+const MIN_ROOM_OF_LIST = 60;
+
 /** Leaves out whole facts that do not fit, since a cut could fall inside markup or take the next steps. */
-export function render({ summary, facts, nextSteps }: Description, textFormat: TextFormat): string {
+export function render({ summary, facts, lists, nextSteps }: Description, textFormat: TextFormat): string {
 	const format: Format = FORMATS[textFormat];
-	const ending = [
-		format.heading('Next steps'),
-		...nextSteps.map((step, index) => format.step(step, index + 1)),
-	];
-	let room = MAX_DESCRIPTION_LENGTH - [summary, '', '', ...ending].join('\n').length;
+	const steps = nextSteps.map((step, index) => format.step(step, index + 1));
+	const ending = `${format.heading('Next steps')}\n${steps.join('\n')}`;
+	const reserved = lists.length * MIN_ROOM_OF_LIST;
+	let room = MAX_DESCRIPTION_LENGTH - summary.length - ending.length - '\n\n\n'.length - reserved;
 	const lines = facts
 		.map(([label, value]) => format.fact(label, value))
 		.filter((line) => line.length < room && (room -= line.length + 1) >= 0);
-	return [summary, '', ...lines, '', ...ending].join('\n');
+	return [summary, '', ...lines, ...listLines(lists, room + reserved, format), '', ending].join('\n');
 }

@@ -1,51 +1,89 @@
 import type { JsonRecord } from '../core/json';
-import { toFinding, viewOf, type FindingContext, type Style } from './finding';
-import type { ParsedRecord } from './record';
+import { describe, type Find, type Style } from './finding';
+import type { Priority } from './priority';
 import { rankOf } from './severity';
+import type { Status } from './status';
+
+type Enum = [id: number, name: string];
 
 const CLASSES = {
-	vulnerability: { uid: 2002, name: 'Vulnerability Finding' },
-	detection: { uid: 2004, name: 'Detection Finding' },
-	dataSecurity: { uid: 2006, name: 'Data Security Finding' },
+	vulnerability: { uid: 2002, name: 'Vulnerability Finding', profiles: ['security_control'] },
+	detection: { uid: 2004, name: 'Detection Finding', profiles: undefined },
+	dataSecurity: { uid: 2006, name: 'Data Security Finding', profiles: undefined },
 };
 
-const CREATE = { id: 1, name: 'Create' };
-const UPDATE = { id: 2, name: 'Update' };
-const CLOSE = { id: 3, name: 'Close' };
-const ACTIVITIES = { new: CREATE, relisted: CREATE, escalated: UPDATE, reopened: UPDATE, resolved: CLOSE };
+const ACTIVITIES: Record<Status, Enum> = {
+	new: [1, 'Create'],
+	relisted: [1, 'Create'],
+	escalated: [2, 'Update'],
+	reopened: [2, 'Update'],
+	resolved: [3, 'Close'],
+};
+
+/** An escalation has none, which leaves an analyst's "In Progress" alone. */
+const STATUSES: Partial<Record<Status, Enum>> = {
+	new: [1, 'New'],
+	relisted: [1, 'New'],
+	reopened: [1, 'New'],
+	resolved: [4, 'Resolved'],
+};
+
+/** A Vulnerability Finding has a risk level only with the `security_control` profile. */
+const RISK_LEVELS: Record<Priority, Enum> = {
+	P1: [4, 'Critical'],
+	P2: [3, 'High'],
+	P3: [2, 'Medium'],
+	P4: [1, 'Low'],
+};
 
 /** OCSF numbers its severities as we rank ours. */
 const SEVERITY_NAMES = ['Unknown', 'Informational', 'Low', 'Medium', 'High', 'Critical'];
 
-export function toOcsf(reading: ParsedRecord, context: FindingContext, style: Style): JsonRecord {
-	const view = viewOf(reading, context);
-	const { id, kind, status, severity, title, description, target, subject, record } = toFinding(
-		reading,
-		context,
-		style,
-		view,
-	);
-	const eventClass = CLASSES[reading.kind.ocsf.class];
-	const activity = ACTIVITIES[status];
+export function toOcsf(find: Find, style: Style): JsonRecord {
+	const { finding, view, frame } = describe(find, style);
+	const { id, kind, status, priority, severity, title, description } = finding;
+	const { target, watchlists, subject, group, signals, details, record } = finding;
+	const {
+		time,
+		rules,
+		kind: { ocsf },
+	} = find.record;
+	const { now } = find.context;
+	const eventClass = CLASSES[ocsf.class];
+	const [activityId, activity] = ACTIVITIES[status];
 	const event = {
 		category_uid: 2,
 		category_name: 'Findings',
 		class_uid: eventClass.uid,
 		class_name: eventClass.name,
-		activity_id: activity.id,
-		activity_name: activity.name,
-		type_uid: eventClass.uid * 100 + activity.id,
-		type_name: `${eventClass.name}: ${activity.name}`,
-		// An escalation happens now, however old its record is.
-		time: (status === 'new' ? reading.time : undefined) ?? context.now,
+		activity_id: activityId,
+		activity_name: activity,
+		type_uid: eventClass.uid * 100 + activityId,
+		type_name: `${eventClass.name}: ${activity}`,
+		// A change of status happens now, however old its record is.
+		time: (status === 'new' && rules.ocsfTime === 'record' ? time : undefined) ?? now,
 		severity_id: rankOf(severity),
 		severity: SEVERITY_NAMES[rankOf(severity)],
+		risk_level_id: RISK_LEVELS[priority][0],
+		risk_level: RISK_LEVELS[priority][1],
+		risk_details: `${priority}, for ${frame.reason}`,
+		status_id: STATUSES[status]?.[0],
+		status: STATUSES[status]?.[1],
+		status_detail: status,
 		message: title,
-		metadata: { version: '1.8.0', product: { name: 'n8n-nodes-threat-intel' }, processed_time: context.now },
-		finding_info: { uid: id, title, desc: description, types: [kind], first_seen_time: reading.time },
-		...reading.kind.ocsf.attributes(view),
-		unmapped: { target, subject, record },
+		metadata: {
+			version: '1.8.0',
+			product: { name: 'n8n-nodes-threat-intel' },
+			profiles: eventClass.profiles,
+			correlation_uid: group.id,
+			processed_time: now,
+		},
+		finding_info: { uid: id, title, desc: description, types: [kind], first_seen_time: time },
+		...ocsf.attributes(view),
+		unmapped: { priority, target, watchlists, subject, group, signals, details },
 	};
 	// The round trip drops the attributes that the record had no value for.
-	return JSON.parse(JSON.stringify(event)) as JsonRecord;
+	const attributes = JSON.parse(JSON.stringify(event)) as JsonRecord & { unmapped: JsonRecord };
+	attributes.unmapped.record = record;
+	return attributes;
 }

@@ -1,19 +1,25 @@
+import { isLeak } from '../core/kinds';
+import { hexId } from './identity/hexId';
 import type { Role } from './kinds/kind';
 import type { Organisation } from './organisation';
+import { SIGNALS, type Signal } from './parse/facts';
+import { OLD_NEWS, PRIORITIES, PRIORITY_TABLE, TRAITS } from './priorityTable';
+import type { GroupBy, Priority, Rule, Trait } from './priorityTable';
 import type { ParsedRecord } from './record';
-import { roleOf, subjectOf } from './subject';
+import { roleOf, subjectIdOf } from './subject';
 
-/** From the most urgent down. */
-export const PRIORITIES = ['P1', 'P2', 'P3', 'P4'] as const;
+export { PRIORITIES, type Priority };
 
-export type Priority = (typeof PRIORITIES)[number];
+/** What one ticket should cover. */
+export type Group = { id: string; by: GroupBy; name: string };
 
 export interface Assessment {
 	role?: Role;
 	priority: Priority;
+	/** Such as "an employee's login with a stolen session". */
 	reason: string;
-	group: { id: string; by: string; name: string };
-	signals: string[];
+	group: Group;
+	signals: Signal[];
 	/** False where a failed look-up could hide a higher role or priority. */
 	isCertain: boolean;
 }
@@ -24,16 +30,70 @@ export interface Circumstances {
 	isRelisted?: boolean;
 }
 
-export function assess(record: ParsedRecord, { organisation, isRelisted }: Circumstances): Assessment {
-	const role = roleOf(record, organisation);
-	const { id, name = 'unknown' } = subjectOf(record, record.findingId, organisation);
-	const level = ['critical', 'high', 'medium'].indexOf(record.severity);
-	return {
-		role,
-		priority: (!isRelisted && PRIORITIES[level]) || 'P4',
-		reason: isRelisted ? 'it was seen before' : `its severity is ${record.severity}`,
-		group: { id, by: record.kind.subject.type, name },
-		signals: isRelisted ? ['relisted'] : [],
-		isCertain: organisation.isComplete || !role || role === 'executive',
-	};
+function signalsOf(record: ParsedRecord, { now, isRelisted }: Circumstances): Signal[] {
+	const signals = [...record.signals];
+	if (isRelisted) signals.push('relisted');
+	if (record.kindName === 'card' && now >= (record.expiresAt ?? Infinity)) signals.push('expired');
+	return SIGNALS.filter((signal) => signals.includes(signal));
 }
+
+function rank(record: ParsedRecord, rule: Rule, signals: Signal[]): Pick<Assessment, 'priority' | 'reason'> {
+	const traits: string[] = [...signals, record.severity];
+	const has = (trait: Trait) => traits.includes(trait);
+	const because = (words?: string) => (words ? `${rule.noun} ${words}` : rule.noun);
+
+	const oldNews = OLD_NEWS.find(has);
+	if (oldNews) return { priority: 'P4', reason: because(TRAITS[oldNews]) };
+
+	const matched = PRIORITIES.find((priority) => rule[priority]?.some(has));
+	const trait = matched && rule[matched]?.find(has);
+	const [priority, words] = matched && trait ? [matched, TRAITS[trait]] : rule.rest;
+	const higher = PRIORITIES[PRIORITIES.indexOf(priority) - 1];
+	return higher && isLeak(record.kindName) && has('critical')
+		? { priority: higher, reason: `${because(words)}, one level up as the service rates it critical` }
+		: { priority, reason: because(words) };
+}
+
+function groupOf(record: ParsedRecord, by: Rule['by']): Group {
+	const { details, kindName } = record;
+	const named = (name: string | null | undefined, ...scope: string[]): Group => ({
+		id: hexId(by, ...scope, name?.toLowerCase() ?? null),
+		by,
+		name: name ?? 'unknown',
+	});
+	// A person's or a host's group has the subject's ID, which tickets made from single findings carry too.
+	const ofSubject = (type: GroupBy): Group => ({
+		id: subjectIdOf(record),
+		by: type,
+		name: record.subjectName ?? 'unknown',
+	});
+
+	switch (by) {
+		case 'device':
+			return details.device ? named(details.device) : ofSubject('person');
+		case 'host':
+			return ofSubject('host');
+		case 'bin':
+			return named(details.bin);
+		case 'domain':
+			return named(record.domain, kindName);
+		case 'flaw':
+			// Two flaws without a name need not be one.
+			return named(details.name, kindName, details.name ? (record.domain ?? '') : record.findingId);
+	}
+}
+
+/** Ranks and groups a record. Both nodes go through here, so that they agree. */
+export function assess(record: ParsedRecord, circumstances: Circumstances): Assessment {
+	const { organisation } = circumstances;
+	const role = roleOf(record, organisation);
+	const rule = PRIORITY_TABLE[record.kindName === 'credential' ? (role ?? 'unknown') : record.kindName];
+	const signals = signalsOf(record, circumstances);
+	const { priority, reason } = rank(record, rule, signals);
+	const isCertain = organisation.isComplete || !role || role === 'executive';
+	return { role, priority, reason, group: groupOf(record, rule.by), signals, isCertain };
+}
+
+/** Sorts the most urgent first. */
+export const byPriority = (a: { priority: Priority }, b: { priority: Priority }): number =>
+	PRIORITIES.indexOf(a.priority) - PRIORITIES.indexOf(b.priority);

@@ -1,31 +1,33 @@
-import type { Role, View } from './kinds/kind';
+import { hexId } from './identity/hexId';
+import { ROLES, type Role } from './kinds/kind';
 import { isUnder, type Organisation } from './organisation';
-import { hexId, type ParsedRecord } from './record';
+import type { ParsedRecord } from './record';
 
-/** Undefined where the subject is not a person. */
-export function roleOf(
-	reading: ParsedRecord,
-	{ domains, executives, isComplete }: Organisation,
-): Role | undefined {
-	if (reading.kind.subject.type !== 'person') return undefined;
-	const stated = reading.statedRole;
-	if (stated) return stated;
-	const address = reading.accountAddress;
-	if (!address || !isComplete) return 'unknown';
-	if (executives.has(address)) return 'executive';
-	if (domains.size === 0) return 'unknown';
-	return isUnder(domains, address.slice(address.indexOf('@') + 1)) ? 'employee' : 'customer';
+/** Without a name, sharing an ID would put strangers on one ticket. */
+export const subjectIdOf = (record: ParsedRecord): string =>
+	hexId(record.kind.subject.type, record.subjectKey ?? { findingId: record.findingId });
+
+const domainOf = (address: string) => address.slice(address.lastIndexOf('@') + 1);
+
+/** Undefined where the subject is not a person. Of several logins in one record, the one nearest to us counts. */
+export function roleOf(record: ParsedRecord, organisation: Organisation): Role | undefined {
+	if (record.kind.subject.type !== 'person') return undefined;
+	const { domains, executives, staffSites, isComplete } = organisation;
+	const { accountAddress, statedRole, details } = record;
+	const logins = details.logins ?? [];
+	const addresses = [accountAddress, ...logins.map(({ account }) => account?.toLowerCase())].filter(
+		(account): account is string => !!account?.includes('@'),
+	);
+
+	// What the user watches and lists outranks the service's label, which knows neither.
+	if (statedRole === 'executive' || addresses.some((address) => executives.has(address))) return 'executive';
+	if ([details, ...logins].some(({ site }) => site && isUnder(staffSites, site))) return 'employee';
+	if (statedRole) return statedRole;
+	if (addresses.some((address) => isUnder(domains, domainOf(address)))) return 'employee';
+	return addresses.length > 0 && isComplete && domains.size > 0 ? 'customer' : 'unknown';
 }
 
-export function subjectOf(
-	reading: ParsedRecord,
-	findingId: string,
-	organisation: Organisation,
-): View['subject'] {
-	return {
-		name: reading.subjectName,
-		// Without a name, sharing an ID would put strangers on one ticket.
-		id: hexId(reading.kind.subject.type, reading.subjectKey ?? { findingId }),
-		role: roleOf(reading, organisation),
-	};
+/** A stranger's role ranks above a customer's, since they may be staff. */
+export function highestRole(roles: Array<Role | undefined>): Role | undefined {
+	return ROLES.find((role) => role !== 'customer' && roles.includes(role)) ?? roles.find(Boolean);
 }

@@ -1,9 +1,10 @@
-import type { INodeProperties } from 'n8n-workflow';
+import { sleep, type INodeProperties } from 'n8n-workflow';
 import type { JsonRecord } from '../core/json';
 import { LIMITS } from '../core/limits';
+import { atOnce, inTurns, mapInSteps } from '../core/steps';
 import type { Find, Style } from '../findings/finding';
 import { TEXT_FORMATS } from '../findings/formats';
-import { OUTPUT_NAMES, present } from '../findings/output';
+import { OUTPUT_NAMES, presentInSteps } from '../findings/output';
 import { spreadsheetSafe } from '../core/text';
 import type { Connection } from './connection';
 import { listOf, numberIn, oneOf, parseBoolean, parseDomain } from '../core/input';
@@ -14,12 +15,18 @@ export const OUTPUT: INodeProperties = {
 	name: 'output',
 	type: 'options',
 	default: 'record',
-	description: 'The shape of each item. Passwords and card numbers are masked in all three.',
+	description: 'The shape of each item. Passwords and card numbers are masked in all of them.',
 	options: [
 		{
 			name: 'Finding',
 			value: 'finding',
-			description: 'Ready for a ticket, with a stable ID, a title, a description and a severity',
+			description: 'Ready for a ticket, with a stable ID, a priority, a title and a description',
+		},
+		{
+			name: 'Group',
+			value: 'group',
+			description:
+				'The findings that one ticket should cover: those of a device, person, BIN, flaw, host or domain',
 		},
 		{ name: 'OCSF Event', value: 'ocsf', description: 'For a SIEM, in version 1.8.0 of the OCSF schema' },
 		{ name: 'Record', value: 'record', description: "The service's own fields" },
@@ -113,6 +120,8 @@ export interface Presenter {
 	/** Whether finds are folded into one item for each group and status. */
 	isGrouped: boolean;
 	present(finds: Find[]): JsonRecord[];
+	/** The same, without holding up the process for long. */
+	presentInTurns(finds: Find[]): Promise<JsonRecord[]>;
 }
 
 export function readPresenter(parameters: Parameters, { fingerprintSecret }: Connection): Presenter {
@@ -121,8 +130,12 @@ export function readPresenter(parameters: Parameters, { fingerprintSecret }: Con
 	const textFormat = options.optional(TEXT_FORMAT, oneOf(TEXT_FORMATS)) ?? 'plain';
 	const style: Style = { revealSecrets: revealsSecrets(options), textFormat, fingerprintSecret };
 	const finish = readFinisher(options);
+	function* steps(finds: Find[]) {
+		return yield* mapInSteps(yield* presentInSteps(output, finds, style), finish);
+	}
 	return {
-		isGrouped: false,
-		present: (finds) => finds.map(({ record, context }) => finish(present(output, record, context, style))),
+		isGrouped: output === 'group',
+		present: (finds) => atOnce(steps(finds)),
+		presentInTurns: async (finds) => await inTurns(steps(finds), async () => await sleep(0)),
 	};
 }

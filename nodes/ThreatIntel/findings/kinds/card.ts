@@ -1,31 +1,36 @@
 import { FIELD_NAMES } from '../assumed';
-import type { Fields } from '../fields';
-import { joined, type Kind } from './kind';
+import type { Signal } from '../parse/facts';
+import { counted, joined, leakDay, type Kind, type View } from './kind';
 
-const EXPIRY_FORMS = [
-	/^(?<month>\d\d?) ?[/.|-] ?(?<year>\d\d|20\d\d)$/,
-	/^(?<month>\d\d)(?<year>\d\d|20\d\d)$/,
-	/^(?<year>20\d\d)[/-](?<month>\d\d?)(?:[/-]\d\d?(?:[T ].*)?)?$/,
-];
+const CODE_LEAKED = 'Block and reissue the card: its security code leaked too, so it can be used at once.';
+const EXPIRED = 'Check whether its successor kept the number, and if so watch or reissue it.';
 
-/** A card is good to the end of its month. */
-function endOfValidity(fields: Fields): number | undefined {
-	const expiry = fields.text(...FIELD_NAMES.expiry) ?? '';
-	const { month, year } = EXPIRY_FORMS.map((form) => form.exec(expiry)?.groups).find(Boolean) ?? {};
-	return Number(month) >= 1 && Number(month) <= 12
-		? Date.UTC(2000 + (Number(year) % 100), Number(month))
-		: undefined;
+function stepsFor(signals: Signal[]): string[] {
+	const ofLiveCard = signals.includes('securityCode')
+		? CODE_LEAKED
+		: 'Watch the card for fraud, or block and reissue it.';
+	return [
+		'Match the card in your own records.',
+		signals.includes('expired') ? EXPIRED : ofLiveCard,
+		'Review its transactions since the leak, and tell the cardholder.',
+	];
 }
+
+const isExpired = ({ signals }: View) => signals.includes('expired');
+const hasLiveCode = (view: View) => view.signals.includes('securityCode') && !isExpired(view);
+const cardOf = ({ subject, details, findingId }: View) =>
+	joined(' to ', subject.name ?? findingId, details.expiresOn);
 
 export const card: Kind = {
 	subject: { type: 'card' },
 	defaultSeverity: 'high',
 	fingerprint: { field: 'cardFingerprint' },
 
-	describe({ fields, subject, now }) {
-		const isExpired = now >= (endOfValidity(fields) ?? Infinity);
+	describe(view) {
+		const { fields, subject, details, signals } = view;
+		const expiry = fields.text(...FIELD_NAMES.expiry) ?? details.expiresOn;
 		return {
-			headline: isExpired ? 'Leaked card (expired)' : 'Leaked card',
+			headline: isExpired(view) ? 'Leaked card (expired)' : 'Leaked card',
 			titleParts: [
 				[': ', joined(' ', fields.text('brand'), subject.name)],
 				[' from ', fields.text('bankname')],
@@ -33,20 +38,44 @@ export const card: Kind = {
 			summary: 'A payment card was found in leaked data.',
 			facts: [
 				['Card', subject.name],
-				['Expiry', joined(' ', fields.text(...FIELD_NAMES.expiry), isExpired ? '(expired)' : undefined)],
+				['Expiry', joined(' ', expiry, isExpired(view) ? '(expired)' : undefined)],
+				['Security code', signals.includes('securityCode') ? 'leaked too' : undefined],
 				['Cardholder', fields.text('nameoncard')],
 				['Product', joined(' ', ...['brand', 'type', 'level'].map((name) => fields.own([name])?.text))],
 				['Bank', fields.text('bankname')],
 				['Country', fields.text('countrycode')],
-				['Source', fields.text(...FIELD_NAMES.source)],
+				['Source', details.source],
+				['Leaked', leakDay(view)],
 				['Card ID', fields.text('cardid')],
 			],
+			nextSteps: stepsFor(signals),
+		};
+	},
+
+	describeGroup({ lead, members }) {
+		const [withCode, expired] = [members.filter(hasLiveCode), members.filter(isExpired)];
+		const others = members.filter((view) => !hasLiveCode(view) && !isExpired(view));
+		const stepIf = (cards: View[], step: string) => (cards.length > 0 ? [step] : []);
+		return {
+			headline: counted(members.length, 'leaked card'),
+			titleParts: [
+				[' under BIN ', lead.details.bin],
+				[', ', withCode.length > 0 ? `${withCode.length} with security code` : undefined],
+			],
+			summary: 'Payment cards of one BIN were found in leaked data.',
+			facts: [['Bank', lead.fields.text('bankname')]],
+			lists: [
+				['Cards with security code', withCode.map(cardOf)],
+				['Cards', others.map(cardOf)],
+				['Expired cards', expired.map(cardOf)],
+				['Sources', members.map(({ details }) => details.source)],
+			],
 			nextSteps: [
-				'Match the card in your own records.',
-				isExpired
-					? 'Check whether its successor kept the number, and if so watch or reissue it.'
-					: 'Watch the card for fraud, or block and reissue it.',
-				'Review its transactions since the leak, and tell the cardholder.',
+				'Match the cards in your own records.',
+				...stepIf(withCode, 'Block and reissue those whose security code leaked: they can be used at once.'),
+				...stepIf(others, 'Watch those without a security code for fraud, or block and reissue them.'),
+				...stepIf(expired, 'Check whether the successors of expired cards kept the number.'),
+				'Review their transactions since the leak, look for a merchant that they share, and tell the cardholders.',
 			],
 		};
 	},

@@ -1,60 +1,113 @@
-import { FIELD_NAMES } from '../assumed';
-import type { Kind, Role } from './kind';
+import type { Login, Signal } from '../parse/facts';
+import { adviceOn } from './credentialAdvice';
+import { counted, joined, leakDay, type Kind, type List, type Role, type View } from './kind';
 
-const RESET = 'Reset the password, here and wherever it was reused.';
-const REVOKE = "Revoke the account's sessions and tokens, and require multi-factor authentication.";
-const STAFF_STEPS = [
-	RESET,
-	REVOKE,
-	"Check the person's device for an infostealer, or the new password will leak too.",
-	'Review the sign-ins since the leak.',
+const STOLEN: Array<[Signal, string]> = [
+	['plaintext', 'password in clear'],
+	['hashed', 'password hash'],
+	['session', 'session cookie or token'],
 ];
 
-const NEXT_STEPS: Record<Role, string[]> = {
-	executive: [...STAFF_STEPS, 'Warn the executive and their office of targeted phishing.'],
-	employee: STAFF_STEPS,
-	customer: [
-		'Force a password reset.',
-		REVOKE,
-		'Review the account for fraud since the leak.',
-		'Advise the customer to check their device for malware.',
-	],
-	unknown: STAFF_STEPS,
-};
+const stolenOf = (signals: Signal[]) =>
+	joined(', ', ...STOLEN.map(([signal, words]) => (signals.includes(signal) ? words : undefined)));
+
+const known = (role?: Role) => (role === 'unknown' ? undefined : role);
+
+/** The whole address of the sign-in page, where the site was read from one. */
+function serviceOf({ fields, paths, details: { site } }: View): string | undefined {
+	const address = site ? fields.at(paths.site ?? 'url')?.text : undefined;
+	return site && address?.toLowerCase().includes(site) ? address : (site ?? undefined);
+}
+
+const loginsOf = ({ subject, details }: View): Login[] =>
+	details.logins ?? [{ account: subject.name ?? null, site: details.site ?? null }];
+
+const loginLists = (logins: Login[]): List[] => [
+	['Accounts', logins.map(({ account }) => account)],
+	['Sites', logins.map(({ site }) => site)],
+];
 
 export const credential: Kind = {
 	subject: { type: 'person' },
 	defaultSeverity: 'high',
 	fingerprint: { field: 'passwordFingerprint' },
 
-	describe({ fields, subject: { name, role = 'unknown' } }) {
-		const site = fields.text(...FIELD_NAMES.site);
-		const knownRole = role === 'unknown' ? undefined : role;
+	describe(view) {
+		const {
+			subject: { name, role },
+			details,
+			signals,
+		} = view;
+		const { summary, nextSteps } = adviceOn(signals, role);
 		return {
-			headline: knownRole ? `Leaked ${knownRole} credential` : 'Leaked credential',
+			headline: known(role) ? `Leaked ${role} credential` : 'Leaked credential',
 			titleParts: [
 				[': ', name],
-				[' on ', site?.replace(/^[a-z]+:\/\/(?:[^/]*@)?([^/?#:|]+).*/is, '$1')],
+				[' on ', details.site],
 			],
-			summary: 'A login was found in leaked data. Treat it as known to attackers.',
+			summary,
 			facts: [
 				['Account', name],
-				['Role', knownRole],
-				['Service', site],
-				['Source', fields.text(...FIELD_NAMES.source)],
-				['Device', fields.text(...FIELD_NAMES.device)],
+				['Role', known(role)],
+				['Service', serviceOf(view)],
+				['Stolen', stolenOf(signals)],
+				['Source', details.source],
+				['Device', details.device],
+				['Malware', details.malware],
+				[signals.includes('malware') ? 'Infected' : 'Leaked', leakDay(view)],
 			],
-			nextSteps: NEXT_STEPS[role],
+			lists: details.logins ? loginLists(details.logins) : undefined,
+			nextSteps,
+		};
+	},
+
+	describeGroup({ group, lead, members, role, signals }) {
+		const logins = members.flatMap(loginsOf);
+		const ofDevice = group.by === 'device';
+		const isInfected = ofDevice && signals.includes('malware');
+		const count = counted(logins.length, 'login');
+		// Of a record with several logins it is not known whose the session is.
+		const withSession = members.filter((view) => view.signals.includes('session') && !view.details.logins);
+		return {
+			headline:
+				joined(' ', isInfected ? 'Infected' : 'Leaked', known(role), isInfected ? 'device' : 'credentials') ??
+				'',
+			titleParts: [
+				[': ', ofDevice ? group.name : lead.subject.name],
+				logins.length === 1 && !ofDevice ? [' on ', lead.details.site] : [', ', count],
+			],
+			...adviceOn(signals, role),
+			facts: [
+				['Device', ofDevice ? group.name : undefined],
+				['Role', known(role)],
+				['Stolen', joined(': ', count, stolenOf(signals))],
+				[signals.includes('malware') ? 'Infected' : 'Leaked', leakDay(lead)],
+			],
+			lists: [
+				['Malware', members.map(({ details }) => details.malware)],
+				['Sources', members.map(({ details }) => details.source)],
+				['Sessions for', withSession.map(({ details }) => details.site)],
+				...loginLists(logins),
+			],
 		};
 	},
 
 	ocsf: {
 		class: 'detection',
-		attributes({ fields, subject: { name, id } }) {
-			const site = fields.text(...FIELD_NAMES.site);
+		attributes(view) {
+			const { name, id } = view.subject;
+			const { device, malware } = view.details;
+			const site = serviceOf(view);
 			const isAddress = /^[\w.+-]{1,64}@[a-z\d-]{1,63}\.[a-z\d.-]{1,190}$/i.test(name ?? '');
 			const user = { name, uid: id, email_addr: isAddress ? name : undefined };
-			return { evidences: [{ user, url: site && { url_string: site } }] };
+			return {
+				evidences: [{ user, url: site && { url_string: site } }],
+				device: device ? { name: device, type_id: 0 } : undefined,
+				// OCSF has no class for an infostealer. Spyware is the nearest.
+				malware: malware
+					? [{ name: malware, classification_ids: [17], classifications: ['Spyware'] }]
+					: undefined,
+			};
 		},
 	},
 };

@@ -1,37 +1,41 @@
 import { isRecord, textOf } from '../../core/json';
 import type { Fields } from '../fields';
-import type { Fact, Kind } from './kind';
+import type { Fact, Kind, Text, View } from './kind';
 
 function referencesOf({ record: { references } }: Fields): string[] {
 	if (!Array.isArray(references)) return [];
 	return references.flatMap((reference) => textOf(isRecord(reference) ? reference.url : reference) ?? []);
 }
 
+const describe = ({ fields, subject }: View): Text => ({
+	headline: 'Published vulnerability',
+	titleParts: [
+		[': ', subject.name],
+		[', ', fields.text('description')],
+	],
+	summary: 'The service lists a CVE that may affect you.',
+	facts: [
+		['CVE', subject.name],
+		['CVSS score', fields.text('score')],
+		['Weakness', fields.text('weaknessid')],
+		['Details', fields.text('description'), 900],
+		...referencesOf(fields)
+			.slice(0, 3)
+			.map((url): Fact => ['Reference', url]),
+	],
+	nextSteps: [
+		'Check whether you run an affected version.',
+		"Patch it or apply the vendor's workaround, first where it faces the internet.",
+	],
+});
+
 export const cve: Kind = {
 	subject: { type: 'cve' },
 	defaultSeverity: 'unknown',
 
-	describe: ({ fields, subject }) => ({
-		headline: 'Published vulnerability',
-		titleParts: [
-			[': ', subject.name],
-			[', ', fields.text('description')],
-		],
-		summary: 'The service lists a CVE that may affect you.',
-		facts: [
-			['CVE', subject.name],
-			['CVSS score', fields.text('score')],
-			['Weakness', fields.text('weaknessid')],
-			['Details', fields.text('description'), 900],
-			...referencesOf(fields)
-				.slice(0, 3)
-				.map((url): Fact => ['Reference', url]),
-		],
-		nextSteps: [
-			'Check whether you run an affected version.',
-			"Patch it or apply the vendor's workaround, first where it faces the internet.",
-		],
-	}),
+	describe,
+	// A domain lists a CVE once, so its group says the same.
+	describeGroup: ({ lead }) => describe(lead),
 
 	ocsf: {
 		class: 'vulnerability',

@@ -1,11 +1,17 @@
 import { FIELD_NAMES } from '../assumed';
-import type { Kind } from './kind';
+import { counted, type Kind } from './kind';
+
+const NEXT_STEPS = [
+	'Find its owner, and judge how sensitive it is.',
+	'Rotate any password or key that it holds.',
+	'Trace how it left, and check whether the leak must be reported.',
+];
 
 export const document: Kind = {
 	subject: { type: 'document' },
 	defaultSeverity: 'medium',
 
-	describe: ({ fields, subject }) => ({
+	describe: ({ fields, subject, details }) => ({
 		headline: 'Leaked document',
 		titleParts: [[': ', subject.name]],
 		summary: 'A document was found in leaked data.',
@@ -13,14 +19,22 @@ export const document: Kind = {
 			['Document', subject.name],
 			['Location', fields.text(...FIELD_NAMES.documentPlace)],
 			['Account', fields.text(...FIELD_NAMES.account)],
-			['Source', fields.text(...FIELD_NAMES.source)],
+			['Source', details.source],
 			['Device', fields.text(...FIELD_NAMES.device)],
 		],
-		nextSteps: [
-			'Find its owner, and judge how sensitive it is.',
-			'Rotate any password or key that it holds.',
-			'Trace how it left, and check whether the leak must be reported.',
+		nextSteps: NEXT_STEPS,
+	}),
+
+	describeGroup: ({ lead, members }) => ({
+		headline: counted(members.length, 'leaked document'),
+		titleParts: members.length === 1 ? [[': ', lead.subject.name]] : [[' of ', lead.domain]],
+		summary: 'Documents were found in leaked data. Take these steps for each.',
+		facts: [],
+		lists: [
+			['Documents', members.map(({ subject }) => subject.name)],
+			['Sources', members.map(({ details }) => details.source)],
 		],
+		nextSteps: NEXT_STEPS,
 	}),
 
 	ocsf: {

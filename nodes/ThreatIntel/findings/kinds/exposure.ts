@@ -1,5 +1,4 @@
-import { countOf } from '../../core/json';
-import { type Kind, type OcsfAttributes, type Text, type View } from './kind';
+import { type Kind, type List, type OcsfAttributes, type Text, type View } from './kind';
 
 /** What the kinds that come from scanning a host have in common. */
 export const ABOUT_A_HOST = {
@@ -8,10 +7,12 @@ export const ABOUT_A_HOST = {
 
 const IPV4 = /^(?:(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(?:\.(?!$)|$)){4}$/;
 
-export const hostAndPort = ({ fields, subject }: View): Text['titleParts'] => [
+export const hostAndPort = ({ details, subject }: View): Text['titleParts'] => [
 	[': ', subject.name],
-	[' on port ', fields.text('port')],
+	[' on port ', details.port?.toString()],
 ];
+
+export const hostList = (members: View[]): List => ['Hosts', members.map(({ subject }) => subject.name)];
 
 export const hostResources = ({ subject: { name, id } }: View): OcsfAttributes => ({
 	resources: [{ name, uid: id, type: 'Host' }],
@@ -20,13 +21,16 @@ export const hostResources = ({ subject: { name, id } }: View): OcsfAttributes =
 export const ENDPOINT_DETECTION: Kind['ocsf'] = {
 	class: 'detection',
 	attributes(view) {
-		const { fields, subject } = view;
-		const port = countOf(fields.text('port'));
+		const {
+			fields,
+			subject,
+			details: { port },
+		} = view;
 		const endpoint = {
 			uid: subject.id,
 			hostname: fields.text('host', 'subdomain'),
 			ip: fields.text('ip')?.match(IPV4)?.[0],
-			port: port !== undefined && port <= 65_535 ? port : undefined,
+			port: typeof port === 'number' && port <= 65_535 ? port : undefined,
 			svc_name: fields.text('service'),
 		};
 		return { ...hostResources(view), evidences: [{ dst_endpoint: endpoint }] };

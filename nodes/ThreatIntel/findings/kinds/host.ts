@@ -1,5 +1,10 @@
-import { ABOUT_A_HOST, ENDPOINT_DETECTION, hostAndPort } from './exposure';
-import type { Kind } from './kind';
+import { ABOUT_A_HOST, ENDPOINT_DETECTION, hostAndPort, hostList } from './exposure';
+import { counted, type Kind } from './kind';
+
+const NEXT_STEPS = [
+	'Find its owner, and confirm that it is meant to be public.',
+	'If it is, add it to your inventory and patching. If not, close it.',
+];
 
 export const host: Kind = {
 	...ABOUT_A_HOST,
@@ -11,15 +16,21 @@ export const host: Kind = {
 		summary: 'A web host answers from the internet.',
 		facts: [
 			['Host', view.subject.name],
-			['Port', view.fields.text('port')],
+			['Port', view.details.port?.toString()],
 			['Page title', view.fields.text('title')],
 			['Web server', view.fields.text('webserver')],
 			['HTTP status', view.fields.text('statuscode')],
 		],
-		nextSteps: [
-			'Find its owner, and confirm that it is meant to be public.',
-			'If it is, add it to your inventory and patching. If not, close it.',
-		],
+		nextSteps: NEXT_STEPS,
+	}),
+
+	describeGroup: ({ lead, members }) => ({
+		headline: counted(members.length, 'exposed host'),
+		titleParts: members.length === 1 ? hostAndPort(lead) : [[' of ', lead.domain]],
+		summary: 'Web hosts answer from the internet. Take these steps for each.',
+		facts: [],
+		lists: [hostList(members)],
+		nextSteps: NEXT_STEPS,
 	}),
 
 	ocsf: ENDPOINT_DETECTION,

@@ -1,4 +1,8 @@
+import { formatCount } from '../../core/limits';
+import { describeAge } from '../../core/time';
 import type { Fields } from '../fields';
+import type { Details, Signal } from '../parse/facts';
+import type { GroupBy } from '../priorityTable';
 import type { Severity } from '../severity';
 
 export const ROLES = ['executive', 'employee', 'customer', 'unknown'] as const;
@@ -11,20 +15,42 @@ export type SubjectType = 'person' | 'card' | 'host' | 'document' | 'cve';
 /** What a kind's text and OCSF attributes are made from. Everything in it is masked. */
 export interface View {
 	fields: Fields;
+	/** The field that each detail was read from. */
+	paths: Partial<Record<string, string>>;
 	findingId: string;
 	subject: { name?: string; id: string; role?: Role };
+	details: Details;
+	signals: Signal[];
+	domain?: string;
 	now: number;
 }
 
-export type Fact = [label: string, value: string | undefined, maxLength?: number];
+export interface GroupView {
+	group: { by: GroupBy; name: string };
+	/** The most urgent first. */
+	members: View[];
+	lead: View;
+	/** The highest of its members. */
+	role?: Role;
+	/** Those of any member. */
+	signals: Signal[];
+}
+
+type Value = string | null | undefined;
+
+export type Fact = [label: string, value: Value, maxLength?: number];
+
+/** Repeated values count once. */
+export type List = [label: string, values: Value[]];
 
 export interface Text {
 	/** Our own words, which open the title. */
 	headline: string;
 	/** Values from the record, each with the word that joins it to what stands before. */
-	titleParts: Array<[joint: string, value: string | undefined]>;
+	titleParts: Array<[joint: string, value: Value]>;
 	summary: string;
 	facts: Fact[];
+	lists?: List[];
 	nextSteps: string[];
 }
 
@@ -36,8 +62,16 @@ export interface Kind {
 	/** The field to add to the record for the keyed hash of its secret. */
 	fingerprint?: { field: string };
 	describe(view: View): Text;
+	describeGroup(view: GroupView): Text;
 	ocsf: { class: 'detection' | 'dataSecurity' | 'vulnerability'; attributes(view: View): OcsfAttributes };
 }
 
-export const joined = (separator: string, ...parts: Array<string | undefined>): string | undefined =>
+export const joined = (separator: string, ...parts: Value[]): string | undefined =>
 	parts.filter(Boolean).join(separator) || undefined;
+
+/** Such as "1 host" and "1,200 hosts". */
+export const counted = (count: number, noun: string): string =>
+	`${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+
+export const leakDay = ({ details: { leakedAt }, now }: View): string | undefined =>
+	leakedAt ? describeAge(Date.parse(leakedAt), now) : undefined;

@@ -1,5 +1,20 @@
 import { ABOUT_A_HOST, ENDPOINT_DETECTION, hostAndPort } from './exposure';
-import type { Kind } from './kind';
+import { counted, joined, type Kind, type View } from './kind';
+
+const stepsFor = ({ signals }: Pick<View, 'signals'>): string[] =>
+	signals.includes('remoteAccess')
+		? [
+				'Close the port to the internet, or put it behind the VPN.',
+				"Check the host's logs for sign-ins from outside, and reset the accounts that they used.",
+				"Tell the host's owner, and find the firewall rule that opened it.",
+			]
+		: [
+				"Confirm with the host's owner that the service must be public.",
+				'Close the port, or limit it to known addresses and keep the service patched.',
+			];
+
+const portOf = ({ fields, details }: View) =>
+	joined(' ', joined('/', details.port?.toString(), fields.text('protocol')), fields.text('service'));
 
 export const port: Kind = {
 	...ABOUT_A_HOST,
@@ -15,18 +30,30 @@ export const port: Kind = {
 			facts: [
 				['Host', subject.name],
 				['IP address', fields.text('ip')],
-				['Port', fields.text('port')],
+				['Port', view.details.port?.toString()],
 				['Protocol', fields.text('protocol')],
 				['Service', fields.text('service')],
 				['State', fields.text('status')],
 				['TLS', typeof tls === 'boolean' ? ['no', 'yes'][Number(tls)] : undefined],
 			],
-			nextSteps: [
-				"Confirm with the host's owner that the service must be public.",
-				'Close the port, or limit it to known addresses and keep the service patched.',
-			],
+			nextSteps: stepsFor(view),
 		};
 	},
+
+	describeGroup: (view) => ({
+		headline: counted(view.members.length, 'exposed port'),
+		titleParts: [
+			[' on ', view.lead.subject.name],
+			[': ', view.members.length === 1 ? portOf(view.lead) : undefined],
+		],
+		summary: `A scan from the internet found ${counted(view.members.length, 'port')} on one host.`,
+		facts: [['Host', view.lead.subject.name]],
+		lists: [
+			['Ports', view.members.map(portOf)],
+			['IP addresses', view.members.map(({ fields }) => fields.text('ip'))],
+		],
+		nextSteps: stepsFor(view),
+	}),
 
 	ocsf: ENDPOINT_DETECTION,
 };

@@ -1,0 +1,79 @@
+import type { JsonRecord } from '../core/json';
+import { formatCount } from '../core/limits';
+import { describeAge } from '../core/time';
+import type { Described, Style } from './finding';
+import { KINDS } from './kinds';
+import type { GroupView } from './kinds/kind';
+import { SIGNALS } from './parse/facts';
+import { byPriority } from './priority';
+import { SEVERITIES } from './severity';
+import { highestRole } from './subject';
+import { descriptionOf, titleOf, type Frame } from './text';
+
+/** One list for each key, in the order in which the keys first occur. */
+export function partition<T>(items: T[], keyOf: (item: T) => string): Array<[T, ...T[]]> {
+	const parts = new Map<string, [T, ...T[]]>();
+	for (const item of items) {
+		const key = keyOf(item);
+		const part = parts.get(key);
+		if (part) part.push(item);
+		else parts.set(key, [item]);
+	}
+	return [...parts.values()];
+}
+
+function lastObserved(members: Described[], now: number): string | undefined {
+	const latest = members.reduce(
+		(max, { finding: { observedAt } }) => (observedAt && observedAt > max ? observedAt : max),
+		'',
+	);
+	return latest ? describeAge(Date.parse(latest), now) : undefined;
+}
+
+/** The findings of one group and status as one item. */
+export function toGroup(members: [Described, ...Described[]], { textFormat }: Style): JsonRecord {
+	// The most urgent finding speaks for the group, and its lists name the urgent ones first.
+	const ranked = members.toSorted((a, b) => byPriority(a.finding, b.finding));
+	const { finding: worst, frame: worstFrame, view: lead } = ranked[0] ?? members[0];
+	const { kind, status, priority, group } = worst;
+	const findings = members.map(({ finding }) => finding);
+	const { open, now } = (members.at(-1) ?? members[0]).context;
+
+	const severity =
+		SEVERITIES.findLast((level) => findings.some((one) => one.severity === level)) ?? 'unknown';
+	const signals = SIGNALS.filter((signal) => findings.some((one) => one.signals.includes(signal)));
+	const role = highestRole(findings.map(({ subject }) => subject.role));
+	const watchlists = new Map(
+		findings.flatMap((one) => one.watchlists.map((list) => [list.id, list] as const)),
+	);
+	// One short card is enough for a long BIN to be cut.
+	const target = findings.reduce(
+		(name, one) => (kind === 'card' && name.startsWith(one.target) ? one.target : name),
+		worst.target,
+	);
+
+	const view: GroupView = { group, lead, members: ranked.map((member) => member.view), role, signals };
+	const text = KINDS[kind].describeGroup(view);
+	const moreFacts: Frame['moreFacts'] = [
+		['Still open', open === null ? 'unknown' : open === undefined ? undefined : formatCount(open)],
+		['Observed', lastObserved(members, now)],
+		['Watched', target],
+	];
+	const frame: Frame = { ...worstFrame, severity, target, open, moreFacts };
+	return {
+		...group,
+		kind,
+		status,
+		priority,
+		severity,
+		title: titleOf(text, frame),
+		description: descriptionOf(text, frame, textFormat),
+		count: findings.length,
+		...(open !== undefined && { open }),
+		...(role && { role }),
+		signals,
+		target,
+		watchlists: [...watchlists.values()],
+		findings,
+	};
+}
