@@ -5,7 +5,7 @@ import {
 	type INodeType,
 	type INodeTypeDescription,
 } from 'n8n-workflow';
-import { ACTION_PROPERTIES } from './actions/resources';
+import { ACTION_PROPERTIES, ACTION_SUBTITLE } from './actions/resources';
 import { route } from './actions/router';
 import { searchDomains, searchEntries, searchWatchlists } from './n8n/pickers';
 
@@ -17,7 +17,7 @@ export class ThreatIntel implements INodeType {
 		group: ['transform'],
 		version: [1, 2],
 		defaultVersion: 2,
-		subtitle: '={{$parameter["operation"] + ": " + $parameter["resource"]}}',
+		subtitle: ACTION_SUBTITLE,
 		description: 'Look up leaked credentials, cards and exposed systems, and manage what is watched',
 		defaults: { name: 'Threat Intel' },
 		usableAsTool: true,

@@ -8,6 +8,8 @@ export interface Version extends FindingRules {
 	/** The zone of a date that is typed or picked without an offset. */
 	dateZone: 'utc' | 'workflow';
 	dropsWww: boolean;
+	/** Whether a Sync that the service broke off fails the node, besides saying so in its report. */
+	failsSyncOnOutage: boolean;
 	/** What an event with no target, or a weak Fingerprint Secret, gives. */
 	onDoubtfulSetup: 'warning' | 'error';
 	/** The defaults of the trigger's options. Zero is no limit. */
@@ -23,6 +25,7 @@ export const VERSIONS = {
 		hasStatuses: false,
 		dateZone: 'utc',
 		dropsWww: false,
+		failsSyncOnOutage: false,
 		onDoubtfulSetup: 'warning',
 		requestsPerHour: 0,
 		floodLimit: 0,
@@ -34,6 +37,7 @@ export const VERSIONS = {
 		hasStatuses: true,
 		dateZone: 'workflow',
 		dropsWww: true,
+		failsSyncOnOutage: true,
 		onDoubtfulSetup: 'error',
 		requestsPerHour: 3000,
 		floodLimit: 500,

@@ -17,7 +17,7 @@ test('the node has the resources and operations that saved workflows name', () =
 	]);
 	expect(Object.fromEntries(operations)).toEqual({
 		watchlist: ['create', 'delete', 'getAll', 'getStats', 'update'],
-		...{ domain: synced, bin: synced, asset: synced, keyword: entry, ransomGroup: entry, executive: entry },
+		...{ domain: synced, bin: synced, asset: synced, keyword: synced, ransomGroup: entry, executive: synced },
 		dataLeak: ['getCards', 'getCredentials', 'getCredentialsByEmail', 'getDocuments', 'getStats', 'getUser'],
 		exposure: ['getCves', 'getHosts', 'getPorts', 'getSubdomains', 'getVulnerabilities'],
 		service: ['diagnose', 'getHealth'],
@@ -102,7 +102,7 @@ describe('watchlist', () => {
 			await run({ resource: 'watchlist', operation: 'update', watchlistId: locator('id', id), name: 'X' });
 		expect((await update('..')).error.message).toContain('not a valid ID');
 		await update('../watchlists/domain/101?x=1#');
-		expect(sent()).toEqual([
+		expect(sent().filter(({ path }) => path !== WATCHLISTS)).toEqual([
 			write('PUT', `${WATCHLISTS}/..%2Fwatchlists%2Fdomain%2F101%3Fx%3D1%23`, { name: 'X' }),
 		]);
 	});

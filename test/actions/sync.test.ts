@@ -1,7 +1,7 @@
 import { locator, useSandbox } from '../support/service';
 
 const service = useSandbox();
-const sync = async (values, parameters = {}) =>
+const sync = async (values, parameters = {}, options = {}) =>
 	await service.run(
 		{
 			resource: 'domain',
@@ -10,7 +10,7 @@ const sync = async (values, parameters = {}) =>
 			domain: '={{ $json.value }}',
 			...parameters,
 		},
-		{ items: values.map((value) => (value === undefined ? {} : { value })) },
+		{ items: values.map((value) => (value === undefined ? {} : { value })), ...options },
 	);
 const report = ({ output }) => output.map(({ status, domain }) => `${status} ${domain ?? ''}`.trim());
 const watched = () => service.sandbox.watchlists.entries('domain').map(({ domain }) => domain);
@@ -51,11 +51,12 @@ test('an entry whose watchlist the service does not give is never removed', asyn
 		type: 'status',
 		status: 200,
 		method: 'GET',
+		path: '/domain',
 		body: { data: [{ id: 102, domain: 'example.org' }], paging: { hasMore: false } },
 	});
 	expect(report(await sync(['example.com'], { removeMissing: true }))).toEqual([
 		'added example.com',
-		'refused example.org',
+		'kept example.org',
 	]);
 });
 
@@ -63,16 +64,16 @@ test.each([
 	[
 		'an item is unreadable',
 		['example.com', 'example org', 'new.example'],
-		['unchanged example.com', 'refused', 'added new.example', 'refused example.org'],
+		['unchanged example.com', 'refused', 'added new.example', 'kept example.org'],
 		'item 1 could not be read',
 	],
 	[
 		'no item has a value',
 		[undefined, ' '],
-		['refused example.com', 'refused example.org'],
+		['kept example.com', 'kept example.org'],
 		'no input item has a value',
 	],
-])('removing is refused when %s', async (_, values, lines, reason) => {
+])('nothing is removed when %s', async (_, values, lines, reason) => {
 	const result = await sync(values, { removeMissing: true });
 	expect(report(result)).toEqual(lines);
 	expect(result.output.at(-1).reason).toContain(reason);
@@ -93,7 +94,7 @@ test.each([
 	['with a switch that is not one', { dryRun: '={{ "maybe" }}' }, "'Dry Run' is neither true nor false"],
 ])('it is refused %s', async (_, parameters, message) => {
 	const { error } = await sync(['a.example', 'b.example'], parameters);
-	expect([error.message, service.sent()]).toEqual([expect.stringContaining(message), []]);
+	expect([error.message, writes()]).toEqual([expect.stringContaining(message), []]);
 });
 
 test.each([
@@ -108,7 +109,7 @@ test.each([
 		domain,
 	};
 	const result = await service.run(parameters, { items: [{ value: 'example.com' }, item] });
-	expect(report(result)).toEqual(['unchanged example.com', 'refused', 'refused example.org']);
+	expect(report(result)).toEqual(['unchanged example.com', 'refused', 'kept example.org']);
 });
 
 test('"false" from an expression does not remove', async () => {
@@ -133,7 +134,7 @@ test('on a quota it reports what was and was not added, and stops asking', async
 		'refused c.example',
 		'removed example.org',
 	]);
-	expect([result.output[3].reason, writes().length]).toEqual([expect.stringContaining('2 of 2 used'), 3]);
+	expect([result.output[3].reason, writes().length]).toEqual([expect.stringContaining('2 of 2 used'), 4]);
 });
 
 test('a delete that falls short names the entry that stayed', async () => {
@@ -171,4 +172,194 @@ test('assets are told apart by vendor, product, version and domain', async () =>
 		(await sync(versions, asset)).output.map(({ status, version }) => `${status} ${version}`);
 	expect(await lines([4.2, '5.0'])).toEqual(['unchanged 4.2', 'added 5.0']);
 	expect(await lines(['5.0'])).toEqual(['unchanged 5.0', 'removed 4.2']);
+});
+
+const REMOVING = { removeMissing: true };
+const failAdditions = (more = {}) =>
+	service.sandbox.faults.inject({ type: 'status', status: 503, method: 'POST', path: '/domain', ...more });
+
+test('it adds before it removes', async () => {
+	await sync(['a.example', 'b.example'], REMOVING);
+	expect(writes().map(({ path }) => path.split('/').at(-1))).toEqual(['domain', 'domain', 'delete']);
+});
+
+test('it removes early only as many as the quota needs', async () => {
+	service.sandbox.settings.quotas.domain = 2;
+	service.sandbox.settings.beforeAnswer = ({ body }) =>
+		body?.domain === 'a.example' && watched().length === 1 && failAdditions();
+	await sync(['a.example', 'b.example'], REMOVING);
+	expect(watched()).toEqual(expect.arrayContaining(['example.org']));
+	expect(watched()).not.toContain('example.com');
+});
+
+describe('when the service fails the additions', () => {
+	const five = [...'abcde'].map((name) => `${name}.example`);
+	beforeEach(() => void failAdditions());
+	afterEach(() => expect(watched()).toEqual(['example.com', 'example.org']));
+
+	test('version 1 keeps the old entries, says why and soon stops asking', async () => {
+		const result = await sync(five, REMOVING);
+		expect(report(result)).toEqual([
+			...five.map((name) => `refused ${name}`),
+			'kept example.com',
+			'kept example.org',
+		]);
+		expect([result.output[5].reason, writes().length]).toEqual([
+			expect.stringContaining('an addition was refused'),
+			3,
+		]);
+	});
+
+	test('version 2 fails, and sums the report up', async () => {
+		const { error } = await sync(five, REMOVING, { typeVersion: 2 });
+		expect(error.message).toMatch(/incomplete \(0 added, 0 unchanged, 0 removed, 2 kept, 5 refused\).*503/);
+	});
+
+	test('version 2 gives the report beside the error, if it may continue', async () => {
+		const { output, errorItems } = await sync(five, REMOVING, {
+			typeVersion: 2,
+			onError: 'continueErrorOutput',
+		});
+		expect([output.length, errorItems.length]).toEqual([7, 1]);
+	});
+});
+
+test.each([
+	[1, ['added www.example.com', 'kept example.com', 'removed example.org']],
+	[2, ['unchanged example.com', 'removed example.org']],
+])('in version %d a row that says www.example.com leaves example.com watched', async (typeVersion, lines) => {
+	expect(report(await sync(['www.example.com'], REMOVING, { typeVersion }))).toEqual(lines);
+	expect(watched()).toContain('example.com');
+});
+
+test('version 2 keeps a www. entry while a row spells it so, and no longer', async () => {
+	service.sandbox.watchlists.watch('domain', { domain: 'www.a.example', watchlistid: 'wl-1' });
+	const lines = async (typed) =>
+		report(await sync([typed, 'example.com, example.org'], REMOVING, { typeVersion: 2 })).filter((line) =>
+			line.includes('a.example'),
+		);
+	expect(await lines('www.a.example')).toEqual(['added a.example', 'kept www.a.example']);
+	expect(await lines('a.example')).toEqual(['unchanged a.example', 'removed www.a.example']);
+});
+
+describe('assets whose Version', () => {
+	const syncAssets = async (version, items) => {
+		const parameters = {
+			resource: 'asset',
+			vendor: 'Example',
+			product: '={{ $json.product }}',
+			additionalFields: { version },
+			...REMOVING,
+		};
+		return (await sync([], parameters, { items })).output;
+	};
+	const statuses = (lines) => lines.map(({ status }) => status);
+
+	test('expression finds no field are neither replaced nor removed', async () => {
+		const lines = await syncAssets('={{ $json.Versoin }}', [{ product: 'Gateway', version: '4.2' }]);
+		expect([statuses(lines), writes()]).toEqual([['refused', 'kept'], []]);
+		expect(lines[0].reason).toContain("'Version' has no value in this item");
+	});
+
+	test('is missing only in some rows are synced', async () => {
+		const items = [{ product: 'Gateway', version: '4.2' }, { product: 'Gateway' }, { product: 'Portal' }];
+		expect(statuses(await syncAssets('={{ $json.version }}', items))).toEqual([
+			'unchanged',
+			'added',
+			'added',
+		]);
+	});
+
+	test('is a blank cell are other assets', async () => {
+		expect(statuses(await syncAssets('={{ $json.version }}', [{ product: 'Gateway', version: '' }]))).toEqual(
+			['added', 'removed'],
+		);
+	});
+});
+
+test('an unreadable row is given by its number and its text', async () => {
+	const items = [{ value: 'example.com' }, { value: 'example org' }, { value: 'a..example', row_number: 17 }];
+	expect((await sync([], {}, { items })).output.slice(1)).toMatchObject([
+		{ status: 'refused', row: 2, input: 'example org' },
+		{ status: 'refused', row: 17, input: 'a..example' },
+	]);
+});
+
+test.each(['4111 1111 1111 1112', '4111111111111111|12|27|123', '４１１１１１１１１１１１１１１１'])(
+	'the text of the row %s is cut after six digits',
+	async (value) => {
+		const { output } = await sync([value], { resource: 'bin', bin: '={{ $json.value }}' });
+		expect(output[0].input.replace(/\D/g, '')).toBe('411111');
+	},
+);
+
+test('a keyword is one phrase, commas and all', async () => {
+	service.sandbox.watchlists.watch('keyword', { keyword: 'Blue-Sky Bank', watchlistid: 'wl-2' });
+	service.sandbox.watchlists.watch('keyword', { keyword: 'Old Brand', watchlistid: 'wl-2' });
+	const parameters = {
+		resource: 'keyword',
+		keyword: '={{ $json.value }}',
+		watchlistId: locator('name', 'Cards'),
+		...REMOVING,
+	};
+	const { output } = await sync(['blue–sky\u00a0bank', 'Sky, Inc.', 'N/A'], parameters);
+	expect(output.map(({ status, keyword }) => `${status} ${keyword}`)).toEqual([
+		'unchanged blue–sky bank',
+		'added Sky, Inc.',
+		'removed Old Brand',
+	]);
+});
+
+describe('executives', () => {
+	const executives = () =>
+		service.sandbox.watchlists
+			.entries('executive', 'wl-2')
+			.map(({ fullName, email }) => `${fullName} ${email}`);
+	const syncExecutives = async (additionalFields, items) => {
+		const parameters = {
+			resource: 'executive',
+			fullName: '={{ $json.name }}',
+			additionalFields,
+			watchlistId: locator('id', 'wl-2'),
+			...REMOVING,
+		};
+		return (await sync([], parameters, { items })).output.map(({ status }) => status);
+	};
+	beforeEach(() => {
+		service.sandbox.watchlists.watch('executive', {
+			fullName: 'Test One',
+			email: 'one@example.com',
+			username: 'one',
+			watchlistid: 'wl-2',
+		});
+	});
+
+	test('keep the fields that the sheet does not have', async () => {
+		expect(await syncExecutives({}, [{ name: 'test one' }])).toEqual(['unchanged']);
+		expect(
+			await syncExecutives({ email: '={{ $json.mail }}' }, [{ name: 'Test One', mail: 'One@example.com' }]),
+		).toEqual(['unchanged']);
+		expect(writes()).toEqual([]);
+	});
+
+	test('follow a changed address, and need none', async () => {
+		const items = [
+			{ name: 'Test One', mail: 'uno@example.com' },
+			{ name: 'Test Two', mail: 'n/a' },
+		];
+		expect(await syncExecutives({ email: '={{ $json.mail }}' }, items)).toEqual([
+			'added',
+			'added',
+			'removed',
+		]);
+		expect(executives()).toEqual(['Test One uno@example.com', 'Test Two null']);
+	});
+
+	test('are not removed for a row that has an address and no name', async () => {
+		const items = [
+			{ name: '', mail: 'one@example.com' },
+			{ name: 'Test Two', mail: '' },
+		];
+		expect(await syncExecutives({ email: '={{ $json.mail }}' }, items)).toEqual(['refused', 'added', 'kept']);
+	});
 });

@@ -10,11 +10,17 @@ const FORMATS: Record<string, RegExp> = {
 	email: /^[^@\s]+@[^@\s]+$/,
 };
 
-function textFields(request: ApiRequest, required: string[], optional: string[] = []): Fields {
+function textFields(
+	request: ApiRequest,
+	required: string[],
+	optional: string[] = [],
+	clearable: string[] = [],
+): Fields {
 	const body = bodyFields(request);
 	const names = [...required, ...optional.filter((name) => body[name] !== undefined)];
 	for (const name of names) {
 		const value = body[name];
+		if (value === '' && clearable.includes(name)) continue;
 		const format = FORMATS[name] ?? (required.includes(name) ? /\S/ : /^/);
 		if (typeof value !== 'string' || !format.test(value)) {
 			throw new Refusal(400, `The field ${name} is missing or not valid`);
@@ -95,7 +101,7 @@ function entryRoutes(service: Service, kind: EntryKind): Route[] {
 		: { name: plural, envelope: 'data', paging: 'hasMore' };
 
 	function entryFields(request: ApiRequest, mandatory: string[]): Fields {
-		const fields = textFields(request, mandatory, [...required, ...optional, 'watchlistid']);
+		const fields = textFields(request, mandatory, [...required, ...optional, 'watchlistid'], optional);
 		if (fields.watchlistid !== undefined) existingGroup(service, fields.watchlistid);
 		return fields;
 	}

@@ -3,7 +3,7 @@ import type { JsonRecord } from '../core/json';
 import type { EntryKind } from '../api/watchlists';
 import { holding } from '../n8n/output';
 import type { Parameters } from '../n8n/reader';
-import { requiredField, VALUES, type Value } from './values';
+import { inVersion, requiredField, VALUES, type Value } from './values';
 
 export interface EntryType {
 	name: string;
@@ -15,6 +15,10 @@ export interface EntryType {
 	required: Value[];
 	optional?: Value[];
 	canSync?: boolean;
+	/** Whether Sync leaves alone an optional field that it is not given, and does not take it as blank. */
+	comparesOnlyMapped?: boolean;
+	/** Whether it can be watched though the service publishes no route for what it finds. */
+	givesNoEvents?: boolean;
 }
 
 export const ENTRY_TYPES: Record<EntryKind, EntryType> = {
@@ -50,6 +54,8 @@ export const ENTRY_TYPES: Record<EntryKind, EntryType> = {
 		purpose: 'A person to watch for leaked credentials',
 		required: [VALUES.fullName],
 		optional: [VALUES.email, VALUES.username],
+		canSync: true,
+		comparesOnlyMapped: true,
 	},
 	keyword: {
 		name: 'Keyword',
@@ -57,6 +63,8 @@ export const ENTRY_TYPES: Record<EntryKind, EntryType> = {
 		many: 'keywords',
 		purpose: 'A word or phrase to watch for',
 		required: [VALUES.keyword],
+		canSync: true,
+		givesNoEvents: true,
 	},
 	ransomGroup: {
 		name: 'Ransom Group',
@@ -64,10 +72,11 @@ export const ENTRY_TYPES: Record<EntryKind, EntryType> = {
 		many: 'ransom groups',
 		purpose: 'A ransomware group to follow',
 		required: [VALUES.group],
+		givesNoEvents: true,
 	},
 };
 
-const ADDITIONAL_FIELDS: INodeProperties = {
+export const ADDITIONAL_FIELDS: INodeProperties = {
 	displayName: 'Additional Fields',
 	name: 'additionalFields',
 	type: 'collection',
@@ -85,14 +94,13 @@ export function entryFields({ required, optional }: EntryType): INodeProperties[
 
 export function readGiven(parameters: Parameters, values: Value[]): JsonRecord {
 	const entries = values.map(({ field, parse }) => [field.name, parameters.optional(field, parse)]);
-	return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+	return inVersion(Object.fromEntries(entries.filter(([, value]) => value !== undefined)), parameters);
 }
 
 export function readEntry(parameters: Parameters, { required, optional }: EntryType): JsonRecord {
+	const entries = required.map(({ field, parse }) => [field.name, parameters.required(field, parse)]);
 	return {
-		...Object.fromEntries(
-			required.map(({ field, parse }) => [field.name, parameters.required(field, parse)]),
-		),
+		...inVersion(Object.fromEntries(entries), parameters),
 		...(optional && readGiven(parameters.within(ADDITIONAL_FIELDS), optional)),
 	};
 }

@@ -2,6 +2,7 @@ import type { INodeProperties } from 'n8n-workflow';
 import type { JsonRecord } from '../core/json';
 import { DAY_MS, dayOf } from '../core/time';
 import { numberIn, oneOf, parseBoolean, parseText, refuse } from '../core/input';
+import { dateFields } from '../n8n/dates';
 import type { Parameters } from '../n8n/reader';
 
 const RETURN_ALL: INodeProperties = {
@@ -71,7 +72,8 @@ export const SERVICE_FILTERS: INodeProperties[] = [
 
 export function readServiceFilters(filters: Parameters, fields = SERVICE_FILTERS): JsonRecord {
 	const entries = fields.flatMap((field) => {
-		const value = filters.optional(field, field === SORT_ORDER ? oneOf(['asc', 'desc']) : parseText);
+		const read = filters.isLost(field) && !field.name.startsWith('sort') ? 'unlessUnset' : 'optional';
+		const value = filters[read](field, field === SORT_ORDER ? oneOf(['asc', 'desc']) : parseText);
 		return value === undefined ? [] : [[field.name, value]];
 	});
 	return Object.fromEntries(entries);
@@ -82,7 +84,7 @@ const FROM_DATE: INodeProperties = {
 	name: 'fromDate',
 	type: 'dateTime',
 	default: '',
-	description: 'Keep records from this time on. Without an offset it is UTC. Undated records are kept.',
+	description: 'Keep records from this time on. Undated records are kept.',
 };
 
 const TO_DATE: INodeProperties = {
@@ -90,10 +92,10 @@ const TO_DATE: INodeProperties = {
 	name: 'toDate',
 	type: 'dateTime',
 	default: '',
-	description: 'Keep records from before this time. Without an offset it is UTC. Undated records are kept.',
+	description: 'Keep records from before this time. Undated records are kept.',
 };
 
-export const DATE_FILTERS = [FROM_DATE, TO_DATE];
+export const DATE_FILTERS = [FROM_DATE, TO_DATE].flatMap(dateFields);
 
 export interface DateRange {
 	query: JsonRecord;
@@ -103,8 +105,8 @@ export interface DateRange {
 
 /** The service takes whole days and may ignore them, so it gets the days around the range and we do the rest. */
 export function readDateRange(filters: Parameters): DateRange {
-	const from = filters.optional(FROM_DATE, filters.parsers.date);
-	const to = filters.optional(TO_DATE, (value) => {
+	const from = filters.unlessUnset(FROM_DATE, filters.parsers.date);
+	const to = filters.unlessUnset(TO_DATE, (value) => {
 		const time = filters.parsers.date(value);
 		return time > (from ?? -Infinity)
 			? time

@@ -1,4 +1,5 @@
 import type { INodeProperties, INodePropertyOptions } from 'n8n-workflow';
+import type { Fault } from '../core/fault';
 import type { JsonRecord } from '../core/json';
 import type { Connection } from '../n8n/connection';
 import type { Directory } from '../n8n/locators';
@@ -9,11 +10,8 @@ export interface Run extends Connection {
 	directory: Directory;
 }
 
-export interface Result {
-	json: JsonRecord;
-	/** The input item that it came from. */
-	item: number;
-}
+/** An output item or a failure, with the input item that it came from. */
+export type Outcome = { item: number } & ({ json: JsonRecord } | { fault: Fault });
 
 interface Described {
 	/** The entry in the Operation list, whose description an AI agent reads too. */
@@ -29,7 +27,7 @@ export interface ItemOperation extends Described {
 
 /** An operation that needs to see all input items at once. */
 export interface BatchOperation extends Described {
-	runOnAll(items: Parameters[], run: Run): Promise<Result[]>;
+	runOnAll(items: Parameters[], run: Run): Promise<Outcome[]>;
 }
 
 export type Operation = ItemOperation | BatchOperation;
@@ -37,5 +35,7 @@ export type Operation = ItemOperation | BatchOperation;
 export interface Resource {
 	choice: Omit<INodePropertyOptions, 'value'>;
 	defaultOperation: string;
+	/** Shown with each of its operations. */
+	notice?: string;
 	operations: Record<string, Operation>;
 }

@@ -1,12 +1,11 @@
 import type { INodeProperties } from 'n8n-workflow';
 import { toResource } from '../api/envelope';
-import { Fault } from '../core/fault';
-import { countOf, type JsonRecord } from '../core/json';
+import type { JsonRecord } from '../core/json';
 import { openList, readAll } from '../api/lists';
 import type { Call } from '../api/call';
 import { mayBeIn, type EntryRoute } from '../api/watchlists';
 import { maskRecord } from '../findings/mask';
-import { listOf, parseObject, refuse, type Parser } from '../core/input';
+import { parseObject } from '../core/input';
 import { holding, MAX_CONCURRENCY, OPTIONS, readFinisher, SPREADSHEET_SAFE } from '../n8n/output';
 import type { Parameters } from '../n8n/reader';
 import { FILTERS, LIMIT_FIELDS, readLimit, readServiceFilters, SERVICE_FILTERS } from './listFields';
@@ -73,44 +72,4 @@ export function prepareEntryList(parameters: Parameters, { client }: Run, route:
 		const keeps = (entry: JsonRecord) => mayBeIn(watchlistId, entry);
 		return (await readAll(list, { concurrency: client.concurrency, limit, keeps })).map(tidy);
 	};
-}
-
-export const IDS: INodeProperties = {
-	displayName: 'IDs',
-	name: 'ids',
-	type: 'string',
-	required: true,
-	default: '',
-	placeholder: 'e.g. 12, 15',
-	description: 'The IDs to delete, as Get Many gives them: one, several separated by commas, or an array',
-};
-
-export function readIds<Id>(parameters: Parameters, parseOne: Parser<Id>): Id[] {
-	return parameters.required(IDS, (value) => {
-		const ids = listOf(parseOne)(value);
-		return ids.length > 0 ? ids : refuse('is empty', 'Give at least one ID.');
-	});
-}
-
-export type Deletion = { deleted: boolean; requested: number; count: number; warning?: string };
-
-export async function deleteMany(
-	parameters: Parameters,
-	run: Run,
-	{ path }: EntryRoute,
-	ids: Array<string | number>,
-): Promise<Deletion> {
-	const result = await requestOne(parameters, run, { method: 'POST', path: `${path}/delete`, body: { ids } });
-	const count = countOf(result.count);
-	if (count === undefined) {
-		throw new Fault(
-			'unreadable',
-			'The service did not say how many entries it deleted',
-			'Use Get Many to see what is there now.',
-		);
-	}
-	const requested = ids.length;
-	if (count >= requested) return { deleted: true, requested, count };
-	const warning = `Only ${count} of ${requested} were deleted. The others may not exist, or may not be yours.`;
-	return { deleted: false, requested, count, warning };
 }

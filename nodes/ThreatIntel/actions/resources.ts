@@ -1,4 +1,5 @@
-import type { INodeProperties } from 'n8n-workflow';
+import type { INodeProperties, INodePropertyOptions } from 'n8n-workflow';
+import { labelsOf } from '../n8n/subtitle';
 import { dataLeak } from './dataLeak';
 import { entryResource } from './entries';
 import { exposure } from './exposure';
@@ -19,13 +20,16 @@ export const RESOURCES = {
 	watchlist,
 } satisfies Record<string, Resource>;
 
+const choicesOf = (table: Record<string, Pick<Resource, 'choice'>>): INodePropertyOptions[] =>
+	Object.entries(table).map(([value, { choice }]) => ({ ...choice, value }));
+
 export const RESOURCE: INodeProperties = {
 	displayName: 'Resource',
 	name: 'resource',
 	type: 'options',
 	noDataExpression: true,
 	default: 'dataLeak',
-	options: Object.entries(RESOURCES).map(([value, { choice }]) => ({ ...choice, value })),
+	options: choicesOf(RESOURCES),
 };
 
 export const OPERATION: INodeProperties = {
@@ -36,15 +40,17 @@ export const OPERATION: INodeProperties = {
 	default: '',
 };
 
-function propertiesOf(resource: string, { operations, defaultOperation }: Resource): INodeProperties[] {
-	const entries = Object.entries(operations);
+function propertiesOf(
+	resource: string,
+	{ operations, defaultOperation, notice }: Resource,
+): INodeProperties[] {
 	const chooser = {
 		...OPERATION,
 		default: defaultOperation,
-		options: entries.map(([value, { choice }]) => ({ ...choice, value })),
+		options: choicesOf(operations),
 		displayOptions: { show: { resource: [resource] } },
 	};
-	const fields = entries.flatMap(([operation, { fields: own }]) =>
+	const fields = Object.entries(operations).flatMap(([operation, { fields: own }]) =>
 		own.map((field) => ({
 			...field,
 			displayOptions: {
@@ -52,8 +58,25 @@ function propertiesOf(resource: string, { operations, defaultOperation }: Resour
 			},
 		})),
 	);
-	return [chooser, ...fields];
+	const notices: INodeProperties[] = notice
+		? [
+				{
+					displayName: notice,
+					name: 'resourceNotice',
+					type: 'notice',
+					default: '',
+					displayOptions: chooser.displayOptions,
+				},
+			]
+		: [];
+	return [chooser, ...notices, ...fields];
 }
+
+const OPERATION_CHOICES = Object.values<Resource>(RESOURCES).flatMap(({ operations }) =>
+	choicesOf(operations),
+);
+
+export const ACTION_SUBTITLE = `=${labelsOf('operation', OPERATION_CHOICES)}: ${labelsOf('resource', choicesOf(RESOURCES))}`;
 
 export const ACTION_PROPERTIES = [
 	RESOURCE,

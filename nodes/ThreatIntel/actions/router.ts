@@ -7,10 +7,8 @@ import { oneOf } from '../core/input';
 import { Directory } from '../n8n/locators';
 import { OPTIONS, readConcurrency } from '../n8n/output';
 import { Parameters } from '../n8n/reader';
-import type { ItemOperation, Operation, Result, Run } from './operation';
+import type { ItemOperation, Operation, Outcome, Run } from './operation';
 import { OPERATION, RESOURCE, RESOURCES } from './resources';
-
-type Outcome = Result | { fault: Fault; item: number };
 
 function readOperation(parameters: Parameters): Operation {
 	const names = Object.keys(RESOURCES) as Array<keyof typeof RESOURCES>;

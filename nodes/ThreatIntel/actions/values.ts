@@ -1,10 +1,14 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { parseBin, parseDomain, parseEmail, parseText, type Parser } from '../core/input';
+import { parseBin, parseDomain, parseEmail, parsePhrase, parseText, type Parser } from '../core/input';
+import type { JsonRecord } from '../core/json';
+import type { Parameters } from '../n8n/reader';
 
 /** A text parameter together with the way to read it. */
 export interface Value {
 	field: INodeProperties;
 	parse: Parser<string>;
+	/** Whether a comma or a space can only mean that another value follows. */
+	isListable: boolean;
 }
 
 function value(
@@ -12,11 +16,12 @@ function value(
 	displayName: string,
 	example: string,
 	description: string,
-	parse = parseText,
+	parse = parsePhrase,
 ): Value {
 	return {
 		field: { displayName, name, type: 'string', default: '', placeholder: `e.g. ${example}`, description },
 		parse,
+		isListable: parse === parseDomain || parse === parseBin,
 	};
 }
 
@@ -32,7 +37,11 @@ export const VALUES = {
 	vendor:   value('vendor',   'Vendor',     'Apache',           'Who makes the software'),
 	product:  value('product',  'Product',    'Tomcat',           'The name of the software'),
 	version:  value('version',  'Version',    '10.1.5',           'The version in use'),
-	userId:   value('userId',   'User ID',    '7f3a9c',           'The "userid" field of a leaked record'),
+	userId:   value('userId',   'User ID',    '7f3a9c',           'The "userid" field of a leaked record', parseText),
 };
+
+/** The values as the node's version reads them. What the service holds is read without this. */
+export const inVersion = (values: JsonRecord, { parsers }: Parameters): JsonRecord =>
+	values.domain ? { ...values, domain: parsers.domain(values.domain) } : values;
 
 export const requiredField = ({ field }: Value): INodeProperties => ({ ...field, required: true });

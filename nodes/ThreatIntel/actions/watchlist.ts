@@ -1,18 +1,11 @@
 import type { INodeProperties } from 'n8n-workflow';
 import { WATCHLIST_ROUTE } from '../api/watchlists';
 import { parseId, parseText } from '../core/input';
+import { countOf } from '../core/json';
 import { WATCHLIST, WATCHLIST_ID } from '../n8n/locators';
+import { deleteOperation } from './deletion';
 import type { Resource } from './operation';
-import {
-	deleteMany,
-	ENTRY_LIST_FIELDS,
-	IDS,
-	prepareEntryList,
-	readIds,
-	optionsOfRead,
-	requestOne,
-	OPTIONS_OF_WRITE,
-} from './requests';
+import { ENTRY_LIST_FIELDS, prepareEntryList, optionsOfRead, requestOne, OPTIONS_OF_WRITE } from './requests';
 
 const { path } = WATCHLIST_ROUTE;
 
@@ -24,6 +17,14 @@ const NAME: INodeProperties = {
 	default: '',
 	placeholder: 'e.g. Production',
 	description: 'The name to give the watchlist',
+};
+
+const TAKES_ENTRIES: INodeProperties = {
+	displayName:
+		'Deleting a watchlist takes its entries along: its domains, BINs and executives are no longer watched. To keep one, first move it with Update.',
+	name: 'deleteNotice',
+	type: 'notice',
+	default: '',
 };
 
 export const watchlist: Resource = {
@@ -43,18 +44,16 @@ export const watchlist: Resource = {
 				return [await requestOne(parameters, run, { method: 'POST', path: `${path}/create`, body })];
 			},
 		},
-		delete: {
-			choice: {
+		delete: deleteOperation(
+			{
 				name: 'Delete',
 				action: 'Delete watchlists',
-				description: 'Delete watchlists by ID, permanently',
+				description: 'Delete watchlists with all their entries, permanently',
 			},
-			fields: [IDS, OPTIONS_OF_WRITE],
-			isWrite: true,
-			run: async (parameters, run) => [
-				await deleteMany(parameters, run, WATCHLIST_ROUTE, readIds(parameters, parseId)),
-			],
-		},
+			WATCHLIST,
+			parseId,
+			TAKES_ENTRIES,
+		),
 		getAll: {
 			choice: {
 				name: 'Get Many',
@@ -72,9 +71,19 @@ export const watchlist: Resource = {
 			},
 			fields: [{ ...WATCHLIST_ID, hint: 'Leave empty to count all watchlists' }, optionsOfRead()],
 			async run(parameters, run) {
-				const chosen = await run.directory.optional(parameters, WATCHLIST);
-				const query = chosen && { watchlistid: chosen.id };
-				return [await requestOne(parameters, run, { method: 'GET', path: `${path}/stats`, query })];
+				const count = async (watchlistid?: string) =>
+					await requestOne(parameters, run, {
+						method: 'GET',
+						path: `${path}/stats`,
+						query: watchlistid ? { watchlistid } : {},
+					});
+				return [
+					await run.directory.withWatchlist(
+						parameters,
+						count,
+						(counts) => !Object.values(counts).some(countOf),
+					),
+				];
 			},
 		},
 		update: {
@@ -83,14 +92,15 @@ export const watchlist: Resource = {
 			isWrite: true,
 			async run(parameters, run) {
 				const body = { name: parameters.required(NAME, parseText) };
-				const { id } = await run.directory.required(parameters, WATCHLIST);
-				return [
-					await requestOne(parameters, run, {
-						method: 'PUT',
-						path: `${path}/${encodeURIComponent(id)}`,
-						body,
-					}),
-				];
+				const rename = async (id?: string) =>
+					id
+						? await requestOne(parameters, run, {
+								method: 'PUT',
+								path: `${path}/${encodeURIComponent(id)}`,
+								body,
+							})
+						: parameters.refuse(WATCHLIST_ID, 'is empty', 'Pick the watchlist to rename.');
+				return [await run.directory.withWatchlist(parameters, rename)];
 			},
 		},
 	},

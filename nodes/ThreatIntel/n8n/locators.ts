@@ -1,13 +1,23 @@
 import type { INodeProperties, INodePropertyMode } from 'n8n-workflow';
 import type { Client } from '../api/client';
-import { isRecord, textOf, type JsonRecord } from '../core/json';
-import { ENTRY_ROUTES, idOf, readEntries, WATCHLIST_ROUTE, type EntryRoute } from '../api/watchlists';
+import { attempt, Fault } from '../core/fault';
+import { isRecord, type JsonRecord } from '../core/json';
+import {
+	ENTRY_ROUTES,
+	idOf,
+	labelOf,
+	readEntries,
+	WATCHLIST_ROUTE,
+	type EntryRoute,
+} from '../api/watchlists';
 import {
 	isBlank,
+	parseBin,
 	parseDomain,
 	parseId,
 	parseNumericId,
 	parseText,
+	parseToken,
 	tryParse,
 	type Parser,
 } from '../core/input';
@@ -44,90 +54,150 @@ export const DOMAIN_ID: INodeProperties = {
 	modes: [fromList('searchDomains'), BY_ID, { ...BY_NAME, placeholder: 'e.g. example.com' }],
 };
 
-export const ENTRY_ID: INodeProperties = {
-	displayName: 'Entry',
-	name: 'entryId',
-	type: 'resourceLocator',
-	required: true,
-	default: { mode: 'list', value: '' },
-	description: 'The entry to change. Get Many gives the IDs.',
-	typeOptions: { loadOptionsDependsOn: ['resource'] },
-	modes: [fromList('searchEntries'), BY_ID],
-};
-
-/** An ID and perhaps its name, or a name that has yet to be looked up. */
-export type Choice = { id: string; name?: string } | { id?: undefined; name: string };
-
-const valueOf = (locator: unknown): unknown => (isRecord(locator) ? locator.value : locator);
-
-const choiceOf =
-	(parseIdentifier: Parser<string | number>, parseName: Parser<string>): Parser<Choice> =>
-	(locator) => {
-		const { mode, cachedResultName } = isRecord(locator) ? locator : ({} as JsonRecord);
-		if (mode === 'name') return { name: parseName(valueOf(locator)) };
-		const name = mode === 'list' ? tryParse(parseName, cachedResultName) : undefined;
-		return { id: String(parseIdentifier(valueOf(locator))), name };
-	};
-
-export const parseEntryId: Parser<number> = (locator) => parseNumericId(valueOf(locator));
-
 export interface Locator {
 	field: INodeProperties;
 	route: EntryRoute;
 	noun: string;
-	parse: Parser<Choice>;
-	nameOf(entry: JsonRecord): string | undefined;
+	parseName: Parser<string>;
+	/** Whether a text can only be an ID, and so needs no look-up. */
+	isId(text: string): boolean;
 }
+
+const isNumericId = (text: string): boolean => tryParse(parseNumericId, text) !== undefined;
 
 export const WATCHLIST: Locator = {
 	field: WATCHLIST_ID,
 	route: WATCHLIST_ROUTE,
 	noun: 'watchlist',
-	parse: choiceOf(parseId, parseText),
-	nameOf: (entry) => textOf(entry.name),
+	parseName: parseText,
+	// Any text may be an ID, and the service answers an unknown one with empty lists.
+	isId: () => false,
 };
 
-export const WATCHED_DOMAIN: Locator = {
+export const WATCHED_DOMAIN = {
 	field: DOMAIN_ID,
 	route: ENTRY_ROUTES.domain,
 	noun: 'watched domain',
-	parse: choiceOf(parseNumericId, parseDomain),
-	nameOf: (entry) => tryParse(parseDomain, entry.domain),
+	parseName: parseDomain,
+	isId: isNumericId,
+	nameOf: (entry: JsonRecord) => tryParse(parseDomain, entry.domain),
 };
+
+export const entryLocator = (route: EntryRoute, kind: string, parseName = parseText): Locator => ({
+	field: {
+		displayName: `${kind} Entry`,
+		name: 'entryId',
+		type: 'resourceLocator',
+		required: true,
+		default: { mode: 'list', value: '' },
+		description: 'The entry to change. Get Many gives the IDs.',
+		typeOptions: { loadOptionsDependsOn: ['resource'] },
+		modes: [fromList('searchEntries'), BY_ID],
+	},
+	route,
+	noun: 'entry',
+	parseName,
+	isId: (text) => isNumericId(text) && tryParse(parseBin, text) === undefined,
+});
+
+export interface Choice {
+	id: string;
+	name?: string;
+}
+
+const partsOf = (locator: unknown): { mode?: unknown; value?: unknown; cachedResultName?: unknown } =>
+	isRecord(locator) ? locator : { value: locator };
 
 /** Looks names up, and reads each list once in a run however many items ask. */
 export class Directory {
-	private readonly lists = new Map<Locator, Promise<JsonRecord[]>>();
+	private readonly lists = new Map<EntryRoute, Promise<JsonRecord[]>>();
 
 	constructor(private readonly client: Client) {}
 
-	async required(parameters: Parameters, locator: Locator): Promise<{ id: string; name?: string }> {
-		const choice = parameters.required(locator.field, locator.parse);
-		return choice.id === undefined
-			? { ...choice, id: await this.idByName(parameters, locator, choice.name) }
-			: choice;
+	/** n8n switches a picker to By ID whatever is dropped on it, so an ID that is none is tried as a name. */
+	async required(parameters: Parameters, locator: Locator): Promise<Choice> {
+		const { field, route, noun, parseName } = locator;
+		const { mode, value, cachedResultName } = parameters.required(field, partsOf);
+		const text = parameters.required(field, () => parseText(value));
+		const id = mode === 'name' ? undefined : tryParse(parseId, text);
+		if (id !== undefined && locator.isId(id)) {
+			// The picker may have put the watchlist after the name.
+			const picked = mode === 'list' ? String(cachedResultName).replace(/ \(.*/, '') : undefined;
+			return { id: String(Number(id)), name: tryParse(parseName, picked) };
+		}
+
+		const list = this.lists.get(route) ?? readEntries(this.client, route);
+		this.lists.set(route, list);
+		const entries = await list;
+		const byId = entries.find((entry) => id !== undefined && idOf(entry) === id);
+		if (byId && id) return { id, name: labelOf(byId, route) };
+		if (mode === 'list') parameters.refuse(field, 'no longer exists', `Pick another ${noun} from the list.`);
+		return byName(
+			parameters,
+			locator,
+			entries,
+			parameters.required(field, () => parseName(text)),
+		);
 	}
 
 	/** Left empty means "all". An expression that comes out empty is refused, since that is never meant. */
-	async optional(
-		parameters: Parameters,
-		locator: Locator,
-	): Promise<{ id: string; name?: string } | undefined> {
-		const isUnset = isBlank(valueOf(parameters.unevaluated(locator.field)));
+	async optional(parameters: Parameters, locator: Locator): Promise<Choice | undefined> {
+		const isUnset = isBlank(partsOf(parameters.unevaluated(locator.field)).value);
 		return isUnset ? undefined : await this.required(parameters, locator);
 	}
 
-	private async idByName(parameters: Parameters, locator: Locator, name: string): Promise<string> {
-		const list = this.lists.get(locator) ?? readEntries(this.client, locator.route);
-		this.lists.set(locator, list);
-		const alike = (await list).filter((entry) => locator.nameOf(entry)?.toLowerCase() === name.toLowerCase());
-		const exact = alike.filter((entry) => locator.nameOf(entry) === name);
-		const [id, ...others] = (exact.length > 0 ? exact : alike).flatMap((entry) => idOf(entry) ?? []);
-		const { field, noun } = locator;
-		if (id === undefined)
-			return parameters.refuse(field, `names no ${noun}`, 'Check the spelling, or pick it from the list.');
-		if (others.length === 0) return id;
-		const cure = `Pick it from the list, or give one of these IDs: ${[id, ...others].join(', ')}.`;
-		return parameters.refuse(field, `names more than one ${noun}`, cure);
+	/** Runs a task with the chosen watchlist, if any. A fixed ID is looked up only when the answer casts doubt on it. */
+	async withWatchlist<T>(
+		parameters: Parameters,
+		task: (watchlistId?: string) => Promise<T>,
+		isEmpty: (answer: T) => boolean = () => false,
+	): Promise<T> {
+		const { mode, value } = partsOf(parameters.unevaluated(WATCHLIST_ID));
+		if (mode === 'name' || isBlank(value) || String(value).startsWith('='))
+			return await task((await this.optional(parameters, WATCHLIST))?.id);
+
+		const fixedId = parameters.required(WATCHLIST_ID, () => parseId(value));
+		const answer = await attempt(async () => await task(fixedId));
+		const isDoubtful =
+			answer instanceof Fault ? ['notFound', 'rejected', 'scope'].includes(answer.code) : isEmpty(answer);
+		const id = isDoubtful ? (await this.required(parameters, WATCHLIST)).id : fixedId;
+		if (id !== fixedId) return await task(id);
+		if (answer instanceof Fault) throw answer;
+		return answer;
 	}
+}
+
+const fold = (name: string): string =>
+	(tryParse(parseToken, name) ?? name).replace(/\s+/g, ' ').toLowerCase();
+
+function byName(
+	parameters: Parameters,
+	{ field, route, noun, parseName }: Locator,
+	entries: JsonRecord[],
+	typed: string,
+): Choice {
+	const choices = entries.flatMap((entry) => {
+		const id = idOf(entry);
+		const labels = [labelOf(entry, route), ...route.labelFields.map((name) => entry[name])];
+		return labels.flatMap((label) => {
+			const name = tryParse(parseName, label);
+			return id && name ? { id, name } : [];
+		});
+	});
+	const inVersion = parseName === parseDomain ? parameters.parsers.domain(typed) : typed;
+	const exact = choices.filter(({ name }) => name === typed);
+	const matches = exact.length > 0 ? exact : choices.filter(({ name }) => fold(name) === fold(inVersion));
+	const ids = [...new Set(matches.map(({ id }) => id))];
+	if (ids.length > 1) {
+		const cure = `Pick it from the list, or give one of these IDs: ${ids.join(', ')}.`;
+		parameters.refuse(field, `names more than one ${noun}`, cure);
+	}
+	return (
+		matches[0] ??
+		parameters.refuse(
+			field,
+			`names no ${noun}`,
+			'Check the spelling, or pick it from the list. It may have been deleted.',
+		)
+	);
 }

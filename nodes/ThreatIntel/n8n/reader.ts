@@ -1,5 +1,6 @@
 import {
 	tryToParseDateTime,
+	type IDataObject,
 	type IExecuteFunctions,
 	type INodeProperties,
 	type IPollFunctions,
@@ -32,19 +33,23 @@ export class Parameters {
 		private readonly saved: unknown,
 		readonly parsers: Parsers,
 		private readonly itemSuffix = '',
-		/** Whether its input item holds anything. */
-		readonly hasInput = false,
+		/** The JSON of its input item. */
+		readonly input: IDataObject = {},
 	) {}
+
+	get hasInput(): boolean {
+		return Object.keys(this.input).length > 0;
+	}
 
 	static ofItem(context: IExecuteFunctions, index: number): Parameters {
 		const evaluate = (name: string) => context.getNodeParameter(name, index, null);
-		const hasInput = Object.keys(context.getInputData()[index]?.json ?? {}).length > 0;
+		const input = context.getInputData()[index]?.json;
 		return new Parameters(
 			evaluate,
 			context.getNode().parameters,
 			parsersOf(context),
 			` [item ${index}]`,
-			hasInput,
+			input,
 		);
 	}
 
@@ -63,6 +68,22 @@ export class Parameters {
 	optional<T>(field: Field, parse: Parser<T>): T | undefined {
 		const value = this.evaluate(field.name);
 		return isBlank(value) ? undefined : this.parse(field, value, parse);
+	}
+
+	/** For a parameter that means "all" when left empty. An expression that comes out empty never means that. */
+	unlessUnset<T>(field: Field, parse: Parser<T>): T | undefined {
+		const value = this.optional(field, parse);
+		if (value !== undefined || !this.isExpression(field)) return value;
+		return this.refuse(
+			field,
+			'has an expression that gives no value',
+			'Check the expression. To go without it, remove the field.',
+		);
+	}
+
+	/** Whether its expression failed or found no such field, as opposed to a field that is blank. */
+	isLost(field: Field): boolean {
+		return this.isExpression(field) && this.evaluate(field.name) === undefined;
 	}
 
 	refuse(field: Field, problem: string, cure: string): never {
@@ -84,6 +105,11 @@ export class Parameters {
 			return isRecord(values) ? values[name] : undefined;
 		};
 		return new Parameters(evaluate, saved, this.parsers, this.itemSuffix);
+	}
+
+	private isExpression(field: Field): boolean {
+		const saved = this.unevaluated(field);
+		return typeof saved === 'string' && /^=.*\{\{/s.test(saved);
 	}
 
 	private parse<T>(field: Field, value: unknown, parse: Parser<T>): T {
