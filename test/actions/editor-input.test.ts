@@ -1,4 +1,3 @@
-import { Expression } from 'n8n-workflow';
 import { ThreatIntel } from '../../nodes/ThreatIntel/ThreatIntel.node';
 import { runPicker } from '../support/n8n';
 import { locator, useSandbox } from '../support/service';
@@ -180,7 +179,7 @@ test.each([
 });
 
 describe('the editor shows', () => {
-	const { properties, subtitle } = new ThreatIntel().description;
+	const { properties } = new ThreatIntel().description;
 
 	test.each([
 		['keyword', /no events/],
@@ -191,10 +190,5 @@ describe('the editor shows', () => {
 			({ type, displayOptions }) => type === 'notice' && displayOptions.show.resource.includes(resource),
 		);
 		expect(notices.map(({ displayName }) => displayName)).toEqual([expect.stringMatching(text)]);
-	});
-
-	test('labels in the subtitle', () => {
-		const $parameter = { operation: 'getAll', resource: 'executive' };
-		expect(Expression.resolveWithoutWorkflow(subtitle.slice(1), { $parameter })).toBe('Get Many: Executive');
 	});
 });

@@ -375,7 +375,6 @@ const REFUSALS = [
 	],
 	[listOf(parseDomain), 'not a valid domain', ['my shop.example', 'a.example b']],
 	[listOf(parseDomain), 'may be numbering', ['1.a.example\n2.b.example']],
-	[parseDate, 'ambiguous', ['01/02/2026', '1-2-2026 09:00']],
 	[
 		parseDate,
 		'not a valid date',
@@ -389,6 +388,12 @@ test.each(REFUSALS.flatMap(([parse, problem, forms]) => forms.map((typed) => [ty
 		expect(() => parse(typed)).toThrow(problem);
 	},
 );
+
+test.each(['01/02/2026', '1-2-2026 09:00'])('%s is refused as ambiguous', (typed) => {
+	expect(() => parseDate(typed)).toThrow(
+		expect.objectContaining({ cure: expect.stringContaining('ambiguous') }),
+	);
+});
 
 test('overrides may be blank, text or an object', () => {
 	const parsed = { card: { id: ['a', 'b'], secrets: ['c'] } };

@@ -23,8 +23,8 @@ function isoDayOf(text: string): string {
 	if (first && second) {
 		if (first !== second && Math.max(first, second) <= 12) {
 			refuse(
-				'is not a valid date: it is ambiguous, since the day or the month may come first',
-				'Give the year first, such as 2026-01-31.',
+				'is not a valid date',
+				'It is ambiguous, since the day or the month may come first. Give the year first, such as 2026-01-31.',
 			);
 		}
 		return [yearAfter, Math.min(first, second), Math.max(first, second)].map(twoDigits).join('-');
