@@ -10,21 +10,57 @@ import {
 import { ROUTES } from '../nodes/ThreatIntel/api/datasets';
 import { attempt, Fault } from '../nodes/ThreatIntel/core/fault';
 import { parseFieldOverrides } from '../nodes/ThreatIntel/n8n/overrides';
-import { cleanApiKey, cleanBaseUrl } from '../nodes/ThreatIntel/core/credential';
+import {
+	cleanApiKey,
+	cleanBaseUrl,
+	cleanRequestsPerMinute,
+	weakSecretFault,
+} from '../nodes/ThreatIntel/core/credential';
+import { faultOfReply } from '../nodes/ThreatIntel/api/errors';
 
-const TEST_FAILURES: Array<[statuses: number[], message: string]> = [
-	[[301, 302, 303, 307, 308], "The Base URL redirects elsewhere. Enter the API's final address."],
-	[[401], 'The service rejected the API key. Paste a current one.'],
-	[[403], "The service denied access. Check your workspace's subscription."],
-	[[404], 'There is no API at that Base URL. Check its host and path.'],
-];
+const TEST_TIMEOUT_MS = 15_000;
+
+/** Where the nodes' own words would mislead, since the test asks for no ID and no watched value. */
+const OWN_WORDS: Record<number, string> = {
+	403: "The service denied access. Check your workspace's subscription, and the key's rights.",
+	404: 'There is no API at that Base URL. Check its host and path.',
+};
+
+const STATUS_RULES = [301, 302, 303, 307, 308, 401, 402, 403, 404, 407, 429, 500, 502, 503, 504].map(
+	(status) => ({
+		type: 'responseCode',
+		properties: {
+			value: status,
+			message: OWN_WORDS[status] ?? faultOfReply({ status, body: undefined }).withCure,
+		},
+	}),
+);
+
+const bodyRule = (key: string, value: string | undefined, message: string) => ({
+	type: 'responseSuccessBody',
+	properties: { key, value, message },
+});
+
+/** Checks what was typed, and gives what the test's request needs and could not get from an expression. */
+function prepareTest(credential: ICredentialDataDecryptedObject): Partial<IHttpRequestOptions> {
+	parseFieldOverrides(credential.fieldOverrides);
+	cleanRequestsPerMinute(credential.requestsPerMinute);
+	const weakSecret = weakSecretFault(credential.fingerprintSecret);
+	if (weakSecret) throw weakSecret;
+	return {
+		baseURL: cleanBaseUrl(credential.baseUrl),
+		// By now n8n has replaced a test's own timeout with five minutes.
+		timeout: TEST_TIMEOUT_MS,
+		// The timeout ends at the headers, and a body can trickle.
+		abortSignal: AbortSignal.timeout(TEST_TIMEOUT_MS + 2000),
+	};
+}
 
 function sign(credential: ICredentialDataDecryptedObject, request: IHttpRequestOptions): IHttpRequestOptions {
 	const isOwnTest = request.url === ROUTES.watchlists && !request.baseURL;
-	if (isOwnTest) parseFieldOverrides(credential.fieldOverrides);
 	return {
 		...request,
-		...(isOwnTest && { baseURL: cleanBaseUrl(credential.baseUrl) }),
+		...(isOwnTest && prepareTest(credential)),
 		headers: { ...request.headers, Authorization: `Bearer ${cleanApiKey(credential.apiKey)}` },
 		sendCredentialsOnCrossOriginRedirect: false,
 	};
@@ -64,7 +100,7 @@ export class ThreatIntelApi implements ICredentialType {
 			type: 'string',
 			typeOptions: { password: true },
 			default: '',
-			hint: 'Optional. A long random value of your own, for matching leaked cards and passwords to your records.',
+			hint: 'Optional. For matching leaked cards and passwords to your records. At least 16 random characters, such as from "openssl rand -hex 32".',
 			description:
 				'Adds a keyed hash (HMAC-SHA-256) of each leaked card number and password, so that you can match your own records without seeing the secret',
 		},
@@ -88,6 +124,20 @@ export class ThreatIntelApi implements ICredentialType {
 			description:
 				'JSON by kind of record. Each kind takes "id", "subject", "role", "time", "severity", "secrets" and "query".',
 		},
+		// For a network error n8n's test shows only its code. A programmatic test would need a deprecated helper.
+		{
+			displayName:
+				'<b>If the test shows only a code</b><br>' +
+				'ECONNREFUSED, ENOTFOUND: nothing answers there. Check the host and port in the Base URL.<br>' +
+				'EPROTO: no secure connection. Check the port, and https:// or http://.<br>' +
+				'ECONNRESET: the connection was cut, perhaps by a firewall or proxy.<br>' +
+				'ECONNABORTED, ETIMEDOUT, ERR_CANCELED: no answer within 15 seconds.<br>' +
+				'A code with CERT or VERIFY: n8n does not trust the certificate.<br>' +
+				"For the cause and its cure in full, run the Threat Intel node's Service > Diagnose.",
+			name: 'testNotice',
+			type: 'notice',
+			default: '',
+		},
 	];
 
 	// A function, since an expression could not clean what was pasted.
@@ -99,20 +149,20 @@ export class ThreatIntelApi implements ICredentialType {
 	};
 
 	test: ICredentialTestRequest = {
-		request: { url: ROUTES.watchlists, disableFollowRedirect: true, timeout: 20_000 },
+		request: { url: ROUTES.watchlists, disableFollowRedirect: true },
 		// n8n applies both types of rule, though its types allow only one of them in a list.
 		rules: [
-			{
-				type: 'responseSuccessBody',
-				properties: {
-					key: 'data',
-					value: undefined,
-					message: "That address answers, but not as the API does. Check that the Base URL isn't a web page.",
-				},
-			},
-			...TEST_FAILURES.flatMap(([statuses, message]) =>
-				statuses.map((value) => ({ type: 'responseCode', properties: { value, message } })),
+			bodyRule(
+				'status',
+				'error',
+				'The service answered with an error. Run Service > Diagnose to learn more.',
 			),
+			bodyRule(
+				'data',
+				undefined,
+				"That address answers, but not as the API does. Check that the Base URL isn't a web page.",
+			),
+			...STATUS_RULES,
 		] as ICredentialTestRequest['rules'],
 	};
 }

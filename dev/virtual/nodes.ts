@@ -42,6 +42,7 @@ function load(type: keyof typeof TYPES, setup: NodeSetup, id: string, staticData
 	const workflow = new Workflow({ id, nodes: [node], connections: {}, active: true, nodeTypes, staticData });
 	const context = {
 		helpers,
+		logger: { warn() {} },
 		getNode: () => node,
 		getWorkflow: () => ({ id, active: true }),
 		getTimezone: () => 'UTC',

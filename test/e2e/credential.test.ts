@@ -1,3 +1,4 @@
+import { ThreatIntelApi } from '../../credentials/ThreatIntelApi.credentials';
 import { chain, freePort, outputOf, startN8n, type N8n } from '../../dev/n8n';
 import { startSandbox, type Fault, type Sandbox } from '../../dev/sandbox';
 import { CREDENTIAL_TYPE, credentialFor, START } from './support/nodes';
@@ -6,7 +7,11 @@ import { isN8n1 } from './support/version';
 /** n8n 1 ignores a credential's own words for a status. */
 const STATUS_MESSAGES = isN8n1
 	? { 302: /status code 302/, 401: /check your credentials/, 404: /could not be found/ }
-	: { 302: /redirects elsewhere/, 401: /rejected the API key/, 404: /no API at that Base URL/ };
+	: {
+			302: /answered with a redirect.*final address/,
+			401: /rejected the API key/,
+			404: /no API at that Base URL/,
+		};
 
 let n8n: N8n;
 let sandbox: Sandbox;
@@ -45,6 +50,7 @@ describe("the credential's test", () => {
 		['a URL that is none', { baseUrl: 'not a URL' }, /Base URL is not a valid address/],
 		['field overrides that are not JSON', { fieldOverrides: '{ "card": ' }, /Field Overrides .*JSON/],
 		['a misspelt field override', { fieldOverrides: '{ "cards": {} }' }, /Field Overrides .*"cards"/],
+		['a weak Fingerprint Secret', { fingerprintSecret: 'abc123' }, /too easy to guess.*openssl rand/],
 	])('fails with %s, and says so', async (_, changes, message) => {
 		expect(await testWith(changes)).toEqual(failure(message));
 	});
@@ -52,6 +58,19 @@ describe("the credential's test", () => {
 	test('fails with a closed port, and says so', async () => {
 		const baseUrl = `http://127.0.0.1:${await freePort()}`;
 		expect(await testWith({ baseUrl })).toEqual(failure(/refused/i));
+	});
+
+	test('gives up on a silent service within 20 s, with a code that the form explains', async () => {
+		sandbox.faults.inject({ type: 'hang' });
+		const { status, message } = await testWith();
+		const [{ startedAt }] = sandbox.requests;
+		expect([status, Date.now() - startedAt < 20_000]).toEqual(['Error', true]);
+		expect(JSON.stringify(new ThreatIntelApi().properties)).toContain(message);
+	});
+
+	test('fails with an error in a 200', async () => {
+		sandbox.faults.inject({ type: 'errorIn200' });
+		expect(await testWith()).toEqual(failure(/answered with an error/));
 	});
 
 	test('fails with a web page that answers 200, and points at the Base URL', async () => {

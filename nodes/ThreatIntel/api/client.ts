@@ -2,8 +2,9 @@ import { attempt, Fault } from '../core/fault';
 import { createGate, type Gate } from '../core/gate';
 import type { Account } from './account';
 import { LONGEST_WAIT_MS, REQUEST_TIMEOUT_MS, SLEEP_SLICE_MS, type Call, type Transport } from './call';
-import { connectionFault, faultOfReply, stopped, type Reply } from './errors';
+import { faultOfReply, stopped, type Reply } from './errors';
 import type { ListKey } from './learnedLimit';
+import { connectionFault } from './network';
 
 export interface ClientOptions {
 	concurrency: number;

@@ -1,4 +1,4 @@
-import { refusedInReply, unreadableReply, type Reply } from './errors';
+import { failedList, refusedInReply, tellsOfFailure, unreadableReply, type Reply } from './errors';
 import { countOf, isRecord, type Json, type JsonRecord } from '../core/json';
 
 /** One page of any list, whatever envelope and paging shape it came in. */
@@ -22,6 +22,9 @@ export interface List {
 /** Named, because taking any array would read `{ "errors": [] }` as an empty list. */
 const GENERIC_LIST_KEYS = ['data', 'results', 'items', 'records'];
 
+const holdersIn = (body: Json | undefined): JsonRecord[] =>
+	isRecord(body) ? [body, body.data].filter(isRecord) : [];
+
 function pagingIn(body: JsonRecord): JsonRecord {
 	return [body.paging, body.pagination].find(isRecord) ?? body;
 }
@@ -29,7 +32,7 @@ function pagingIn(body: JsonRecord): JsonRecord {
 /** The guide wraps every success in `data`, and the contract shows routes that don't. */
 export function findList(body: Json | undefined, ownKey: string): List | undefined {
 	if (Array.isArray(body)) return { path: [], elements: body, paging: {} };
-	if (!isRecord(body) || body.success === false || body.error) return undefined;
+	if (!isRecord(body) || tellsOfFailure(body)) return undefined;
 
 	const paging = pagingIn(body);
 	for (const key of [ownKey, ...GENERIC_LIST_KEYS]) {
@@ -49,7 +52,10 @@ function flagOfMore({ hasMore, nextPage }: JsonRecord, number: number): boolean 
 
 export function toPage(reply: Reply, ownKey: string, number: number): Page {
 	const list = findList(reply.body, ownKey);
-	if (!list) throw unreadableReply(reply, 'a recognisable list');
+	if (!list) {
+		const failure = holdersIn(reply.body).find(tellsOfFailure);
+		throw failure ? failedList(reply, failure) : unreadableReply(reply, 'a recognisable list');
+	}
 
 	const records = list.elements
 		.filter((element) => element !== null)
@@ -78,7 +84,11 @@ export function toResource(reply: Reply): JsonRecord {
 	const { body = {} } = reply;
 	if (!isRecord(body)) throw unreadableReply(reply, 'a JSON object');
 	const resource = isRecord(body.data) && !('id' in body) ? body.data : body;
-	const refusal = [body, resource].find(({ success }) => success === false);
+	// An entry's `status` is its own, and a batch that succeeded may still name an `error`.
+	const isRefusal = (holder: JsonRecord) =>
+		holder.success === false ||
+		(holder.success !== true && !('id' in holder || 'assetid' in holder) && tellsOfFailure(holder));
+	const refusal = [body, resource].find(isRefusal);
 	if (refusal) throw refusedInReply(reply, refusal);
 	return resource;
 }

@@ -34,6 +34,11 @@ const BY_STATUS: Record<number, Explanation> = {
 		'The service has no such route or resource',
 		"Check the ID, and the credential's Base URL.",
 	],
+	407: [
+		'blocked',
+		'A proxy between n8n and the service asks for a login',
+		"Ask your n8n administrator to put the proxy's user name and password into n8n's HTTPS_PROXY and HTTP_PROXY, or the service's host into NO_PROXY. The API key is not the cause.",
+	],
 	429: RATE_LIMITED,
 };
 
@@ -54,9 +59,20 @@ function quotaFigures({ metric, used, limit, requestedIncrement }: JsonRecord): 
 	return figures.length > 0 ? ` (${figures.join(', ')})` : '';
 }
 
+const PLAIN_FAILURE = /^(err(or)?|fail(ed|ure)?|forbidden|denied|unauthori[sz]ed|false|\d+)$/i;
+/** Not as part of a host or an address, which a refusal may repeat. */
+const BILLING_WORD = /(?<![.@])(billing|subscription|unpaid|past.due|payment.required)(?!\S*[.@]\w)/i;
+
+/** A billing refusal carries the subscription's state in `status`, where other APIs only say "error". */
+function isAboutBilling({ status, reason, error, message }: JsonRecord): boolean {
+	const words = [status, reason, error, message].map((part) => textOf(part)?.slice(0, 500)).join(' ');
+	if (BILLING_WORD.test(words)) return true;
+	return !PLAIN_FAILURE.test(textOf(status) ?? 'error') && !/watchlist|scope/i.test(words);
+}
+
 function explain(status: number, body: JsonRecord): Explanation {
 	const said = textOf(body.error) ?? '';
-	if (status === 403 && ('reason' in body || typeof body.status === 'string' || /billing/i.test(said))) {
+	if (status === 402 || (status === 403 && isAboutBilling(body))) {
 		const state = [quote(body.status), quote(body.reason)].filter(Boolean).join(', ');
 		return [
 			'billing',
@@ -100,17 +116,8 @@ function waitAskedFor(retryAfter: string | undefined): number | undefined {
 export function faultOfReply({ status, body, requestId, retryAfter }: Reply): Fault {
 	const fields = isRecord(body) ? body : {};
 	const [code, message, cure] = explain(status, fields);
-	const said = [quote(fields.error), quote(fields.message)].filter(Boolean).join(': ');
-	return new Fault(
-		code,
-		message,
-		withRequestId(said ? `${cure} The service said: "${said}".` : cure, requestId),
-		{
-			status,
-			requestId,
-			retryAfterMs: waitAskedFor(retryAfter),
-		},
-	);
+	const details = { status, requestId, retryAfterMs: waitAskedFor(retryAfter) };
+	return new Fault(code, message, withRequestId(withWords(cure, fields), requestId), details);
 }
 
 export function unreadableReply({ status, requestId }: Reply, what: string): Fault {
@@ -122,20 +129,36 @@ export function unreadableReply({ status, requestId }: Reply, what: string): Fau
 	});
 }
 
-/** A 200 whose body says `success: false`. */
-export function refusedInReply({ status, requestId }: Reply, { error }: JsonRecord): Fault {
-	const message = `The service did not carry out the request: ${quote(error) ?? 'it gave no reason'}`;
+const hasContent = (value: Json | undefined): boolean =>
+	typeof value === 'object' && value !== null ? Object.keys(value).length > 0 : Boolean(value);
+
+/** Whether a body tells of a failure, whatever the HTTP status says. */
+export function tellsOfFailure({ success, ok, status, error, errors }: JsonRecord): boolean {
+	const isBadStatus = /^(err(or)?|fail(ed|ure)?|[45]\d\d)$/i.test(textOf(status) ?? '');
+	return success === false || ok === false || isBadStatus || hasContent(error) || hasContent(errors);
+}
+
+/** The service's own words, from the places where APIs put them. */
+function wordsIn({ error, errors, message }: JsonRecord): string {
+	const parts = [error, [errors].flat()[0], message].map((part) => (isRecord(part) ? part.message : part));
+	return [...new Set(parts.map(quote))].filter(Boolean).join(': ');
+}
+
+/** A 200 whose body tells of a failure. */
+export function refusedInReply({ status, requestId }: Reply, body: JsonRecord): Fault {
+	const message = `The service did not carry out the request: ${wordsIn(body) || 'it gave no reason'}`;
 	const cure = 'Check the values, and use Get Many to see what is there now.';
 	return new Fault('rejected', message, withRequestId(cure, requestId), { status, requestId });
 }
 
-/** The code stays out of the message, where n8n would swap the whole message for its own. */
-export function connectionFault(detail: string): Fault {
-	return new Fault(
-		'unavailable',
-		'The service could not be reached, or its reply broke off',
-		`Check the credential's Base URL and the network, then try again. Cause: ${detail}.`,
-	);
+/** The same for a list, whose records may then be missing in part or all. */
+export function failedList({ status, requestId }: Reply, body: JsonRecord): Fault {
+	const cure = `It reports an error under HTTP ${status}, so it was not taken for the list. Try again later, and tell the provider if it lasts.`;
+	const message = "The service's reply is not a recognisable list";
+	return new Fault('unreadable', message, withRequestId(withWords(cure, body), requestId), {
+		status,
+		requestId,
+	});
 }
 
 export const stopped = (): Fault =>
@@ -150,6 +173,14 @@ export const capReached = (cap: number): Fault =>
 		`The credential's 'Requests per Minute' (${cap}) left no turn for the request in time`,
 		'All nodes with this key share that number. Raise it if your provider allows, or ask for less.',
 	);
+
+/** Diagnose cuts a cure at these words, since the service may repeat what it was asked. */
+export const SERVICE_SAID = ' The service said: ';
+
+function withWords(cure: string, body: JsonRecord): string {
+	const words = wordsIn(body);
+	return words ? `${cure}${SERVICE_SAID}"${words}".` : cure;
+}
 
 function withRequestId(cure: string, requestId: string | undefined): string {
 	return requestId ? `${cure} Request ID for the provider's support: ${requestId}` : cure;

@@ -17,7 +17,7 @@ export interface Applicant {
 /** Leave to send one request. It is called once, with the request's fault if there was one. */
 export type Turn = (fault?: Fault) => void;
 
-/** A wait this short holds every list back, also where only one was refused. */
+/** A `Retry-After` this short holds every list back, also where only one was refused. */
 const SHORT_WAIT_MS = 10_000;
 /** A service that refuses all requests for this long has a limit by the hour or day, which no run waits out. */
 const PATIENCE_MS = 130_000;
@@ -113,8 +113,6 @@ export class Limiter {
 	private learn({ at: sentAt }: Sent, list: ListKey, probed: LearnedLimit[], retryAfterMs?: number): void {
 		const now = this.now();
 		const window = this.windowToBlame(sentAt, retryAfterMs);
-		// What looked like a limit by the second was the first sign of this one.
-		if (window === MINUTE && !this.limits.has(MINUTE)) this.limits.delete(SECOND);
 		const limit = this.limits.get(window) ?? new LearnedLimit(window, list);
 		this.limits.set(window, limit);
 		const accepted = this.traffic.acceptedSince(sentAt - window.ms);
@@ -126,13 +124,15 @@ export class Limiter {
 		const waitMs =
 			retryAfterMs !== undefined && retryAfterMs <= LONGEST_WAIT_MS ? retryAfterMs : limit.pauseMs;
 		if (this.pause && now + waitMs < this.pause.until) return;
-		this.pause = { until: now + waitMs, holds: (other) => waitMs <= SHORT_WAIT_MS || limit.isSuspect(other) };
+		const holdsAll = retryAfterMs !== undefined && retryAfterMs <= SHORT_WAIT_MS;
+		this.pause = { until: now + waitMs, holds: (other) => holdsAll || limit.isSuspect(other) };
 	}
 
-	/** The second, unless the wait is longer, a quiet second did not help, or the minute is known to be full. */
+	/** The second, unless the wait is longer, a quiet second did not help, or only the minute is known to be full. */
 	private windowToBlame(sentAt: number, retryAfterMs = 0): Window {
 		const acceptedIn = ({ ms }: Window) => this.traffic.acceptedSince(sentAt - ms);
-		const isMinuteFull = acceptedIn(MINUTE) >= NEARLY_FULL * (this.limits.get(MINUTE)?.count ?? Infinity);
-		return retryAfterMs > 2 * SECOND.ms || acceptedIn(SECOND) === 0 || isMinuteFull ? MINUTE : SECOND;
+		const fullness = (window: Window) => acceptedIn(window) / (this.limits.get(window)?.count ?? Infinity);
+		if (retryAfterMs > 2 * SECOND.ms || acceptedIn(SECOND) === 0) return MINUTE;
+		return fullness(MINUTE) >= NEARLY_FULL && fullness(SECOND) < 1 ? MINUTE : SECOND;
 	}
 }

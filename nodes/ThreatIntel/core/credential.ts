@@ -46,3 +46,20 @@ export function cleanRequestsPerMinute(value: unknown): number | undefined {
 		'Enter a whole number such as 60, or 0 for no cap.',
 	);
 }
+
+const SHORTEST_SECRET = 16;
+const FEWEST_DIFFERENT_CHARACTERS = 6;
+
+/** Whoever guesses the Fingerprint Secret can try every card number against a fingerprint. Having none is fine. */
+export function weakSecretFault(value: unknown): Fault | undefined {
+	const secret = textOf(value);
+	if (!secret) return undefined;
+	// Of a part that is said over and over, only the part has to be guessed.
+	const period = (secret + secret).indexOf(secret, 1);
+	if (period >= SHORTEST_SECRET && new Set(secret).size >= FEWEST_DIFFERENT_CHARACTERS) return undefined;
+	return new Fault(
+		'input',
+		"The credential's Fingerprint Secret is too easy to guess",
+		`Use at least ${SHORTEST_SECRET} random characters, such as the output of "openssl rand -hex 32", or leave it empty. A new secret changes every fingerprint.`,
+	);
+}

@@ -2,6 +2,8 @@ export type FaultCode =
 	| 'input'
 	| 'key'
 	| 'billing'
+	/** By a certificate, a proxy or n8n's own protection. */
+	| 'blocked'
 	| 'scope'
 	| 'quota'
 	| 'notFound'
@@ -43,7 +45,7 @@ export class Fault extends Error {
 
 	/** Whether every other request with this credential will meet it too. */
 	get isAccountWide(): boolean {
-		return this.code === 'key' || this.code === 'billing';
+		return this.code === 'key' || this.code === 'billing' || this.code === 'blocked';
 	}
 
 	/** For places that have room for one text only. */

@@ -1,5 +1,6 @@
 import { sleep } from 'n8n-workflow';
-import { cleanApiKey, cleanBaseUrl, cleanRequestsPerMinute } from '../core/credential';
+import { cleanApiKey, cleanBaseUrl, cleanRequestsPerMinute, weakSecretFault } from '../core/credential';
+import type { Fault } from '../core/fault';
 import { Client, type ClientOptions } from '../api/client';
 import { accountOf } from '../api/account';
 import { textOf } from '../core/json';
@@ -17,6 +18,17 @@ export interface Connection {
 	fingerprintSecret?: string;
 }
 
+const warnedCallers = new Set<string>();
+
+/** Beside each output of an action, and in the log once, since a trigger would fill it. */
+function warn(context: NodeContext, caller: string, { withCure: message }: Fault): void {
+	if ('addExecutionHints' in context)
+		context.addExecutionHints({ message, type: 'warning', location: 'outputPane' });
+	if (warnedCallers.has(caller)) return;
+	warnedCallers.add(caller);
+	context.logger.warn(`${context.getNode().name}: ${message}`, { workflowId: context.getWorkflow().id });
+}
+
 /** Runs a task against the service, and leaves no request behind. */
 export async function withConnection<T>(
 	context: NodeContext,
@@ -32,11 +44,16 @@ export async function withConnection<T>(
 		caller: `${context.getWorkflow().id} ${context.getNode().id}`,
 		requestsPerMinute: cleanRequestsPerMinute(credential.requestsPerMinute),
 	};
+	const version = versionOf(context.getNode());
+	const weakSecret = weakSecretFault(credential.fingerprintSecret);
+	if (weakSecret && version.onDoubtfulSetup === 'error') throw weakSecret;
+	if (weakSecret) warn(context, line.caller, weakSecret);
+
 	const client = new Client(line, options);
 	try {
 		return await task({
 			client,
-			version: versionOf(context.getNode()),
+			version,
 			overrides,
 			baseUrl,
 			fingerprintSecret: textOf(credential.fingerprintSecret),

@@ -8,9 +8,10 @@ import type {
 } from 'n8n-workflow';
 import { cleanApiKey, cleanBaseUrl } from '../core/credential';
 import { REQUEST_TIMEOUT_MS, type Transport } from '../api/call';
-import { connectionFault, unreadableReply, type Reply } from '../api/errors';
+import { tellsOfFailure, unreadableReply, type Reply } from '../api/errors';
+import { connectionFault } from '../api/network';
 import { Fault } from '../core/fault';
-import { isNestedDeeperThan, isRecord, parseJson, textOf } from '../core/json';
+import { isNestedDeeperThan, isRecord, parseJson, textOf, type Json } from '../core/json';
 import { LIMITS } from '../core/limits';
 
 export const CREDENTIAL_TYPE = 'threatIntelApi';
@@ -58,14 +59,19 @@ function toReply({ statusCode: status, headers }: IN8nHttpFullResponse, text: st
 	return reply;
 }
 
-/** Covers all that an error may quote, since a gateway can echo the key there. */
-function rewriteErrorText({ status, body }: Reply, rewrite: (text: string) => string): void {
-	const holders = isRecord(body) ? [body, body.data].filter(isRecord) : [];
-	for (const holder of holders.filter(({ success }) => status >= 300 || success === false)) {
-		for (const [name, value] of Object.entries(holder))
-			if (typeof value === 'string') holder[name] = rewrite(value);
-	}
+function rewriteTexts(value: Json, rewrite: (text: string) => string, depth: number): Json {
+	if (typeof value === 'string') return rewrite(value);
+	if (typeof value !== 'object' || value === null || depth === 0) return value;
+	const rewritten = (inner: Json) => rewriteTexts(inner, rewrite, depth - 1);
+	if (Array.isArray(value)) return value.map(rewritten);
+	return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, rewritten(inner)]));
 }
+
+/** As deep as an error quotes: `data.errors[0].message`. */
+const QUOTED_DEPTH = 4;
+
+const isFailure = ({ status, body }: Reply): boolean =>
+	status >= 300 || (isRecord(body) && [body, body.data].filter(isRecord).some(tellsOfFailure));
 
 /** Takes only a code or a message from a raw error, whose other fields hold the request's headers. */
 function causeOf(error: unknown): string {
@@ -108,8 +114,10 @@ export function createTransport(context: NodeContext, credential: ICredentialDat
 				});
 		if (textOf(response.headers['x-request-id'])?.includes(apiKey)) delete response.headers['x-request-id'];
 		const reply = toReply(response, await readText(response.body as BodyStream, signal));
-		rewriteErrorText(reply, withoutKey);
-		return reply;
+		// A gateway can echo the key in an error.
+		return isFailure(reply)
+			? { ...reply, body: rewriteTexts(reply.body ?? null, withoutKey, QUOTED_DEPTH) }
+			: reply;
 	};
 
 	return async (call, signal) =>

@@ -1,0 +1,93 @@
+import { inVirtualTime } from '../../dev/virtual';
+import { Fault } from '../../nodes/ThreatIntel/core/fault';
+import { walkPages } from '../../nodes/ThreatIntel/api/paging';
+
+const LATENCY_MS = 300;
+
+/** Reads all of a list of 10 records a page, and counts the time in round trips. */
+async function readAll(records, settings = {}) {
+	const service = { empty: true, pageSize: 10, order: 'oldestFirst', latencyMs: LATENCY_MS, ...settings };
+	return await inVirtualTime(service, async (world) => {
+		world.sandbox.watchlists.watch('bin', '411111');
+		const cards = world.sandbox.records.addMany('card', '411111', records);
+		if (settings.fault) world.sandbox.faults.inject(settings.fault);
+		const start = Date.now();
+		const output = await world.run({
+			resource: 'dataLeak',
+			operation: 'getCards',
+			bin: '411111',
+			returnAll: true,
+		});
+		expect(output.map(({ cardid }) => cardid)).toEqual(cards.map(({ cardid }) => cardid));
+		return { requests: world.sandbox.requests.length, roundTrips: (Date.now() - start) / LATENCY_MS };
+	});
+}
+
+test.each(['empty', 'lastPage', 400, 404])(
+	'100 pages without totals take a sixth of the round trips and few more requests, where past the end comes %s',
+	async (pastEnd) => {
+		const { requests, roundTrips } = await readAll(1000, { pastEnd });
+		expect(requests).toBeLessThanOrEqual(110);
+		expect(roundTrips).toBeLessThan(100 / 6);
+	},
+);
+
+test.each([
+	['hasMore', 15, 2],
+	['hasMore', 30, 3],
+	['none', 15, 3],
+	['none', 30, 4],
+	['totals', 95, 10],
+])('with paging by %s, %i records cost %i requests', async (paging, records, requests) => {
+	expect((await readAll(records, { paging })).requests).toBe(requests);
+});
+
+test('a page past the end may fail or hang', async () => {
+	await readAll(200, { fault: { type: 'status', status: 500, page: 21 } });
+	expect((await readAll(200, { fault: { type: 'hang', page: 21 } })).roundTrips).toBeLessThan(10);
+});
+
+test.each([100, 105])('a total that is clamped at %i cuts nothing off', async (clampTotalAt) => {
+	await readAll(250, { paging: 'totals', clampTotalAt });
+});
+
+test('a list that refuses deep pages is an error, and not cut short', async () => {
+	await expect(readAll(250, { deepestRecord: 100 })).rejects.toThrow('rejected the request');
+});
+
+describe('a walk', () => {
+	/** Gives the pages asked for before each page was handed over, and how the walk ended. */
+	async function walk(length, options, { says = true, pastEnd = undefined } = {}) {
+		const asked = [];
+		const read = async (number) => {
+			asked.push(number);
+			if (number > length && pastEnd) throw new Fault('rejected', 'No', 'No', { status: pastEnd });
+			return {
+				number,
+				records: number > length ? [] : [{ number }],
+				hasMore: says ? number < length : undefined,
+			};
+		};
+		const pages = walkPages({ read, keyOf: JSON.stringify }, { ahead: () => 16, ...options });
+		const askedBy = [];
+		for (let step = await pages.next(); ; step = await pages.next()) {
+			if (step.done) return { askedBy, ending: step.value };
+			askedBy.push(asked.length);
+		}
+	}
+
+	test('reads ahead to where the list ended last time, and no further until it has to', async () => {
+		expect((await walk(5, { expectedPages: 5 })).askedBy).toEqual([5, 5, 5, 5, 5]);
+		expect((await walk(7, { expectedPages: 5 })).askedBy).toEqual([5, 5, 5, 5, 5, 6, 7]);
+	});
+
+	test('does not guess unless it may read ahead', async () => {
+		expect((await walk(6, { ahead: () => 1 })).askedBy).toEqual([1, 2, 3, 4, 5, 6]);
+	});
+
+	test('tells a refusal from an end', async () => {
+		expect((await walk(6, {}, { pastEnd: 400 })).ending).toBe('ended');
+		expect((await walk(6, {}, { says: false })).ending).toBe('ended');
+		expect((await walk(6, {}, { says: false, pastEnd: 400 })).ending).toBe('refused');
+	});
+});
