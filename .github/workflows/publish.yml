@@ -17,27 +17,22 @@ jobs:
     timeout-minutes: 15
     permissions:
       contents: read
-      # npm signs the provenance statement with this identity.
+      # npm takes this identity in place of a token, and signs the provenance statement with it.
       id-token: write
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
         with:
+          # Its npm is new enough for trusted publishing.
           node-version: 24
+          package-manager-cache: false
       - name: The tag names the version in package.json
         run: test "$GITHUB_REF_NAME" = "v$(node -p 'require("./package.json").version')"
       - name: No placeholder is left
         run: |
           if git grep -nE 'example\.com/n8n-nodes-threat-intel|maintainers@example\.com'; then
+            echo 'Run npm run set-repository first: see docs/releasing.md.'
             exit 1
           fi
       - run: npm ci --ignore-scripts
-      - name: Use a token if there is one, and else trusted publishing
-        env:
-          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
-        run: |
-          if [ -n "$NPM_TOKEN" ]; then
-            registry=$(npm config get registry)
-            npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
-          fi
       - run: npm publish --provenance --access public

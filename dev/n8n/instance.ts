@@ -18,6 +18,8 @@ export interface N8nOptions {
 	env?: Environment;
 	/** The community packages to install, as npm specs. By default, this checkout's tarball. */
 	packages?: string[];
+	/** Installs the package in another way, in place of `packages`. */
+	install?(userFolder: string): Promise<void>;
 }
 
 /** A real n8n on loopback, with a folder of its own that lasts until `close`. */
@@ -69,9 +71,13 @@ export class N8n {
 		await this.start();
 	}
 
-	/** For queue mode. The worker shares the folder, and with it the packages and the encryption key. */
-	async startWorker(): Promise<N8nProcess> {
-		const worker = await this.launch('worker', join(this.userFolder, `worker-${++this.workerCount}.log`));
+	/** For queue mode. By default the worker shares the folder, and with it the packages and the encryption key. */
+	async startWorker(userFolder = this.userFolder): Promise<N8nProcess> {
+		const worker = await this.launch(
+			'worker',
+			join(this.userFolder, `worker-${++this.workerCount}.log`),
+			userFolder,
+		);
 		this.workers.push(worker);
 		return worker;
 	}
@@ -87,18 +93,24 @@ export class N8n {
 		removeFolder(this.userFolder);
 	}
 
-	private launch(command: 'start' | 'worker', logFile: string): Promise<N8nProcess> {
-		return launch(command, { release: this.release, env: this.env, cwd: this.userFolder, logFile });
+	private launch(
+		command: 'start' | 'worker',
+		logFile: string,
+		userFolder = this.userFolder,
+	): Promise<N8nProcess> {
+		const env = { ...this.env, HOME: userFolder, N8N_USER_FOLDER: userFolder };
+		return launch(command, { release: this.release, env, cwd: userFolder, logFile });
 	}
 }
 
 /** Installs what is missing, starts n8n and signs its owner in. */
-export async function startN8n({ env, packages }: N8nOptions = {}): Promise<N8n> {
+export async function startN8n({ env, packages, install }: N8nOptions = {}): Promise<N8n> {
 	const specs = packages ?? [await packedTarball()];
 	const n8n = new N8n(await ensureInstalled(), await freePort(), env);
 	try {
 		await copyTemplate(n8n.release, n8n.userFolder, env);
-		if (specs.length > 0) await installCommunityPackages(n8n.userFolder, specs);
+		if (install) await install(n8n.userFolder);
+		else if (specs.length > 0) await installCommunityPackages(n8n.userFolder, specs);
 		await n8n.start();
 		await n8n.rest.setUpOwner(n8n.owner);
 		await n8n.rest.logIn(n8n.owner);

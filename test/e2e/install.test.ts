@@ -1,9 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { packedTarball, startN8n } from '../../dev/n8n';
+import { temporaryFolder } from '../../dev/n8n/cleanup';
 import { seeded, startSandbox } from '../../dev/sandbox';
+import { commandsUnder, followInstallSteps } from './support/install-steps';
 import { ACTION_TYPE, CREDENTIAL_TYPE, PACKAGE, TRIGGER_TYPE } from './support/nodes';
 import { Watch } from './support/watch';
 
@@ -29,12 +31,37 @@ test('the tarball holds only what runs', async () => {
 	expect(files.filter((file) => !WHAT_RUNS.some((pattern) => pattern.test(file)))).toEqual([]);
 });
 
+async function installInContainer(home: string) {
+	expect(await followInstallSteps('Docker', { n8n: [home] })).toEqual(['n8n']);
+}
+
+test.each(['Docker', 'Without Docker'])(
+	'the steps under "%s" replace an earlier build of the same version',
+	async (heading) => {
+		const [home, build] = [temporaryFolder('home'), temporaryFolder('build')];
+		const installedLicence = () =>
+			readFileSync(join(home, '.n8n/nodes/node_modules', PACKAGE, 'LICENSE'), 'utf8');
+		execFileSync('tar', ['-xzf', await packedTarball()], { cwd: build });
+		writeFileSync(join(build, 'package', 'LICENSE'), 'Earlier');
+		execFileSync('tar', ['-czf', 'earlier.tgz', 'package'], { cwd: build });
+
+		await followInstallSteps(heading, { n8n: [home] }, join(build, 'earlier.tgz'));
+		expect(installedLicence()).toBe('Earlier');
+		await followInstallSteps(heading, { n8n: [home] });
+		expect(installedLicence()).toMatch(/^MIT/);
+	},
+);
+
+test("the README's steps are those for Docker", () => {
+	expect(readFileSync(join(CHECKOUT, 'README.md'), 'utf8')).toContain(commandsUnder('Docker'));
+});
+
 test.concurrent.each([
-	['the tarball', packedTarball],
+	['the steps for Docker', { install: installInContainer }],
 	// npm builds the last commit in a clone of its own.
-	['a git URL', async () => `git+${pathToFileURL(CHECKOUT)}`],
-])('installed from %s, the package loads, serves its icons and emits a finding', async (_, spec) => {
-	const n8n = await startN8n({ packages: [await spec()] });
+	['a git URL', { packages: [`git+${pathToFileURL(CHECKOUT)}`] }],
+])('installed by %s, the package loads, serves its icons and emits a finding', async (_, options) => {
+	const n8n = await startN8n(options);
 	const sandbox = await startSandbox();
 	try {
 		const installed = readdirSync(join(n8n.userFolder, '.n8n', 'nodes', 'node_modules'));

@@ -1,8 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { startN8n, type N8n, type N8nProcess } from '../../dev/n8n';
+import { temporaryFolder } from '../../dev/n8n/cleanup';
 import { seeded, startSandbox, type Sandbox } from '../../dev/sandbox';
+import { followInstallSteps } from './support/install-steps';
 import { startPostgres, startRedis, type Server } from './support/servers';
 import { Watch } from './support/watch';
+
+/** As in containers, each worker has a folder of its own. */
+const workerFolders = [temporaryFolder('worker'), temporaryFolder('worker')];
 
 let postgres: Server;
 let redis: Server;
@@ -14,7 +19,14 @@ beforeAll(async () => {
 	postgres = await startPostgres();
 	redis = await startRedis();
 	const queueMode = { EXECUTIONS_MODE: 'queue', N8N_ENCRYPTION_KEY: 'shared-by-main-and-workers' };
-	n8n = await startN8n({ env: { ...queueMode, ...postgres.env, ...redis.env } });
+	const install = async (main: string) => {
+		const restarted = await followInstallSteps('Docker Compose and queue mode', {
+			n8n: [main],
+			'n8n-worker': workerFolders,
+		});
+		expect(restarted).toEqual(['n8n', 'n8n-worker']);
+	};
+	n8n = await startN8n({ env: { ...queueMode, ...postgres.env, ...redis.env }, install });
 });
 afterAll(async () => {
 	await n8n?.close();
@@ -30,7 +42,7 @@ const hasRun = ({ logFile }: N8nProcess, executionId: string) =>
 	readFileSync(logFile, 'utf8').includes(`Worker started execution ${executionId} `);
 
 test('in queue mode each finding comes once, though one of two workers stops', async () => {
-	const workers = await Promise.all([n8n.startWorker(), n8n.startWorker()]);
+	const workers = await Promise.all(workerFolders.map((folder) => n8n.startWorker(folder)));
 	const trigger = await Watch.create(n8n, sandbox);
 	const latestWorkers = async () => {
 		const { id } = (await trigger.executions()).at(-1)!;

@@ -1,0 +1,45 @@
+import { execFile } from 'node:child_process';
+import { copyFileSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { promisify } from 'node:util';
+import { packedTarball } from '../../../dev/n8n';
+import { temporaryFolder } from '../../../dev/n8n/cleanup';
+
+const DOCKER = readFileSync(join(__dirname, 'docker.sh'), 'utf8');
+
+/** The first block of commands under a heading of the installation page. */
+export function commandsUnder(heading: string): string {
+	const page = readFileSync(resolve(__dirname, '../../../docs/install.md'), 'utf8');
+	const [, commands] = /```sh\n(.*?)```/s.exec(page.split(`\n## ${heading}\n`)[1] ?? '') ?? [];
+	if (!commands) throw new Error(`docs/install.md has no commands under "${heading}"`);
+	return commands;
+}
+
+/** Runs those commands as written, with folders for each service's containers. Gives what they restarted. */
+export async function followInstallSteps(
+	heading: string,
+	services: Record<string, string[]>,
+	tarball?: string,
+): Promise<string[]> {
+	const cwd = temporaryFolder('host');
+	copyFileSync(tarball ?? (await packedTarball()), join(cwd, 'threat-intel.tgz'));
+	mkdirSync(join(cwd, 'containers'));
+	for (const [service, homes] of Object.entries(services)) {
+		homes.forEach((home, index) => {
+			mkdirSync(join(home, '.n8n'), { recursive: true });
+			symlinkSync(home, join(cwd, 'containers', index === 0 ? service : `${service}.${index}`));
+		});
+	}
+	// Offline, since the package has nothing to download.
+	const env = {
+		...process.env,
+		HOME: services.n8n[0],
+		npm_config_offline: 'true',
+		npm_config_audit: 'false',
+	};
+	const { stdout } = await promisify(execFile)('bash', ['-ec', `${DOCKER}\n${commandsUnder(heading)}`], {
+		cwd,
+		env,
+	});
+	return stdout.match(/(?<=^restarted ).+/gm) ?? [];
+}
