@@ -1,3 +1,24 @@
 import type { Blueprint } from '../builders';
+import { activeDirectory } from './containment/active-directory';
+import { containOne } from './containment/case';
+import { entraDirectory } from './containment/entra';
+import { containLeaks } from './containment/leaks';
+import { oktaDirectory } from './containment/okta';
+import { cveRanking } from './cves';
+import { hotlist } from './hotlist';
+import { posture } from './posture';
+import { siem } from './siem';
+import { watchlistFromTable } from './watchlist';
 
-export const RESPONSE: Blueprint[] = [];
+export const RESPONSE: Blueprint[] = [
+	siem,
+	hotlist,
+	watchlistFromTable,
+	posture,
+	containLeaks,
+	cveRanking,
+	containOne,
+	activeDirectory,
+	oktaDirectory,
+	entraDirectory,
+];

@@ -15,7 +15,7 @@ export interface Server {
 	stop(): Promise<void>;
 }
 
-async function serve(
+export async function serve(
 	program: string,
 	args: string[],
 	readyLine: RegExp,

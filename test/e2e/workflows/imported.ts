@@ -35,7 +35,7 @@ export class Imported {
 	}
 
 	/** The oldest finished execution of that mode which this has not returned yet. */
-	async next(mode: 'trigger' | 'error' = 'trigger'): Promise<Execution> {
+	async next(mode: 'trigger' | 'error' | 'integrated' = 'trigger'): Promise<Execution> {
 		const isNext = (execution: Execution) => execution.mode === mode && !this.handedOut.has(execution.id);
 		const execution = await waitFor(
 			`an execution in mode "${mode}"`,

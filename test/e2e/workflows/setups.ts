@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { withSettings } from './settings';
 import { byId, type Setup } from './stage';
 import { COLLECTOR_AUTHORIZATION } from './stand-ins/collector';
 import { JIRA } from './stand-ins/jira';
@@ -6,8 +6,7 @@ import { SERVICENOW } from './stand-ins/servicenow';
 import { SLACK_CHANNEL, SLACK_TOKEN } from './stand-ins/slack';
 import { THEHIVE_KEY } from './stand-ins/thehive';
 
-export const HOTLIST = 'hotlist.csv';
-export const MASKED_CARDS = 'masked.csv';
+const HOTLIST = '6-cards-to-hotlist.json';
 
 /** How each shipped file is pointed at its stand-in. */
 export const setups = {
@@ -58,26 +57,12 @@ export const setups = {
 		}],
 		addresses: { 'Send to collector': { url: `${url}/services/collector/event` } },
 	}),
-	hotlist: (folder: string) => ({
-		file: '6-cards-to-hotlist.json',
-		addresses: {
-			'Write hotlist': { fileName: join(folder, HOTLIST) },
-			'Write masked cards': { fileName: join(folder, MASKED_CARDS) },
-		},
-	}),
+	hotlist: (folder: string) => ({ file: HOTLIST, addresses: withSettings(HOTLIST, { folder }) }),
 	sync: (tableId: string, watchlistId: string) => ({
 		file: '7-watchlist-from-table.json',
 		addresses: {
 			'Read table': { dataTableId: byId(tableId) },
 			'Sync domains': { watchlistId: byId(watchlistId) },
 		},
-	}),
-	report: (port: number) => ({
-		file: '8-weekly-posture-report.json',
-		credentials: [{
-			nodeType: 'n8n-nodes-base.emailSend',
-			type: 'smtp',
-			data: { host: '127.0.0.1', port, secure: false, disableStartTls: true },
-		}],
 	}),
 } satisfies Record<string, (...addresses: never[]) => Setup>;

@@ -1,8 +1,10 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type { INode, INodeParameters, INodeTypeDescription } from 'n8n-workflow';
 import { everySeconds, startN8n, type Credential, type N8n } from '../../../dev/n8n';
 import { startSandbox, type Sandbox } from '../../../dev/sandbox';
+import { UNPICKED } from '../../../dev/workflows/builders';
 import { credentialFor, PACKAGE } from '../support/nodes';
 import { Imported } from './imported';
 import { Proxy } from './proxy';
@@ -107,7 +109,8 @@ export class Stage {
 		const fillIn = (shipped: INode): INode => {
 			const node = { ...shipped, parameters: { ...shipped.parameters, ...addresses?.[shipped.name] } };
 			for (const [link, credential] of theirs) if (isFor(link, node)) node.credentials = linkTo(credential);
-			if (called && node.parameters.workflowId) node.parameters.workflowId = byId(called.id);
+			if (called && isDeepStrictEqual(node.parameters.workflowId, UNPICKED))
+node.parameters.workflowId = byId(called.id);
 			if (!node.type.startsWith(`${PACKAGE}.`)) return node;
 			if (node.parameters.pollTimes) {
 				const unlimited = node.typeVersion > 1 && { requestsPerHour: 0 };

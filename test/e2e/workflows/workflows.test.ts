@@ -1,4 +1,6 @@
 import { Stage } from './stage';
+import { describeContainment } from './suites/containment';
+import { describeCves } from './suites/cves';
 import { describeEditor } from './suites/editor';
 import { describeFiles } from './suites/files';
 import { describeHotlist } from './suites/hotlist';
@@ -32,6 +34,8 @@ describe('in a running n8n', () => {
 	describeHotlist(stage);
 	describeSync(stage);
 	describeReport(stage);
+	describeCves(stage);
+	describeContainment(stage);
 	// Last, so that it searches what all the others left behind.
 	describeSecrets(stage);
 });

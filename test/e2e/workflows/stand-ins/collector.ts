@@ -8,7 +8,7 @@ const MAX_BODY_BYTES = 1_000_000;
 interface OcsfEvent {
 	time: number;
 	metadata: { version: string };
-	finding_info: { uid: string; types: string[] };
+	finding_info: { uid: string; types: string[]; first_seen_time?: number };
 }
 
 /** Splunk's HTTP Event Collector. */

@@ -1,49 +1,73 @@
 import { createHmac } from 'node:crypto';
-import { mkdtempSync, readdirSync, readFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Fields } from '../../../../dev/sandbox';
 import { expectFailure, expectSuccess } from '../imported';
-import { HOTLIST, MASKED_CARDS, setups } from '../setups';
+import { setups } from '../setups';
 import { BIN, FINGERPRINT_SECRET, type Stage } from '../stage';
 
-const HEADER = 'fingerprint,expiry,card_id';
+const HOTLIST = 'card-hotlist.csv';
+const HEADER = 'fingerprint,expiry,card_id,added_on';
+const EXPIRY = { expirydate: '03/45' };
 
-function rowOf({ cardnumber, expirydate, cardid }: Fields): string {
+function rowOf({ cardnumber, cardid }: Fields, addedOn: string): string {
 	const fingerprint = createHmac('sha256', FINGERPRINT_SECRET).update(String(cardnumber)).digest('hex');
-	return [fingerprint, expirydate, cardid].join();
+	return [fingerprint, '2045-03', cardid, addedOn].join();
 }
 
 export function describeHotlist(stage: Stage): void {
 	describe('the card hotlist', () => {
 		let folder: string;
-		const linesOf = (file: string) => readFileSync(join(folder, file), 'utf8').trim().split('\n');
-		const leak = (overrides?: Fields) => stage.sandbox.records.add('card', BIN, overrides);
+		const leak = (overrides?: Fields, bin = BIN) => stage.sandbox.records.add('card', bin, { ...EXPIRY, ...overrides });
+
+		/** The day in n8n's time zone, by the latest file of additions. */
+		const today = () => String(/added-(.*)\.csv/.exec(readdirSync(folder).findLast((name) => /added/.test(name)) ?? '')?.[1]);
+
+		/** Not trimmed, which would hide a byte-order mark. */
+		function expectFile(name: string, header: string, rows: string[]): void {
+			const [first, ...rest] = readFileSync(join(folder, name), 'utf8').split('\n');
+			expect([first, ...rest.sort()]).toEqual([header, '', ...rows.sort()]);
+		}
 
 		beforeEach(() => {
 			folder = mkdtempSync(join(stage.filesFolder, 'hotlist-'));
-			stage.sandbox.settings.order = 'oldestFirst';
 		});
 
-		test('holds each card of each BIN once however often it runs, and no formula', async () => {
-			const workflow = await stage.import(setups.hotlist(folder));
-			stage.sandbox.watchlists.watch('bin', '555555');
-			const formula = leak({ cardid: '=1+1' });
+		test("holds each valid card once, and the day's additions in a file of their own", async () => {
+			const workflow = await stage.import(setups.hotlist(`${folder}/`));
+			for (const bin of ['555555', `${BIN}11`]) stage.sandbox.watchlists.watch('bin', bin);
+			const old = leak({ cardnumber: '4111111111111111' });
+			stage.sandbox.records.addRaw('card', `${BIN}11`, [old]);
+			leak({ expirydate: '01/21' });
 			expectSuccess(await workflow.run());
-			const later = stage.sandbox.records.add('card', '555555');
-			expectSuccess(await workflow.run());
-			expect(linesOf(HOTLIST)).toEqual([HEADER, rowOf({ ...formula, cardid: "'=1+1" }), rowOf(later)]);
-			expect(readdirSync(folder)).toEqual([HOTLIST]);
+			expect(Math.abs(Date.parse(today()) - Date.now())).toBeLessThan(2 * 24 * 3_600_000);
+			expectFile(HOTLIST, HEADER, [rowOf(old, today())]);
+
+			writeFileSync(join(folder, HOTLIST), `${HEADER}\r\n${rowOf(old, '2024-03-02')}\r\n`);
+			leak({ cardnumber: old.cardnumber, cardid: old.cardid, bank_name: 'The same card again' });
+			const backdated = leak({ created_at: '2020-01-01T00:00:00Z' }, '555555');
+			const formula = leak({ cardid: '=1,"2"' });
+			for (let run = 0; run < 2; run++) expectSuccess(await workflow.run());
+			const added = [rowOf(backdated, today()), rowOf({ ...formula, cardid: `"'=1,""2"""` }, today())];
+			expectFile(HOTLIST, HEADER, [rowOf(old, '2024-03-02'), ...added]);
+			expectFile(`card-hotlist-added-${today()}.csv`, HEADER, added);
 		});
 
-		test('lists a card that the service sent masked in a second file', async () => {
+		test('lists a card under two IDs once, a masked one apart, and none once the service drops them', async () => {
 			const masked = leak({ cardnumber: '411111******1234' });
 			const whole = leak();
-			expectSuccess(await (await stage.import(setups.hotlist(folder))).run());
-			expect(linesOf(HOTLIST)).toEqual([HEADER, rowOf(whole)]);
-			expect(linesOf(MASKED_CARDS)).toEqual([
-				'masked_number,expiry,card_id',
-				`411111******1234,${masked.expirydate},${masked.cardid}`,
-			]);
+			const again = leak({ cardnumber: whole.cardnumber });
+			const workflow = await stage.import(setups.hotlist(folder));
+			expectSuccess(await workflow.run());
+			const [, ...rows] = readFileSync(join(folder, HOTLIST), 'utf8').trim().split('\n');
+			expect([[rowOf(whole, today())], [rowOf(again, today())]]).toContainEqual(rows);
+			const header = 'masked_number,expiry,card_id';
+			expectFile('cards-without-fingerprint.csv', header, [`411111******1234,2045-03,${masked.cardid}`]);
+
+			stage.sandbox.records.remove([masked, whole, again]);
+			expectSuccess(await workflow.run());
+			expectFile(HOTLIST, HEADER, []);
+			expectFile('cards-without-fingerprint.csv', header, []);
 		});
 
 		test('fails without a fingerprint secret, and writes nothing', async () => {

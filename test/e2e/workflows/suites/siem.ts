@@ -23,12 +23,22 @@ export function describeSiem(stage: Stage): void {
 			expect(collector.events).toMatchObject(KINDS.map(() => ({ metadata: { version: '1.8.0' } })));
 		});
 
+		test("gets an old leak at the time of sending, with the record's own time beside it", async () => {
+			const collector = await stage.start(new Collector());
+			const workflow = await stage.watch(setups.siem(collector.url));
+			const before = Date.now();
+			stage.sandbox.records.add('credential', DOMAIN, { created_at: '2024-03-02T10:00:00Z' });
+			expectSuccess(await workflow.nextDelivery());
+			expect(collector.events).toMatchObject([{ finding_info: { first_seen_time: Date.UTC(2024, 2, 2, 10) } }]);
+			expect(collector.events[0]?.time).toBeGreaterThanOrEqual(before);
+		});
+
 		test('gets the rest of a batch from the retry after an outage', async () => {
 			const collector = await stage.start(new Collector());
 			const workflow = await stage.watch(setups.siem(collector.url));
 			collector.fail({ type: 'unavailable', afterWrites: 1 });
 			stage.sandbox.records.addMany('credential', DOMAIN, 80);
-			const failed = await workflow.next();
+			const failed = await workflow.nextDelivery();
 			expectFailure(failed, /unavailable/i);
 
 			collector.recover();

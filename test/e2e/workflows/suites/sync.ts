@@ -1,26 +1,16 @@
-import { randomUUID } from 'node:crypto';
 import { expectFailure, expectSuccess } from '../imported';
 import { setups } from '../setups';
 import { DOMAIN, type Stage } from '../stage';
+import { createTable } from '../tables';
 
 export function describeSync(stage: Stage): void {
-	async function createTable(domains: string[]): Promise<string> {
-		const { rest } = stage.n8n;
-		const project = await rest.request<{ id: string }>('GET', '/projects/personal');
-		const tables = `/projects/${project.id}/data-tables`;
-		const columns = [{ name: 'domain', type: 'string' }];
-		const { id } = await rest.request<{ id: string }>('POST', tables, { name: randomUUID(), columns });
-		const data = domains.map((domain) => ({ domain }));
-		if (data.length > 0) await rest.request('POST', `${tables}/${id}/insert`, { data, returnType: 'count' });
-		return id;
-	}
-
 	/** Runs it on a watchlist that holds kept.example and stale.example. */
-	async function sync(table: string[]) {
+	async function sync(domains: string[]) {
 		const { watchlists } = stage.sandbox;
 		const { id } = watchlists.addGroup('From the table');
 		for (const domain of ['kept.example', 'stale.example']) watchlists.watch('domain', { domain, watchlistid: id });
-		const workflow = await stage.import(setups.sync(await createTable(table), id));
+		const table = await createTable(stage.n8n, ['domain'], domains.map((domain) => ({ domain })));
+		const workflow = await stage.import(setups.sync(table.id, id));
 		return workflow.run();
 	}
 

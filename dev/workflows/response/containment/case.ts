@@ -1,0 +1,270 @@
+import {
+	_,
+	branch,
+	byId,
+	expr,
+	jsonOf,
+	note,
+	output,
+	route,
+	set,
+	UNPICKED,
+	type Blueprint,
+} from '../../builders';
+import { block, call, COLUMNS_FROM_ITEM, dataTable, RETRIED, sendEmail, whenCalled, where } from '../nodes';
+import { keyOf } from './leaks';
+
+const start = whenCalled('One leaked login');
+const lookUp = call('Find the account', { workflowId: UNPICKED, options: {} }, { blanks: ['workflowId'] });
+
+const CASE = jsonOf(start);
+const [LEAK, SETTINGS] = [`${CASE}.leak`, `${CASE}.settings`];
+const ACCOUNT = `${jsonOf(lookUp)}.account`;
+
+const weigh = set('Weigh the leak', {
+	// The login is criminals' text, and only this form of it goes into a mail.
+	name: expr(`($json.account?.name ?? ${CASE}.login).replace(/[^\\p{L}\\p{N}@._'+-]/gu, '?').slice(0, 120)`),
+	isProtected: [
+		'boolean',
+		expr(
+			block(`
+				$json.account?.isAdmin === true || ${SETTINGS}.protectedAccounts
+					.toLowerCase().split(/[,;\\n]/).flatMap(entry => [entry.trim(), ...entry.split(/[\\s<>\\\\]/)])
+					.some(entry => entry !== '' && ($json.account?.names ?? []).includes(entry))`),
+		),
+	],
+	// A leak that is dated to the day may have happened at that day's end.
+	isPasswordNewer: [
+		'boolean',
+		expr(
+			block(`
+				[${LEAK}.leakedAt ?? ${LEAK}.observedAt].some(leaked =>
+					Date.parse($json.account?.passwordChangedAt) >
+					Date.parse(leaked) + (/T00:00:00/.test(leaked) ? 24 * 3600 * 1000 : 0))`),
+		),
+	],
+	hasStolenSessions: ['boolean', expr(`${LEAK}.signals.some(signal => ['session', 'malware'].includes(signal))`)],
+});
+
+const FACTS = jsonOf(weigh);
+
+/** The first rule that applies wins: its condition, outcome, action and words. */
+const RULES: Array<[string, string, string, string]> = [
+	['found.matches === 0', 'not found', 'none', `'No account has this login.'`],
+	['found.matches > 1', 'ambiguous', 'none', `'Several accounts have this login. Find the right one by hand.'`],
+	['!account.isEnabled', 'already disabled', 'none', `'The account is disabled.'`],
+	['$json.isProtected', 'protected', 'none', `'This is an admin or protected account. Contain it by hand, now.'`],
+	[
+		'$json.isPasswordNewer && !$json.hasStolenSessions',
+		'password is newer',
+		'none',
+		`'The password was changed after the leak.'`,
+	],
+	[
+		'$json.isPasswordNewer && account.revoke',
+		'waiting',
+		'revoke',
+		`'The password was changed after the leak and stays, but stolen sessions outlive it.'`,
+	],
+	[
+		'$json.isPasswordNewer',
+		'needs a person',
+		'none',
+		`'The password was changed after the leak, but stolen sessions outlive it. ' + account.limits`,
+	],
+	['account.reset', 'waiting', 'reset', `'Nothing shows that the password was changed after the leak.'`],
+	['account.revoke', 'waiting', 'revoke', `'The leaked password may still work, and it is not kept here.'`],
+	['true', 'needs a person', 'none', `'The leaked password may still work. ' + account.limits`],
+];
+
+const decide = set('Decide', {
+	plan: [
+		'object',
+		expr(
+			[
+				`[${jsonOf(lookUp)}].flatMap(found => [found.account ?? {}].flatMap(account => [`,
+				RULES.map(
+					([applies, outcome, action, why]) =>
+						`  { if: ${applies}, outcome: '${outcome}', action: '${action}',\n    why: ${why} }`,
+				).join(',\n'),
+				'])).find(rule => rule.if)',
+			].join('\n'),
+		),
+	],
+});
+
+const PLAN = `${jsonOf(decide)}.plan`;
+
+const describe = set('Describe the case', {
+	leak: expr(keyOf(CASE)),
+	account: expr(`${FACTS}.name`),
+	action: expr('$json.plan.action'),
+	outcome: expr(
+		`$json.plan.outcome === 'waiting' && ${SETTINGS}.dryRun !== false ? 'dry run' : $json.plan.outcome`,
+	),
+	note: expr(
+		block(`
+			[${ACCOUNT}].flatMap(account => [
+				${LEAK}.priority + ': ' + ${LEAK}.title,
+				'Leaked: ' + (${LEAK}.leakedAt ?? 'unknown') + '. Found: ' + (${LEAK}.observedAt ?? 'unknown') + '.',
+				account && 'Last password change: ' + (account.passwordChangedAt ?? 'unknown') + '.',
+				$json.plan.why,
+				$json.plan.action === 'reset' && 'On approval: ' + account.reset,
+				$json.plan.action !== 'none' && account.revoke && 'On approval: ' + account.revoke,
+				$json.plan.action !== 'none' && account.limits
+			]).filter(line => line).join('\\n')`),
+	),
+});
+
+const TABLE = { dataTableId: byId(expr(`${SETTINGS}.tableId.trim()`)) };
+
+const open = dataTable('Open the case', { operation: 'insert', ...TABLE, columns: COLUMNS_FROM_ITEM, options: {} });
+const OPENED = jsonOf(open);
+
+// Writing before reading settles a race: of two cases for one account, the one with the lower ID asks.
+const others = dataTable(
+	'Cases of this account',
+	{ operation: 'get', ...TABLE, ...where({ account: expr('$json.account') }), returnAll: true },
+	{ alwaysOutputData: true },
+);
+
+const next = route(
+	'What next?',
+	{
+		Covered: block(`
+			[${OPENED}].some(mine => $('${others.name}').all().some(({ json: other }) =>
+				other.id < mine.id &&
+				other.outcome === mine.outcome &&
+				[mine.action, 'reset'].includes(other.action) &&
+				Date.now() - new Date(other.createdAt).getTime() < ${SETTINGS}.hoursToAnswer * 3600 * 1000))`),
+		Ask: `${OPENED}.outcome === 'waiting'`,
+		Tell: 'true',
+	},
+	{ executeOnce: true },
+);
+
+const covered = set('Covered', { outcome: 'covered by an earlier case' });
+
+const update = (name: string) =>
+	dataTable(name, {
+		operation: 'update',
+		...TABLE,
+		...where({ id: expr(`${OPENED}.id`) }),
+		columns: COLUMNS_FROM_ITEM,
+		options: {},
+	});
+const recordCovered = update('Record that');
+
+const MAIL = { fromEmail: expr(`${SETTINGS}.sender`), toEmail: expr(`${SETTINGS}.approvers`) };
+const WHO = `{{ ${FACTS}.name }} in {{ ${jsonOf(lookUp)}.directory }}`;
+
+// A form, because n8n's Approval buttons are links, which a mail scanner follows.
+const ask = sendEmail('Ask for approval', {
+	operation: 'sendAndWait',
+	...MAIL,
+	subject: `=Approve containment of ${WHO}`,
+	message: `=Account: ${WHO}\n{{ ${OPENED}.note }}\nWithout an answer in {{ ${SETTINGS}.hoursToAnswer }} hours, nothing is changed.`,
+	responseType: 'customForm',
+	formFields: {
+		values: [
+			{
+				fieldLabel: 'Decision',
+				fieldType: 'dropdown',
+				fieldOptions: { values: [{ option: 'Approve' }, { option: 'Decline' }] },
+				requiredField: true,
+			},
+			{ fieldLabel: 'Your name', requiredField: true },
+		],
+	},
+	options: {
+		messageButtonLabel: 'Open the form',
+		responseFormTitle: 'Contain this account?',
+		limitWaitTime: { values: { resumeAmount: expr(`${SETTINGS}.hoursToAnswer`), resumeUnit: 'hours' } },
+		appendAttribution: false,
+	},
+});
+
+const answer = set('Read the answer', {
+	decision: expr(`$json.data?.Decision ?? ''`),
+	approver: expr(`String($json.data?.['Your name'] ?? '').replace(/[^\\p{L}\\p{N} @._'-]/gu, '').trim().slice(0, 80)`),
+	answeredAt: expr('$now.toUTC().toISO()'),
+	login: expr(`${CASE}.login`),
+	approved: ['object', expr(`{ action: ${PLAN}.action, account: ${ACCOUNT} }`)],
+});
+
+const ANSWER = jsonOf(answer);
+
+const isApproved = branch('Approved?', `$json.decision === 'Approve' && $json.approver !== ''`);
+
+const contain = call(
+	'Contain and read back',
+	{ workflowId: byId(expr(`${jsonOf(lookUp)}.workflowId`)), options: {} },
+	{ onError: 'continueRegularOutput' },
+);
+
+const outcome = set('Outcome', {
+	outcome: expr(
+		block(`
+			!$('${contain.name}').isExecuted ? (${ANSWER}.decision === 'Decline' ? 'declined' : 'no answer')
+			: $json.matches !== undefined ? 'changed meanwhile'
+			: !$json.isConfirmed ? 'failed'
+			: ${PLAN}.action === 'reset' ? 'contained'
+			: ${FACTS}.isPasswordNewer ? 'sessions revoked' : 'needs a person'`),
+	),
+	approver: expr(`${ANSWER}.approver`),
+	note: expr(
+		block(`
+			[${ANSWER}].flatMap(answer => [
+				answer.approver && answer.decision + ': ' + answer.approver + ', at ' + answer.answeredAt +
+					', through the form sent to ' + ${SETTINGS}.approvers + '.',
+				!$('${contain.name}').isExecuted ? 'Nothing was changed, and the account is still at risk.'
+				: $json.error ? 'The directory failed, perhaps half-way. Contain the account by hand: ' + $json.error
+				: $json.readBack ? 'Read back at ' + $now.toUTC().toISO() + ': ' + $json.readBack
+				: 'The account changed while the approval waited, so nothing was done. Look at it by hand.',
+				'\\nThe request was:\\n' + ${OPENED}.note
+			]).filter(line => line).join('\\n')`),
+	),
+});
+
+const close = update('Close the case');
+
+const ROW = `($('${close.name}').isExecuted ? $json : ${OPENED})`;
+
+const tell = sendEmail(
+	'Tell the team',
+	{
+		...MAIL,
+		subject: `=[{{ ${ROW}.outcome }}] Leaked login of ${WHO}`,
+		emailFormat: 'text',
+		text: `={{ ${ROW}.note }}{{ $('${close.name}').isExecuted ? '' : '\\nNothing was changed.' }}`,
+		options: { appendAttribution: false },
+	},
+	RETRIED,
+);
+
+export const containOne: Blueprint = {
+	file: 'contain-one-account.json',
+	name: 'Contain one account',
+	setup: `## Contain one account
+Finds the account, decides, asks a person, has the directory's workflow act, and records the outcome. *Contain leaked staff accounts* calls it and holds its settings.
+
+**Fill in**
+1. Your directory's workflow, in **Find the account**.
+2. An SMTP credential, in **Ask for approval** and **Tell the team**.
+3. An **Error Workflow**, in this workflow's settings, to hear of a directory or mail server that is down.
+
+In n8n 2, publish it.`,
+	rows: [
+		[start, lookUp, weigh, decide, describe, open, others],
+		[_, covered, recordCovered, note('A case for this account is waiting, or has just told the team the same.')],
+		[next, ask, answer, isApproved, contain, outcome, close],
+		[_, note('Only a submitted form approves: opening its link does nothing.'), _, _, _, _, _, tell],
+	],
+	chains: [
+		[start, lookUp, weigh, decide, describe, open, others, next],
+		[output(next, 'Covered'), covered, recordCovered],
+		[output(next, 'Ask'), ask, answer, isApproved, contain, outcome, close, tell],
+		[output(isApproved, 1), outcome],
+		[output(next, 'Tell'), tell],
+	],
+};

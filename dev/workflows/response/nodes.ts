@@ -1,0 +1,61 @@
+import type { INodeParameters } from 'n8n-workflow';
+import { nodeType, type Settings, type Step } from '../builders';
+
+export const RETRIED: Settings = { retryOnFail: true, maxTries: 3, waitBetweenTries: 2000 };
+
+/** Code of several lines, without the indentation that it has in the source. */
+export function block(code: string): string {
+	const indentation = /\n\t*/.exec(code)?.[0] ?? '\n';
+	return code.replaceAll(indentation, '\n').replaceAll('\t', '  ').trim();
+}
+
+export const schedule = (name: string, interval: INodeParameters) =>
+	nodeType('scheduleTrigger', 1.2)(name, { rule: { interval: [interval] } });
+
+export const splitOut = (name: string, fieldToSplitOut: string, include = 'noOtherFields') =>
+	nodeType('splitOut', 1)(name, { fieldToSplitOut, include, options: {} });
+
+/** One item, with all that came in as a list under `field`. */
+export const gather = (name: string, field: string) =>
+	nodeType('aggregate', 1)(name, { aggregate: 'aggregateAllItemData', destinationFieldName: field, options: {} });
+
+export function sortDescending(name: string, fields: string[]): Step {
+	const sortField = fields.map((fieldName) => ({ fieldName, order: 'descending' }));
+	return nodeType('sort', 1)(name, { sortFieldsUi: { sortField }, options: {} });
+}
+
+export const unique = (name: string, fields: string[]) =>
+	nodeType('removeDuplicates', 2)(name, { compare: 'selectedFields', fieldsToCompare: fields.join(', '), options: {} });
+
+/** It does not escape HTML, so only numbers and text without markup may enter it. */
+export const htmlTable = (name: string) =>
+	nodeType('html', 1.2)(name, { operation: 'convertToHtmlTable', options: {} });
+
+export const sendEmail = nodeType('emailSend', 2.1);
+
+export const ADDRESSES = { fromEmail: 'n8n@example.com', toEmail: 'security@example.com' };
+
+export const mailReport = (subject: string, html: string) =>
+	sendEmail('Send report', { ...ADDRESSES, subject, emailFormat: 'html', html, options: { appendAttribution: false } });
+
+export const dataTable = nodeType('dataTable', 1);
+
+/** Each field of the item goes to the column of its name. Picking another table keeps this, and would empty a mapping. */
+export const COLUMNS_FROM_ITEM = { mappingMode: 'autoMapInputData', value: {}, matchingColumns: [], schema: [] };
+
+/** The rows in which each of these columns has its value. */
+export function where(values: Record<string, string>): INodeParameters {
+	const conditions = Object.entries(values).map(([keyName, keyValue]) => ({ keyName, keyValue }));
+	return { matchType: 'allConditions', filters: { conditions } };
+}
+
+/** The start of a workflow that others call. */
+export const whenCalled = (name: string) => nodeType('executeWorkflowTrigger', 1.1)(name, { inputSource: 'passthrough' });
+
+export const call = nodeType('executeWorkflow', 1.2);
+
+/** The query of an HTTP Request node, which encodes each value. */
+export function query(values: Record<string, string>): INodeParameters {
+	const parameters = Object.entries(values).map(([name, value]) => ({ name, value }));
+	return { sendQuery: true, queryParameters: { parameters } };
+}

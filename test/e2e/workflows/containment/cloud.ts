@@ -1,0 +1,71 @@
+import { randomUUID } from 'node:crypto';
+import { DOMAIN, type Setup } from '../stage';
+import { demand, HttpStandIn } from '../stand-ins/server';
+import type { Directory, Person } from './directory';
+
+export interface Account extends Required<Person> {
+	id: string;
+	login: string;
+	passwordChangedAt: string;
+	hasFirstPassword: boolean;
+	hasSessions: boolean;
+	hasTokens: boolean;
+	/** Another directory holds the password. */
+	isSynced: boolean;
+}
+
+/** The accounts of a cloud directory. A subclass serves them in its vendor's way. */
+export abstract class CloudDirectory extends HttpStandIn implements Directory {
+	protected readonly accounts: Account[] = [];
+	abstract readonly setup: Setup;
+
+	async add(person: Person & { isSynced?: boolean }): Promise<string> {
+		const login = `${person.name}@corp.${DOMAIN}`;
+		this.accounts.push({
+			id: randomUUID(),
+			login,
+			mail: `${person.name}@${DOMAIN}`,
+			passwordChangedAt: new Date().toISOString(),
+			...{ isAdmin: false, isDisabled: false, isSynced: false },
+			...{ hasFirstPassword: true, hasSessions: true, hasTokens: true },
+			...person,
+		});
+		return login;
+	}
+
+	async signsIn(login: string): Promise<boolean> {
+		const { hasFirstPassword, isDisabled } = this.account(login);
+		return hasFirstPassword && !isDisabled;
+	}
+
+	async snapshot(): Promise<unknown> {
+		return structuredClone(this.accounts);
+	}
+
+	isSignedIn(login: string): boolean {
+		const { hasSessions, hasTokens } = this.account(login);
+		return hasSessions || hasTokens;
+	}
+
+	protected account(key: string | undefined): Account {
+		const account = this.accounts.find(({ id, login }) => id === key || login === key);
+		demand(account, `No user ${key}`, 404);
+		return account;
+	}
+
+	/**
+	 * Applies a filter of terms joined by `or`. `term` captures a field and a quoted value.
+	 * So a login that breaks out of its quotes finds more, or is refused, as it would be there.
+	 */
+	protected matching(filter: string, term: RegExp, fields: (account: Account) => Record<string, string>): Account[] {
+		demand(/^#( or #)*$/.test(filter.replace(term, '#')), `Invalid filter: ${filter}`);
+		const terms = [...filter.matchAll(term)];
+		return this.accounts.filter((account) =>
+			terms.some(([, field = '', value = '']) => {
+				const actual = fields(account)[field];
+				demand(actual !== undefined, `Can't filter by ${field}`);
+				return actual.toLowerCase() === value.replaceAll("''", "'").toLowerCase();
+			}),
+		);
+	}
+}

@@ -1,0 +1,20 @@
+import type { Setup } from '../stage';
+
+export interface Person {
+	/** The mail address is this at example.com, unless `mail` says otherwise. */
+	name: string;
+	mail?: string;
+	isAdmin?: boolean;
+	isDisabled?: boolean;
+}
+
+/** What the tests need of a directory, real or not. */
+export interface Directory {
+	readonly setup: Setup;
+	/** With a password that was set just now. Gives the name by which the directory knows the account. */
+	add(person: Person): Promise<string>;
+	/** Whether the password that it was added with still opens the account, or lets its holder pick the next. */
+	signsIn(name: string): Promise<boolean>;
+	/** Differs after any change to any account. */
+	snapshot(): Promise<unknown>;
+}

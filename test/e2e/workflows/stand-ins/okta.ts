@@ -1,0 +1,57 @@
+import type { Reply } from '../../../../dev/sandbox/http';
+import { CloudDirectory, type Account } from '../containment/cloud';
+import { withSettings } from '../settings';
+import type { Setup } from '../stage';
+import { demand, type Received } from './server';
+
+const FILE = 'directory-okta.json';
+export const OKTA_TOKEN = 'okta-token';
+const TERM = /([\w.]+) eq "((?:[^"\\]|\\.)*)"/g;
+
+/** The routes for users of Okta's Management API. */
+export class Okta extends CloudDirectory {
+	readonly hosts = ['example.okta.com'];
+
+	readonly setup: Setup = {
+		file: FILE,
+		credentials: [{ type: 'oktaApi', data: { url: 'https://example.okta.com', accessToken: OKTA_TOKEN } }],
+		addresses: withSettings(FILE, { oktaUrl: ' https://example.okta.com/ ' }),
+	};
+
+	protected answer({ method, path, query, headers }: Received): Reply {
+		demand(headers.authorization === `SSWS ${OKTA_TOKEN}`, 'Invalid token provided', 401);
+		if (`${method} ${path}` === 'GET /api/v1/users') {
+			const fields = ({ login, mail }: Account) => ({ 'profile.login': login, 'profile.email': mail });
+			return { status: 200, body: this.matching(query.search ?? '', TERM, fields).map((found) => this.user(found)) };
+		}
+
+		const [, id, rest] = /^\/api\/v1\/users\/([^/]+)(.*)/.exec(path) ?? [];
+		const account = this.account(id);
+		switch (`${method} ${rest}`) {
+			case 'GET ':
+				return { status: 200, body: this.user(account) };
+			case 'GET /roles':
+				return { status: 200, body: account.isAdmin ? [{ id: 'ra1', type: 'HELP_DESK_ADMIN' }] : [] };
+			case 'POST /lifecycle/reset_password':
+				demand(query.sendEmail === 'true', 'The reply would hold a link that sets the password');
+				demand(!account.isSynced, 'This would turn a federated user into a local one');
+				account.hasFirstPassword = false;
+				return { status: 200, body: {} };
+			default:
+				demand(`${method} ${rest}` === 'DELETE /sessions', 'No such route', 404);
+				account.hasSessions = false;
+				account.hasTokens &&= query.oauthTokens !== 'true';
+				return { status: 204 };
+		}
+	}
+
+	private user({ id, login, mail, isDisabled, isSynced, hasFirstPassword, passwordChangedAt }: Account) {
+		return {
+			id,
+			status: isDisabled ? 'SUSPENDED' : hasFirstPassword ? 'ACTIVE' : 'RECOVERY',
+			passwordChanged: isSynced ? null : passwordChangedAt,
+			profile: { login, email: mail },
+			credentials: { provider: { type: isSynced ? 'FEDERATION' : 'OKTA' } },
+		};
+	}
+}
