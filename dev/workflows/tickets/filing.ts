@@ -61,7 +61,7 @@ export const decide = route('What is needed?', {
 	Create: `!['open', 'closed'].includes($json.state)`,
 });
 
-export const mustRaise = branch('More urgent?', `${TICKET}.isLower && ${GROUP}.status !== 'resolved'`);
+export const isUrgentEnough = branch('Urgent enough?', `!${TICKET}.isLower || ${GROUP}.status === 'resolved'`);
 
 export const IS_ALL_RESOLVED = `${GROUP}.open === 0 && ${GROUP}.status === 'resolved' && ${TICKET}.canResolve`;
 
@@ -73,7 +73,7 @@ export function result(create: Step, idField: string): Step {
 export const referenceNote = (tie: string) =>
 	note(
 		`### No duplicates\n${tie} ties a ticket to its group. The line "Ref …" that ends each text says what has been filed. Leave both in place, and leave **Retry On Fail** off in the nodes that write.`,
-		3,
+		2,
 	);
 
 export function setupNote(system: string, steps: string[]): string {

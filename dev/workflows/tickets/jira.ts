@@ -1,6 +1,6 @@
 import { _, branch, byId, expr, httpRequest, jsonOf, nodeType, output, UNPICKED, type Blueprint } from '../builders';
 import * as filing from './filing';
-import { compare, decide, GROUP, mustRaise, RANK, SETTINGS, start, TICKET } from './filing';
+import { compare, decide, GROUP, isUrgentEnough, RANK, SETTINGS, start, TICKET } from './filing';
 
 const jira = nodeType('jira', 1);
 
@@ -117,21 +117,19 @@ export const fileInJira: Blueprint = {
 	]),
 	rows: [
 		[start, settings, search, found, read, readComments, listTransitions, ticket],
-		[_, _, _, _, _, _, _, _],
 		[compare, decide, _, _, _, _, mustClose, close],
-		[_, _, _, mustRaise, raise, comment],
-		[_, _, reopen],
-		[_, _, create, _, _, _, _, _, result],
-		[filing.referenceNote('A label')],
+		[_, _, _, isUrgentEnough, _, comment],
+		[_, _, reopen, _, raise],
+		[filing.referenceNote('A label'), _, create, _, _, _, _, _, result],
 	],
 	chains: [
 		[start, settings, search, found, read, readComments, listTransitions, ticket, compare, decide],
 		[output(found, 1), compare],
 		[output(decide, 'Nothing'), mustClose, close, result],
-		[output(decide, 'Comment'), mustRaise, raise, comment, mustClose],
-		[output(decide, 'Reopen'), reopen, mustRaise],
+		[output(decide, 'Comment'), isUrgentEnough, comment, mustClose],
+		[output(decide, 'Reopen'), reopen, isUrgentEnough],
 		[output(decide, 'Create'), create, result],
-		[output(mustRaise, 1), comment],
+		[output(isUrgentEnough, 1), raise, comment],
 		[output(mustClose, 1), result],
 	],
 };

@@ -1,7 +1,7 @@
 import type { INodeParameters } from 'n8n-workflow';
 import { _, branch, expr, nodeType, output, type Blueprint, type Settings } from '../builders';
 import * as filing from './filing';
-import { compare, decide, GROUP, mustRaise, RANK, SETTINGS, start, TICKET } from './filing';
+import { compare, decide, GROUP, isUrgentEnough, RANK, SETTINGS, start, TICKET } from './filing';
 
 const STATE = { inProgress: '2', resolved: '6' };
 /** ServiceNow would cut the reference off a text of over 4,000 characters. This leaves room for it and a title. */
@@ -94,22 +94,20 @@ export const fileInServiceNow: Blueprint = {
 	]),
 	rows: [
 		[start, settings, search, found, ticket],
-		[_, _, _, _, _, _, _, _],
 		[compare, decide, _, _, _, _, _, mustClose, close],
-		[_, _, _, _, mustRaise, raise, comment],
-		[_, _, reopen, isReopened],
-		[_, _, _, _, create, _, _, _, _, result],
-		[filing.referenceNote('The correlation ID')],
+		[_, _, _, _, isUrgentEnough, _, comment],
+		[_, _, reopen, isReopened, _, raise],
+		[filing.referenceNote('The correlation ID'), _, _, _, create, _, _, _, _, result],
 	],
 	chains: [
 		[start, settings, search, found, ticket, compare, decide],
 		[output(found, 1), compare],
 		[output(decide, 'Nothing'), mustClose, close, result],
-		[output(decide, 'Comment'), mustRaise, raise, comment, mustClose],
-		[output(decide, 'Reopen'), reopen, isReopened, mustRaise],
+		[output(decide, 'Comment'), isUrgentEnough, comment, mustClose],
+		[output(decide, 'Reopen'), reopen, isReopened, isUrgentEnough],
 		[output(isReopened, 1), create],
 		[output(decide, 'Create'), create, result],
-		[output(mustRaise, 1), comment],
+		[output(isUrgentEnough, 1), raise, comment],
 		[output(mustClose, 1), result],
 	],
 };

@@ -20,6 +20,12 @@ const COLUMN_LENGTHS = {
 	close_notes: 4000,
 };
 
+/** What the editor's pickers load. The dictionary leaves out the columns that Incident inherits from Task. */
+const PICKERS: Record<string, object[]> = {
+	'GET /api/now/table/sys_db_object': [{ label: 'Incident', name: 'incident', value: 'incident' }],
+	'GET /api/now/table/sys_dictionary': [{ column_label: 'Caller', element: 'caller_id' }],
+};
+
 type Columns = Record<string, string>;
 
 interface Incident {
@@ -81,6 +87,7 @@ export class ServiceNow extends Desk {
 	protected answer({ method, path, query, headers, body }: Received): Reply {
 		demand(headers.authorization === `Basic ${btoa(`${SERVICENOW.user}:${SERVICENOW.password}`)}`, 'Not signed in', 401);
 		const route = `${method} ${path}`;
+		if (route in PICKERS) return { status: 200, body: { result: PICKERS[route] } };
 		if (route === `GET ${TABLE}`) return { status: 200, body: { result: this.search(query) } };
 		if (route === `POST ${TABLE}`) {
 			const columns = checked({ state: STATE.new, ...readColumns(body), sys_id: `sys${this.incidents.length + 1}` });

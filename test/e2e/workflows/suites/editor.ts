@@ -56,11 +56,11 @@ export function describeEditor(stage: Stage): void {
 		async function importFile(blueprint: Blueprint, buffer: Buffer): Promise<void> {
 			const file = { name: blueprint.file, mimeType: 'application/json', buffer };
 			await editor.page.getByTestId('workflow-import-input').setInputFiles(file);
-			await editor.part('canvas-default-node').nth(stepsOf(blueprint).length - 1).waitFor();
+			await editor.part('canvas-node').nth(stepsOf(blueprint).length - 1).waitFor();
 			await editor.part('zoom-to-fit').click();
 		}
 
-		test.each(BLUEPRINTS)('$file shows no warning once it is filled in, and all of its notes', async (blueprint) => {
+		test.each(BLUEPRINTS)('$file shows no warning once it is filled in', async (blueprint) => {
 			await importFile(blueprint, await filledIn(blueprint));
 			await editor.screenshot(`workflow-${blueprint.file.replace('.json', '')}`);
 			expect(await editor.part('node-issues').count()).toBe(0);

@@ -63,7 +63,7 @@ export function describeJira(stage: Stage): void {
 			const { records } = stage.sandbox;
 			flaw(stage, 'Outdated server', { hosts: 7 });
 			records.addMany('credential', `test.person@${DOMAIN}`, 7, { victim_type: 'employee' });
-			records.addMany('card', BIN, 7, { expire_date: undefined });
+			records.addMany('card', BIN, 7);
 			const workflow = await stage.import(setups.jira(jira.url));
 			const run = await workflow.run();
 			expectSuccess(run);

@@ -155,7 +155,7 @@ export function describeTickets(stage: Stage): void {
 			const { records } = stage.sandbox;
 			flaw(stage, 'Can wait');
 			flaw(stage, HOSTILE_TEXT, { hosts: 3, severity: 'critical' });
-			records.add('card', BIN, { bank_name: HOSTILE_TEXT, severity: undefined, expire_date: undefined });
+			records.add('card', BIN, { bank_name: HOSTILE_TEXT });
 			records.add('credential', `test.shopper@${DOMAIN}`, { victim_type: 'customer', severity: 'critical' });
 			const workflow = await watch();
 
