@@ -1,158 +1,102 @@
-import { outputOf, waitFor, type N8n, type WorkflowDefinition } from '../n8n';
-import { startSandbox, type LoggedRequest, type Order, type Sandbox } from '../sandbox';
+import type { INodeParameters } from 'n8n-workflow';
+import { outputOf, startN8n, waitFor, type N8n, type WorkflowDefinition } from '../n8n';
+import { startSandbox, type LoggedRequest, type Sandbox } from '../sandbox';
+import { fill, PAGE_SIZE, SERVICE, type List } from './lists';
 import { expectCount, median, repeat } from './report';
-import {
-	readWorkflow,
-	RECORDS,
-	stockReadWorkflow,
-	stockWatchWorkflow,
-	TRIGGER,
-	triggerWorkflow,
-	type Source,
-} from './workflows';
+import { POLL_SECONDS, RECORDS, triggerWorkflow, type Source } from './workflows';
 
-export const PAGE_SIZE = 100;
-export const LATENCY_MS = 50;
-const DOMAIN = 'example.com';
-const PATIENCE = { timeoutMs: 30 * 60_000, intervalMs: 500 };
+const PATIENCE = { timeoutMs: 5 * 60_000, intervalMs: 500 };
 
-export interface Figures {
-	readMs: number;
-	stockReadMs: number;
-	stockWatchMs: number;
-	quietMs: number;
-	quietRequests: number;
-	burstRequests: number;
-	fullScanMs: number;
-	bytesPerRecord: number;
+let started: Promise<N8n> | undefined;
+
+/** Stops the n8n that the sections shared, and gives its version. */
+export async function closeN8n(): Promise<string | undefined> {
+	const n8n = await started;
+	await n8n?.close();
+	return n8n?.release.version;
 }
 
-interface Poll {
-	ms: number;
-	pageRequests: number;
+const pageOf = ({ query }: LoggedRequest) => Number(query.page);
+const spanOf = (requests: LoggedRequest[]) =>
+	Math.max(...requests.map(({ endedAt = NaN }) => endedAt)) - (requests[0]?.startedAt ?? NaN);
+
+/** A quiet poll makes no execution, so polls are told apart by the silence between them. */
+function quietPolls(log: LoggedRequest[]): LoggedRequest[][] {
+	const isAfterSilence = ({ startedAt }: LoggedRequest, index: number) =>
+		startedAt - (log[index - 1]?.startedAt ?? startedAt) > POLL_SECONDS * 500;
+	const starts = log.flatMap((request, index) => (isAfterSilence(request, index) ? index : []));
+	return starts.slice(1).map((end, index) => log.slice(starts[index], end));
 }
 
-/** Every poll begins by looking the watched domains up, which divides the log. The last may be unfinished. */
-function finishedPolls(log: LoggedRequest[]): Poll[] {
-	const starts = log.flatMap(({ path }, index) => (path.includes('/watchlists') ? index : []));
-	return starts.slice(1).map((end, index) => {
-		const requests = log.slice(starts[index], end);
-		const endedAt = Math.max(...requests.map((request) => request.endedAt ?? 0));
-		return { ms: endedAt - (requests[0]?.startedAt ?? NaN), pageRequests: requests.length - 1 };
+/** Only a full scan reads the middle page. It runs from the page 1 before that to the last page after it. */
+function fullScans(log: LoggedRequest[], pages: number): LoggedRequest[][] {
+	return log.flatMap((request, middle) => {
+		if (pageOf(request) !== pages / 2) return [];
+		const first = log.findLastIndex((other, index) => index < middle && pageOf(other) === 1);
+		const last = log.findIndex((other, index) => index > middle && pageOf(other) === pages);
+		const scan = first < 0 || last < 0 ? [] : log.slice(first, last + 1);
+		return scan.length > 0 && scan.every(({ endedAt }) => endedAt) ? [scan] : [];
 	});
 }
 
-/** One list of vulnerabilities in a sandbox of its own, and the workflows that read it. */
+/** One list in a sandbox of its own, and the workflows that read it in a real n8n. */
 export class Bench {
 	private constructor(
 		private readonly n8n: N8n,
 		readonly sandbox: Sandbox,
-		private readonly source: Source,
+		readonly source: Source,
 		private readonly size: number,
 	) {}
 
-	static async start(n8n: N8n, size: number): Promise<Bench> {
-		const sandbox = await startSandbox({ empty: true, pageSize: PAGE_SIZE, latencyMs: LATENCY_MS });
-		sandbox.watchlists.watch('domain', DOMAIN);
-		sandbox.records.addMany('vulnerability', DOMAIN, size);
-		const credential = await n8n.credentials.create('threatIntelApi', {
-			baseUrl: sandbox.url,
-			apiKey: sandbox.apiKey,
-		});
-		return new Bench(
-			n8n,
-			sandbox,
-			{ url: sandbox.url, domainId: sandbox.watchlists.domainId(DOMAIN), credential },
-			size,
-		);
+	static async with<T>(list: List, size: number, task: (bench: Bench) => Promise<T>): Promise<T> {
+		const n8n = await (started ??= startN8n());
+		console.error(`  ${size} ${list.plural}`);
+		const sandbox = await startSandbox(SERVICE);
+		fill(sandbox, list, size);
+		const { url, apiKey } = sandbox;
+		const credential = await n8n.credentials.create('threatIntelApi', { baseUrl: url, apiKey });
+		return await task(new Bench(n8n, sandbox, { url, list, credential }, size)).finally(sandbox.close);
 	}
 
-	async measure(runs: number): Promise<Figures> {
-		const { source, size } = this;
-		const readMs = median(await this.timeRuns(readWorkflow(source), runs));
-		const stockReadMs = median(await this.timeRuns(stockReadWorkflow(source), runs));
-		// Its first run fills the history, and the others find nothing new.
-		const stockWatchMs = median((await this.timeRuns(stockWatchWorkflow(source, size), runs + 1)).slice(1));
-		const fullScans = await this.withTrigger({ fullScanMinutes: 0 }, async () => await this.nextPolls(3));
-		expectCount(
-			'requests in a full scan',
-			median(fullScans.map(({ pageRequests }) => pageRequests)),
-			size / PAGE_SIZE + 3,
-		);
-
-		return await this.withTrigger({}, async (id) => {
-			const state = await this.n8n.workflows.staticData(id, TRIGGER);
-			const quiet = await this.nextPolls(5);
-			const bursts = [await this.burst(id, 'newestFirst'), await this.burst(id, 'oldestFirst')];
-			return {
-				...{ readMs, stockReadMs, stockWatchMs },
-				quietMs: median(quiet.map(({ ms }) => ms)),
-				quietRequests: Math.max(...quiet.map(({ pageRequests }) => pageRequests)),
-				burstRequests: Math.max(...bursts),
-				fullScanMs: median(fullScans.map(({ ms }) => ms)),
-				bytesPerRecord: JSON.stringify(state).length / size,
-			};
-		});
-	}
-
-	/** Gives the time of a whole read, and the share of its requests that were refused. */
-	async readUnderLimit(
-		requestsPerSecond: number,
-	): Promise<{ ms: number; refused: number; requests: number }> {
-		const { settings, requests } = this.sandbox;
-		[settings.requestsPerSecond, requests.length] = [requestsPerSecond, 0];
-		const ms = median(await this.timeRuns(readWorkflow(this.source), 1));
-		settings.requestsPerSecond = Infinity;
-		return { ms, refused: requests.filter(({ status }) => status === 429).length, requests: requests.length };
-	}
-
-	/** Whole executions, by n8n's own record of them. */
-	private async timeRuns(definition: WorkflowDefinition, runs: number): Promise<number[]> {
+	/** Whole executions, by n8n's own record of them. The sandbox's log then holds the last one's requests. */
+	async timeRuns(definition: WorkflowDefinition, runs: number): Promise<number[]> {
 		const { id } = await this.n8n.workflows.create(definition);
 		return await repeat(runs, async () => {
+			this.sandbox.requests.length = 0;
 			const execution = await this.n8n.workflows.run(id, PATIENCE);
 			if (execution.error) throw new Error(`${definition.name} failed: ${execution.error.message}`);
 			expectCount('records', outputOf(execution, RECORDS).length, this.size);
 			const ms = Date.parse(execution.stoppedAt) - Date.parse(execution.startedAt);
-			console.error(`  ${definition.name}: ${ms} ms`);
+			console.error(`    ${definition.name}: ${ms} ms`);
 			return ms;
 		});
 	}
 
-	private async withTrigger<T>(
-		options: { fullScanMinutes?: number },
-		task: (id: string) => Promise<T>,
-	): Promise<T> {
+	async timeQuietPoll(): Promise<number> {
+		return await this.timePolls({}, 5, quietPolls);
+	}
+
+	async timeFullScan(): Promise<number> {
+		return await this.timePolls({ fullScanMinutes: 0 }, 3, (log) => fullScans(log, this.size / PAGE_SIZE));
+	}
+
+	private async timePolls(
+		options: INodeParameters,
+		count: number,
+		divide: (log: LoggedRequest[]) => LoggedRequest[][],
+	): Promise<number> {
 		const { workflows, executions } = this.n8n;
-		const { id } = await workflows.create(triggerWorkflow(this.source, options));
-		await workflows.publish(id);
-		await waitFor('the baseline', async () => (await executions.list(id)).length > 0, PATIENCE);
-		const result = await task(id);
-		await workflows.unpublish(id);
-		return result;
-	}
-
-	private async nextPolls(count: number): Promise<Poll[]> {
 		const { requests } = this.sandbox;
+		const { id } = await workflows.create(triggerWorkflow(this.source, options));
 		requests.length = 0;
-		await waitFor(`${count} polls`, () => finishedPolls(requests).length >= count, PATIENCE);
-		return finishedPolls(requests).slice(0, count);
-	}
-
-	/** Adds ten records just as a poll begins, and gives the most page requests of that poll and the next. */
-	private async burst(id: string, order: Order): Promise<number> {
-		const { settings, records } = this.sandbox;
-		const emitted = async () =>
-			(await this.n8n.executions.list(id)).flatMap((execution) => outputOf(execution, TRIGGER)).length;
-		const before = await emitted();
-		await this.nextPolls(1);
-		settings.beforeAnswer = ({ path }) => {
-			if (!path.includes('/watchlists') || this.sandbox.requests.at(-1)?.path !== path) return;
-			[settings.order, settings.beforeAnswer] = [order, undefined];
-			records.addMany('vulnerability', DOMAIN, 10);
-		};
-		const polls = await this.nextPolls(2);
-		expectCount('new findings', (await emitted()) - before, 10);
-		return Math.max(...polls.map(({ pageRequests }) => pageRequests));
+		await workflows.publish(id);
+		await waitFor('the baseline', () => fullScans(requests, this.size / PAGE_SIZE).length > 0, PATIENCE);
+		await waitFor('its execution', async () => (await executions.list(id)).length > 0, PATIENCE);
+		requests.length = 0;
+		await waitFor(`${count} polls`, () => divide(requests).length >= count, PATIENCE);
+		await workflows.unpublish(id);
+		const emitted = (await executions.list(id)).flatMap((execution) => outputOf(execution, 'Trigger'));
+		expectCount('findings', emitted.length, 0);
+		return median(divide(requests).map(spanOf));
 	}
 }

@@ -34,3 +34,8 @@ export function toTable(rows: Row[]): string {
 		.map((cells) => `| ${cells.join(' | ')} |`)
 		.join('\n');
 }
+
+export const goal = (text: string, isMet: boolean): Row['goal'] => ({ text, isMet });
+export const percent = (share: number): string => `${(share * 100).toFixed(1)}%`;
+export const versus = (oursMs: number, stockMs: number): string =>
+	`${duration(oursMs)} against ${duration(stockMs)}: ${times(stockMs / oursMs)}`;

@@ -1,27 +1,26 @@
 import type { INodeParameters } from 'n8n-workflow';
 import { chain, everySeconds, type Credential, type NodeDraft, type WorkflowDefinition } from '../n8n';
+import type { List } from './lists';
 
 export interface Source {
 	url: string;
-	domainId: number;
+	list: List;
 	credential: Credential;
 }
 
-export const TRIGGER = 'Trigger';
 export const RECORDS = 'Records';
 export const POLL_SECONDS = 3;
 
 const START: NodeDraft = { name: 'Start', type: 'n8n-nodes-base.manualTrigger' };
 
-function stockRead({ url, domainId, credential }: Source): NodeDraft[] {
+function stockRead({ url, list, credential }: Source): NodeDraft[] {
 	const pagination = {
 		parameters: { parameters: [{ type: 'qs', name: 'page', value: '={{ $pageCount + 1 }}' }] },
 		paginationCompleteWhen: 'other',
-		completeExpression:
-			'={{ $response.body.pagination.currentPage >= $response.body.pagination.totalPages }}',
+		completeExpression: `={{ ${list.isLastPage} }}`,
 	};
 	const parameters = {
-		url: `${url}/api/v1/exposure/vulnerabilities?domainId=${domainId}`,
+		url: `${url}/api/v1/${list.route}`,
 		authentication: 'predefinedCredentialType',
 		nodeCredentialType: credential.type,
 		options: { pagination: { pagination } },
@@ -29,7 +28,7 @@ function stockRead({ url, domainId, credential }: Source): NodeDraft[] {
 	return [
 		START,
 		{ name: 'Pages', type: 'n8n-nodes-base.httpRequest', typeVersion: 4.2, parameters, credential },
-		{ name: RECORDS, type: 'n8n-nodes-base.splitOut', parameters: { fieldToSplitOut: 'vulnerabilities' } },
+		{ name: RECORDS, type: 'n8n-nodes-base.splitOut', parameters: { fieldToSplitOut: list.listKey } },
 	];
 }
 
@@ -49,22 +48,18 @@ export function stockWatchWorkflow(source: Source, size: number): WorkflowDefini
 	]);
 }
 
-export function readWorkflow({ domainId, credential }: Source): WorkflowDefinition {
-	const parameters = {
-		resource: 'exposure',
-		operation: 'getVulnerabilities',
-		domainId: { __rl: true as const, mode: 'id', value: String(domainId) },
-		returnAll: true,
-	};
-	return chain('Read', [
-		START,
-		{ name: RECORDS, type: 'n8n-nodes-threat-intel.threatIntel', parameters, credential },
-	]);
+export function readWorkflow({ list: { parameters }, credential }: Source): WorkflowDefinition {
+	const type = 'n8n-nodes-threat-intel.threatIntel';
+	return chain('Read', [START, { name: RECORDS, type, typeVersion: 2, parameters, credential }]);
 }
 
-export function triggerWorkflow({ credential }: Source, options: INodeParameters = {}): WorkflowDefinition {
-	const parameters = { events: ['vulnerability'], pollTimes: everySeconds(POLL_SECONDS), options };
-	return chain('Watch', [
-		{ name: TRIGGER, type: 'n8n-nodes-threat-intel.threatIntelTrigger', parameters, credential },
-	]);
+/** Without the allowance, which would spread what is to be timed over an hour. */
+export function triggerWorkflow({ list, credential }: Source, options: INodeParameters): WorkflowDefinition {
+	const parameters = {
+		events: [list.kind],
+		pollTimes: everySeconds(POLL_SECONDS),
+		options: { requestsPerHour: 0, ...options },
+	};
+	const type = 'n8n-nodes-threat-intel.threatIntelTrigger';
+	return chain('Watch', [{ name: 'Trigger', type, typeVersion: 2, parameters, credential }]);
 }

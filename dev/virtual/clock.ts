@@ -1,14 +1,21 @@
 import { install } from '@sinonjs/fake-timers';
 
-export interface VirtualClock {
+export interface Clock {
+	sleep(ms: number): Promise<void>;
+}
+
+export interface VirtualClock extends Clock {
 	/** Lets time run until the task is done. */
 	settle<T>(task: Promise<T>): Promise<T>;
-	/** For use inside a task. */
-	sleep(ms: number): Promise<void>;
 	/** Moves the wall clock alone, as an administrator or a time server would. */
 	setWallClock(time: number): void;
 	uninstall(): void;
 }
+
+/** It sleeps on whichever `setTimeout` the process has. */
+export const REAL_CLOCK: Clock = {
+	sleep: async (ms) => await new Promise((resolve) => setTimeout(resolve, ms)),
+};
 
 const nextTurn = () => new Promise((resolve) => setImmediate(resolve));
 
@@ -31,7 +38,7 @@ export function installClock(now: number): VirtualClock {
 			for (await nextTurn(); !isDone; await nextTurn()) clock.next();
 			return await task;
 		},
-		sleep: async (ms) => await new Promise((resolve) => setTimeout(resolve, ms)),
+		...REAL_CLOCK,
 		setWallClock: (time) => clock.setSystemTime(time),
 		uninstall() {
 			AbortSignal.timeout = realTimeout;

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { ICredentialDataDecryptedObject, IDataObject, INodeParameters } from 'n8n-workflow';
 import { createSandboxCore, type SandboxCore, type SandboxOptions } from '../sandbox';
-import { installClock, type VirtualClock } from './clock';
+import { installClock, REAL_CLOCK, type Clock } from './clock';
 import { requestHelpers } from './http';
 import { runAction, VirtualTrigger, type NodeSetup, type PollResult } from './nodes';
 
@@ -30,7 +30,7 @@ export class World {
 	private readonly baseUrl = `http://${randomUUID()}.invalid`;
 
 	constructor(
-		readonly clock: VirtualClock,
+		readonly clock: Clock,
 		options: SandboxOptions,
 	) {
 		this.sandbox = createSandboxCore(options, clock.sleep);
@@ -49,13 +49,15 @@ export class World {
 	}
 
 	/** Polls now and then each minute. It returns when the next poll would be due, so that calls can follow on. */
-	async poll(trigger: VirtualTrigger, { polls, everyMs = 60_000, until }: Schedule): Promise<PollResult[]> {
+	async poll(trigger: VirtualTrigger, { polls, everyMs, until }: Schedule): Promise<PollResult[]> {
 		const results: PollResult[] = [];
-		while (results.length < polls && !until?.(results)) {
-			const [result] = await Promise.all([trigger.poll(), this.clock.sleep(everyMs)]);
-			results.push(result);
-		}
+		while (results.length < polls && !until?.(results)) results.push(await this.pollOnce(trigger, everyMs));
 		return results;
+	}
+
+	async pollOnce(trigger: VirtualTrigger, everyMs = 60_000): Promise<PollResult> {
+		const [result] = await Promise.all([trigger.poll(), this.clock.sleep(everyMs)]);
+		return result;
 	}
 
 	private setup(parameters: INodeParameters, { typeVersion = 2, ...options }: NodeOptions): NodeSetup {
@@ -75,4 +77,12 @@ export async function inVirtualTime<T>(
 	} finally {
 		clock.uninstall();
 	}
+}
+
+/** The same with the real clock, for measuring what the nodes cost without n8n and sockets. */
+export async function inRealTime<T>(
+	options: SandboxOptions,
+	story: (world: World) => Promise<T>,
+): Promise<T> {
+	return await story(new World(REAL_CLOCK, options));
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { createRequire } from 'node:module';
 import {
+	deepCopy,
 	Workflow,
 	type ICredentialDataDecryptedObject,
 	type IDataObject,
@@ -78,10 +79,9 @@ export interface PollResult {
 
 /** A published trigger in n8n's default mode, where only a poll that returns a list gets its state saved. */
 export class VirtualTrigger {
-	/** The workflow's static data, as n8n's database would hold it. */
-	saved = '{}';
 	readonly warnings: string[] = [];
 	budgetMs = 300_000;
+	private stored: IDataObject = {};
 	private id = randomUUID();
 	private loaded: ReturnType<typeof load>;
 
@@ -89,9 +89,14 @@ export class VirtualTrigger {
 		this.loaded = load('trigger', setup, this.id);
 	}
 
+	/** The workflow's static data, as n8n's database would hold it. */
+	get saved(): string {
+		return JSON.stringify(this.stored);
+	}
+
 	republish(changes: INodeParameters = {}): void {
 		this.setup.parameters = { ...this.setup.parameters, ...changes };
-		this.loaded = load('trigger', this.setup, this.id, JSON.parse(this.saved));
+		this.loaded = load('trigger', this.setup, this.id, deepCopy(this.stored));
 	}
 
 	/** A new workflow ID leaves behind what the trigger keeps in the process. */
@@ -112,7 +117,7 @@ export class VirtualTrigger {
 		const startedAt = Date.now();
 		try {
 			const outputs = await TYPES.trigger.poll.call(context as unknown as IPollFunctions);
-			if (outputs) this.saved = JSON.stringify(workflow.staticData);
+			if (outputs) this.stored = deepCopy(workflow.staticData);
 			const [items = null, status = []] = outputs?.map((output) => output.map(({ json }) => json)) ?? [];
 			return { startedAt, endedAt: Date.now(), items, status };
 		} catch (error) {

@@ -1,0 +1,86 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { SandboxCore } from '../sandbox';
+import { inRealTime, type World } from '../virtual';
+import { fill, isPage, itemsOf, PAGE_SIZE, takeBaseline, VULNERABILITIES } from './lists';
+import { duration, expectCount, goal, median, repeat, type Row } from './report';
+import { strainOf } from './strain';
+
+const RECORDS = 1_000_000;
+const PAGES = RECORDS / PAGE_SIZE;
+
+function bodyOf(page: number): Buffer {
+	const vulnerabilities = Array.from({ length: page <= PAGES ? PAGE_SIZE : 0 }, (_, index) => {
+		const id = (page - 1) * PAGE_SIZE + index + 1;
+		return {
+			id,
+			domainid: 101,
+			host: `host-${id}.example.com`,
+			name: 'TLS 1.0 is enabled',
+			severity: 'medium',
+			type: 'ssl',
+		};
+	});
+	const pagination = { totalPages: PAGES, totalRecords: RECORDS, pageSize: PAGE_SIZE };
+	return Buffer.from(JSON.stringify({ vulnerabilities, pagination }));
+}
+
+/** Makes pages on demand, since a million stored records would be most of the memory. Gives the pages asked for. */
+function serveMillion(sandbox: SandboxCore): Set<number> {
+	const asked = new Set<number>();
+	const { respond } = sandbox;
+	sandbox.respond = (arrival) => {
+		const answer = respond(arrival);
+		if (!isPage(arrival)) return answer;
+		sandbox.requests.length = 0;
+		const page = Number(arrival.query.page);
+		if (page <= PAGES) asked.add(page);
+		const outcome = nextTurn().then(() => ({
+			type: 'whole' as const,
+			status: 200,
+			headers: {},
+			body: bodyOf(page),
+		}));
+		return { ...answer, outcome };
+	};
+	return asked;
+}
+
+async function watchMillion(world: World): Promise<Row[]> {
+	fill(world.sandbox, VULNERABILITIES, 0);
+	const asked = serveMillion(world.sandbox);
+	const trigger = world.publish({ events: ['vulnerability'], options: { requestsPerHour: 0 } });
+	const pollQuietly = async () => expectCount('findings', itemsOf([await trigger.poll()]).length, 0);
+
+	const baseline = await strainOf(async () => await takeBaseline(async () => await trigger.poll()));
+	expectCount('pages', asked.size, PAGES);
+	const quietMs = await repeat(5, async () => {
+		const before = process.cpuUsage();
+		await pollQuietly();
+		const { user, system } = process.cpuUsage(before);
+		return (user + system) / 1000;
+	});
+
+	asked.clear();
+	trigger.republish({ options: { requestsPerHour: 0, fullScanMinutes: 0 } });
+	const rescan = await strainOf(async () => {
+		for (let polls = 0; polls < 20 && asked.size < PAGES; polls++) await pollQuietly();
+	});
+	expectCount('pages', asked.size, PAGES);
+
+	const megabytes = Math.max(baseline.megabytes, rescan.megabytes);
+	const stallMs = Math.max(baseline.stallMs, rescan.stallMs);
+	return [
+		{
+			measure: 'A quiet poll with a million remembered',
+			measured: `${duration(median(quietMs))} of CPU`,
+			goal: goal('100 ms at most', median(quietMs) <= 100),
+		},
+		{
+			measure: 'A scan of a million',
+			measured: `${megabytes.toFixed(0)} MB of extra memory, longest stall ${duration(stallMs)}`,
+			goal: goal('150 MB and 100 ms at most', megabytes <= 150 && stallMs <= 100),
+		},
+	];
+}
+
+export const measureMillion = async (): Promise<Row[]> => await inRealTime({ empty: true }, watchMillion);

@@ -1,0 +1,38 @@
+import { Bench } from './in-n8n';
+import { CONCURRENCY, CREDENTIALS, LARGE, LATENCY_MS, PAGE_SIZE, SMALL } from './lists';
+import { count, duration, goal, median, times, versus, type Row } from './report';
+import { stockWatchWorkflow } from './workflows';
+
+const FLOOR_MS = ((LARGE / PAGE_SIZE) * LATENCY_MS) / CONCURRENCY;
+
+const timePolls = async (bench: Bench) => ({
+	quietMs: await bench.timeQuietPoll(),
+	scanMs: await bench.timeFullScan(),
+});
+
+export async function measurePolls(): Promise<Row[]> {
+	const small = await Bench.with(CREDENTIALS, SMALL, async (bench) => ({
+		// Its first run fills the history, and the others find nothing new.
+		stockMs: median((await bench.timeRuns(stockWatchWorkflow(bench.source, SMALL), 2)).slice(1)),
+		...(await timePolls(bench)),
+	}));
+	const large = await Bench.with(CREDENTIALS, LARGE, timePolls);
+	return [
+		{
+			measure: `A poll with nothing new among ${count(SMALL)} credentials, against the stock workflow`,
+			measured: versus(small.quietMs, small.stockMs),
+			goal: goal('30× as fast', small.stockMs / small.quietMs >= 30),
+		},
+		{ measure: `The same poll among ${count(LARGE)}`, measured: duration(large.quietMs) },
+		{
+			measure: `A full scan of ${count(LARGE)} credentials, against the floor of ${duration(FLOOR_MS)}`,
+			measured: `${duration(large.scanMs)}: ${times(large.scanMs / FLOOR_MS)}`,
+			goal: goal('1.5× at most', large.scanMs / FLOOR_MS <= 1.5),
+		},
+		{
+			measure: `The same, against a full scan of ${count(SMALL)} in ${duration(small.scanMs)}`,
+			measured: times(large.scanMs / small.scanMs),
+			goal: goal('11× at most', large.scanMs / small.scanMs <= 11),
+		},
+	];
+}

@@ -1,0 +1,90 @@
+import type { Order } from '../sandbox';
+import { inVirtualTime } from '../virtual';
+import {
+	CARDS,
+	CREDENTIALS,
+	fill,
+	isPage,
+	itemsOf,
+	LARGE,
+	SERVICE,
+	SMALL,
+	takeBaseline,
+	VULNERABILITIES,
+	type List,
+} from './lists';
+import { count, expectCount, goal, type Row } from './report';
+
+const QUIET_POLLS = 20;
+
+/** A settled trigger on one list: its state's size, and the requests of a quiet poll and of one with news. */
+async function watch(list: List, size: number, typeVersion = 2, order: Order = 'newestFirst') {
+	return await inVirtualTime({ ...SERVICE, order }, async (world) => {
+		const { requests, records } = world.sandbox;
+		fill(world.sandbox, list, size);
+		const trigger = world.publish({ events: [list.kind] }, { typeVersion });
+		await takeBaseline(async () => await world.pollOnce(trigger));
+		const bytesPerRecord = trigger.saved.length / size;
+
+		const poll = async (news: number) => {
+			requests.length = 0;
+			records.addMany(list.kind, list.target, news);
+			expectCount('findings', itemsOf([await world.pollOnce(trigger)]).length, news);
+			const pages = requests.filter(isPage).length;
+			return { pages, lookUps: requests.length - pages };
+		};
+		let [quietPages, lookUps] = [0, 0];
+		for (let polls = 0; polls < QUIET_POLLS; polls++) {
+			const sent = await poll(0);
+			[quietPages, lookUps] = [Math.max(quietPages, sent.pages), lookUps + sent.lookUps];
+		}
+		return { bytesPerRecord, quietPages, lookUps, burstPages: (await poll(10)).pages };
+	});
+}
+
+function sizeRow(what: string, limit: number, ...sizes: Array<{ bytesPerRecord: number }>): Row {
+	const bytes = sizes.map(({ bytesPerRecord }) => bytesPerRecord);
+	return {
+		measure: `Bytes of state for each remembered ${what}`,
+		measured: bytes.map((each, index) => `${each.toFixed(1)} at ${count(index ? LARGE : SMALL)}`).join(', '),
+		goal: goal(`${limit} at most`, Math.max(...bytes) <= limit),
+	};
+}
+
+export async function measureState(): Promise<Row[]> {
+	const [logins, cards, flaws] = [
+		await watch(CREDENTIALS, SMALL),
+		await watch(CARDS, SMALL),
+		await watch(VULNERABILITIES, SMALL),
+	];
+	const manyLogins = await watch(CREDENTIALS, LARGE);
+	const bursts = [
+		logins,
+		flaws,
+		await watch(CREDENTIALS, SMALL, 2, 'oldestFirst'),
+		await watch(VULNERABILITIES, SMALL, 2, 'oldestFirst'),
+	];
+	const mostInBurst = Math.max(...bursts.map(({ burstPages }) => burstPages));
+	const withoutTotal = Math.max(logins.quietPages, manyLogins.quietPages, cards.quietPages);
+	return [
+		{
+			measure: 'Requests of a poll with nothing new, for each target',
+			measured: `${flaws.quietPages} where the list has a total, ${withoutTotal} elsewhere`,
+			goal: goal('1, and 2 at most', flaws.quietPages === 1 && withoutTotal <= 2),
+		},
+		{
+			measure: `Watchlist look-ups in ${QUIET_POLLS} such polls for credentials`,
+			measured: String(logins.lookUps),
+			goal: goal('fewer than polls', logins.lookUps < QUIET_POLLS),
+		},
+		{
+			measure: 'Requests of a poll with 10 new records at either end',
+			measured: String(mostInBurst),
+			goal: goal('5 at most', mostInBurst <= 5),
+		},
+		sizeRow('login', 48, logins, manyLogins),
+		sizeRow('card', 48, cards),
+		sizeRow('vulnerability', 24, flaws),
+		sizeRow('login in version 1', 12, await watch(CREDENTIALS, SMALL, 1)),
+	];
+}
