@@ -61,7 +61,9 @@ export const decide = route('What is needed?', {
 	Create: `!['open', 'closed'].includes($json.state)`,
 });
 
-export const isUrgentEnough = branch('Urgent enough?', `!${TICKET}.isLower || ${GROUP}.status === 'resolved'`);
+export const IS_URGENT_ENOUGH = `!${TICKET}.isLower || ${GROUP}.status === 'resolved'`;
+
+export const isUrgentEnough = branch('Urgent enough?', IS_URGENT_ENOUGH);
 
 export const IS_ALL_RESOLVED = `${GROUP}.open === 0 && ${GROUP}.status === 'resolved' && ${TICKET}.canResolve`;
 

@@ -22,7 +22,7 @@ const COLUMN_LENGTHS = {
 
 /** What the editor's pickers load. The dictionary leaves out the columns that Incident inherits from Task. */
 const PICKERS: Record<string, object[]> = {
-	'GET /api/now/table/sys_db_object': [{ label: 'Incident', name: 'incident', value: 'incident' }],
+	'GET /api/now/doc/table/schema': [{ label: 'Incident', value: 'incident' }],
 	'GET /api/now/table/sys_dictionary': [{ column_label: 'Caller', element: 'caller_id' }],
 };
 
@@ -104,7 +104,7 @@ export class ServiceNow extends Desk {
 		return { status: 200, body: { result: incident.columns } };
 	}
 
-	private search({ sysparm_query = '', sysparm_fields = '', sysparm_limit, sysparm_display_value }: Columns) {
+	private search({ sysparm_query = '', sysparm_limit, sysparm_display_value }: Columns) {
 		const id = /^correlation_id=([0-9a-f]+)\^ORDERBYDESCsys_created_on$/.exec(sysparm_query)?.[1];
 		demand(id, `Only a hex ID may enter a query: ${sysparm_query}`);
 		const shown = (cell: ReturnType<typeof cellOf>) => (sysparm_display_value === 'all' ? cell : cell.value);
@@ -112,6 +112,6 @@ export class ServiceNow extends Desk {
 			.filter(({ columns }) => columns.correlation_id === id)
 			.reverse()
 			.slice(0, Number(sysparm_limit))
-			.map((incident) => Object.fromEntries(sysparm_fields.split(',').map((name) => [name, shown(cellOf(incident, name))])));
+			.map((incident) => Object.fromEntries([...Object.keys(incident.columns), 'active', 'work_notes'].map((name) => [name, shown(cellOf(incident, name))])));
 	}
 }

@@ -1,9 +1,11 @@
 import { NodeHelpers, type INode } from 'n8n-workflow';
 import { stepsOf, type Blueprint } from '../../../../dev/workflows/builders';
 import { BLUEPRINTS } from '../../../../dev/workflows/registry';
+import { fileInServiceNow } from '../../../../dev/workflows/tickets/servicenow';
 import { Editor } from '../../support/editor';
 import { readShipped } from '../shipped';
 import { byId, type Stage } from '../stage';
+import { ServiceNow, SERVICENOW } from '../stand-ins/servicenow';
 
 export function describeEditor(stage: Stage): void {
 	const credentials = new Map<string, { id: string; name: string }>();
@@ -15,7 +17,7 @@ export function describeEditor(stage: Stage): void {
 		const types = [...(shown ?? []).map(({ name }) => name), values.nodeCredentialType, values.genericAuthType];
 		const links: INode['credentials'] = {};
 		for (const type of types.filter(Boolean).map(String)) {
-			const { id, name } = credentials.get(type) ?? (await stage.n8n.credentials.create(type, {}));
+			const { id, name } = credentials.get(type) ?? (await stage.n8n.credentials.create(type, type === 'serviceNowBasicApi' ? SERVICENOW : {}));
 			credentials.set(type, (links[type] = { id, name }));
 		}
 		return links;
@@ -38,6 +40,8 @@ export function describeEditor(stage: Stage): void {
 		let editor: Editor;
 
 		beforeAll(async () => {
+			await stage.setScene();
+			await stage.start(new ServiceNow());
 			// The editor loads the list of credentials once.
 			for (const blueprint of BLUEPRINTS) await filledIn(blueprint);
 			editor = await Editor.signIn(stage.n8n);
@@ -45,7 +49,7 @@ export function describeEditor(stage: Stage): void {
 			await editor.page.goto(`${stage.n8n.url}/workflow/new`);
 			await editor.part('canvas-plus-button').waitFor();
 		});
-		afterAll(() => editor.close());
+		afterAll(() => Promise.all([editor.close(), stage.clearScene()]));
 
 		afterEach(async () => {
 			await editor.page.keyboard.press('Control+a');
@@ -64,6 +68,19 @@ export function describeEditor(stage: Stage): void {
 			await importFile(blueprint, await filledIn(blueprint));
 			await editor.screenshot(`workflow-${blueprint.file.replace('.json', '')}`);
 			expect(await editor.part('node-issues').count()).toBe(0);
+		});
+
+		test("ServiceNow's nodes show no warning once their pickers have loaded", async () => {
+			const { page } = editor;
+			await importFile(fileInServiceNow, await filledIn(fileInServiceNow));
+			for (const { name } of stepsOf(fileInServiceNow).filter(({ type }) => type.endsWith('serviceNow'))) {
+				const loaded = page.waitForResponse(/dynamic-node-parameters\/options/);
+				await editor.part('canvas-node').filter({ hasText: name }).dblclick();
+				await (await loaded).finished();
+				await editor.part('parameter-input-tableName').waitFor();
+				expect({ name, warnings: await editor.part('parameter-issues').count() }).toEqual({ name, warnings: 0 });
+				await page.getByTestId(/^(ndv-close-button|back-to-canvas)$/).click();
+			}
 		});
 	});
 }
