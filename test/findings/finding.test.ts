@@ -70,10 +70,10 @@ test.each([
 	[
 		'markdown',
 		'- **Service:** hxxps\\[:\\]//sso\\[.\\]example\\[.\\]com/login',
-		'**Next steps**\n\n1. Reset',
+		'**Next steps**\n\n1. Isolate',
 	],
-	['jira', '* *Service:* hxxps\\[:\\]//sso\\[.\\]example\\[.\\]com/login', 'h3. Next steps\n# Reset'],
-	['slack', '*Service:* hxxps[:]//sso[.]example[.]com/login', '*Next steps*\n1. Reset'],
+	['jira', '* *Service:* hxxps\\[:\\]//sso\\[.\\]example\\[.\\]com/login', 'h3. Next steps\n# Isolate'],
+	['slack', '*Service:* hxxps[:]//sso[.]example[.]com/login', '*Next steps*\n1. Isolate'],
 ])('the %s format adds its structure', (textFormat, ...parts) => {
 	for (const part of parts)
 		expect(outputOf('credential', RECORDS.credential, { textFormat }).description).toContain(part);

@@ -1,8 +1,7 @@
 import { ROUTES } from '../api/datasets';
 import { holdsArray, toPage, toResource } from '../api/envelope';
 import { countOf, isRecord, type JsonRecord } from '../core/json';
-import { maskRecord } from '../findings/mask';
-import { secretFieldsOf } from '../findings/record';
+import { maskVictim } from '../findings/mask';
 import { OPTIONS, readFinisher, REVEAL_SECRETS, revealsSecrets } from '../n8n/output';
 import type { Resource } from './operation';
 import { recordsOperation } from './records';
@@ -66,7 +65,7 @@ export const dataLeak: Resource = {
 				description: 'Get what is known about the victim that a leaked record names, with secrets masked',
 			},
 			fields: [requiredField(userId), optionsOfRead(REVEAL_SECRETS)],
-			async run(parameters, { client, overrides }) {
+			async run(parameters, { client, version, overrides }) {
 				const query = { id: parameters.required(userId.field, userId.parse) };
 				const options = parameters.within(OPTIONS);
 				const finish = readFinisher(options);
@@ -75,9 +74,8 @@ export const dataLeak: Resource = {
 				);
 				// The contract shows no shape, and a victim's record may hold records of every other kind.
 				const users = holdsArray(reply) ? toPage(reply, 'data', 1).records : [toResource(reply)];
-				const secretFields = secretFieldsOf(overrides);
 				return users.map((user) =>
-					finish(revealsSecrets(options) ? user : maskRecord(user, { isLeak: true, secretFields })),
+					finish(revealsSecrets(options) ? user : maskVictim(user, version, overrides)),
 				);
 			},
 		},

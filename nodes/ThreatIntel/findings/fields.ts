@@ -44,11 +44,13 @@ function firstOf(fields: Map<string, Field>, names: readonly string[]): Field | 
 
 /** Finds a record's values by name, in any case and spelling. */
 export class Fields {
-	private readonly top: Map<string, Field>;
+	private topLevel?: Map<string, Field>;
 	private nested?: Map<string, Field>;
 
-	constructor(readonly record: JsonRecord) {
-		this.top = index([['', record]]);
+	constructor(readonly record: JsonRecord) {}
+
+	private get top(): Map<string, Field> {
+		return (this.topLevel ??= index([['', this.record]]));
 	}
 
 	/** At the top level only: a nested `id` is an owner's, not the record's. */

@@ -1,33 +1,37 @@
-import { digitsOf, wholeCardNumber } from '../core/cardNumbers';
 import { countOf, type JsonRecord } from '../core/json';
 import { isLeak, type KindName } from '../core/kinds';
-import { isMasked, MASK } from '../core/span';
 import { oneLine } from '../core/text';
-import { parseRecordTime } from '../core/time';
-import { FIELD_NAMES, ROLE_WORDS } from './assumed';
+import { FIELD_NAMES } from './assumed';
 import { Fields, type Field } from './fields';
-import { hexId } from './identity/hexId';
-import * as version1 from './identity/version1';
+import { findingIdOf, keyOf, outlineOf, subjectKeyOf } from './identity';
+import { cardClaims, credentialClaims, NO_CLAIMS } from './identity/claims';
+import { idFieldsOf, subjectOf } from './identity/version1';
+import { ownIdsOf } from './identity/version2';
 import { KINDS } from './kinds';
-import { ROLES, type Kind, type Role } from './kinds/kind';
+import type { Kind, Role } from './kinds/kind';
+import { fieldOf, Leak } from './leak';
 import { maskRecord, type MaskRules } from './mask';
+import { MAX_DETAIL_LENGTH } from './parse/details';
+import { exposureFieldsOf, isClosedPort, isRemoteAccess } from './parse/exposure';
 import type { Claims, Details, Signal } from './parse/facts';
+import { addressIn, mayBePassword } from './parse/forms';
+import type { Leaf } from './parse/leaves';
 import type { DetailName, FieldOverrides, Overrides } from './parse/overrides';
+import { readTime } from './parse/times';
 import type { FindingRules } from './rules';
 import { severityOfScore, severityOfWord, type Severity } from './severity';
 
-export { hexId };
+export { hexId } from './identity/hexId';
+export { identityPathsOf } from './identity';
+export { maskVictim, secretFieldsOf } from './mask';
 export type { FieldOverrides, Overrides };
 
 export interface ParseOptions {
 	rules: FindingRules;
 	overrides?: Overrides;
-	/** The watched domain that the record was listed for. */
+	/** The watched domain or address that the record was listed for. */
 	domain?: string;
 }
-
-export const secretFieldsOf = (overrides: FieldOverrides): string[] =>
-	Object.values(overrides).flatMap(({ secrets = [] } = {}) => secrets);
 
 export const maskRulesOf = (kind: KindName, overrides: Overrides): MaskRules => ({
 	isLeak: isLeak(kind),
@@ -35,27 +39,25 @@ export const maskRulesOf = (kind: KindName, overrides: Overrides): MaskRules => 
 	secretFields: overrides.secrets,
 });
 
-export const maskVictim = (record: JsonRecord, _rules: FindingRules, overrides: FieldOverrides): JsonRecord =>
-	maskRecord(record, { isLeak: true, secretFields: secretFieldsOf(overrides) });
+const SUBJECT_DETAILS: Partial<Record<KindName, 'account' | 'name'>> = {
+	credential: 'account',
+	document: 'name',
+	cve: 'name',
+};
 
-const EMAIL_ADDRESS = /(?<![\w.%+-])[\w.%+-]{1,64}@[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){1,9}/i;
-const EXPIRY_FORMS = [
-	/^(?<month>\d\d?) ?[/.|-] ?(?<year>\d\d|20\d\d)$/,
-	/^(?<month>\d\d)(?<year>\d\d|20\d\d)$/,
-	/^(?<year>20\d\d)[/-](?<month>\d\d?)(?:[/-]\d\d?(?:[T ].*)?)?$/,
-];
+const pathsOf = (leaves: Leaf[]) => [...new Set(leaves.map(({ place }) => place.path))];
+const brief = (field: Field | undefined) => oneLine(field?.text ?? '', MAX_DETAIL_LENGTH) || null;
 
+type Cached = 'masked' | 'details' | 'signals' | 'findingId' | 'leak' | 'timeField' | 'severityField';
+
+/** One record as its kind understands it. All is put off until it is asked for, since a scan asks for little. */
 export class ParsedRecord {
 	readonly kind: Kind;
 	readonly raw: Fields;
 	readonly rules: FindingRules;
 	readonly overrides: Overrides;
 	readonly domain?: string;
-	readonly isFinding: boolean = true;
-	readonly claims: Claims = { keys: [], mayBeOldNews: false };
-	readonly paths: Partial<Record<DetailName | 'password', string>> = {};
-	readonly unknownPaths: string[] = [];
-	private maskedFields?: Fields;
+	private readonly cache: Partial<Record<Cached, unknown>> = {};
 
 	constructor(
 		readonly kindName: KindName,
@@ -69,23 +71,69 @@ export class ParsedRecord {
 		this.domain = domain;
 	}
 
-	get masked(): Fields {
-		return (this.maskedFields ??= new Fields(
-			maskRecord(this.raw.record, maskRulesOf(this.kindName, this.overrides)),
-		));
+	private once<T>(name: Cached, compute: () => T): T {
+		return (name in this.cache ? this.cache[name] : (this.cache[name] = compute())) as T;
 	}
 
+	/** For a credential or a card, whose fields are read by their words. */
+	get leak(): Leak | undefined {
+		const isRead = this.kindName === 'credential' || this.kindName === 'card';
+		return isRead ? this.once('leak', () => new Leak(this.kindName, this.raw.record, this)) : undefined;
+	}
+
+	get masked(): Fields {
+		return this.once('masked', () => {
+			const { leak, raw, kindName, overrides } = this;
+			return new Fields(
+				leak?.masks.shown.apply() ?? maskRecord(raw.record, maskRulesOf(kindName, overrides)),
+			);
+		});
+	}
+
+	/** False for a closed port, unless each of the service's rows counts. */
+	get isFinding(): boolean {
+		return this.kindName !== 'port' || this.rules.identity === 'rowId' || !isClosedPort(this.raw);
+	}
+
+	/** Tells records apart for the trigger. It may hold a secret, so it is stored only as a salted digest. */
+	get key(): string {
+		return keyOf(this);
+	}
+
+	/** The same in every node and instance. No secret enters it. */
+	get findingId(): string {
+		return this.once('findingId', () => findingIdOf(this));
+	}
+
+	/** The fields that hold the record's own ID: all of them, or none. */
 	idFields(): Field[] {
-		return version1.idFieldsOf(this.kindName, this.raw, this.overrides.id);
+		const leak = this.rules.identity === 'content' ? this.leak : undefined;
+		return leak
+			? ownIdsOf(leak.identity.reading).map(fieldOf)
+			: idFieldsOf(this.kindName, this.raw, this.overrides.id);
+	}
+
+	get claims(): Claims {
+		const identity = this.leak?.identity;
+		if (!identity) return NO_CLAIMS;
+		return this.kindName === 'card' ? cardClaims(identity.card) : credentialClaims(identity.credential);
+	}
+
+	/** For exposure: the few masked fields that give the same key, ID, group, priority and title again. */
+	get outline(): JsonRecord {
+		return outlineOf(this);
 	}
 
 	get severityField(): Field | undefined {
-		const { severity } = this.overrides;
-		if (severity) return this.raw.at(severity);
-		const fields = FIELD_NAMES.severity.flatMap((name) => this.raw.own([name]) ?? []);
-		return fields.find(({ text }) => severityOfWord(text) !== 'unknown') ?? fields[0];
+		return this.once('severityField', () => {
+			const { severity } = this.overrides;
+			if (severity) return this.raw.at(severity);
+			const fields = FIELD_NAMES.severity.flatMap((name) => this.raw.own([name]) ?? []);
+			return fields.find(({ text }) => severityOfWord(text) !== 'unknown') ?? fields[0];
+		});
 	}
 
+	/** Undefined unless the record carries a known severity. */
 	get ownSeverity(): Severity | undefined {
 		const inWords = severityOfWord(this.severityField?.text ?? '');
 		const isScored = inWords === 'unknown' && this.kindName === 'cve';
@@ -97,117 +145,105 @@ export class ParsedRecord {
 		return this.ownSeverity ?? this.kind.defaultSeverity;
 	}
 
+	/** When the service found it, or else the one time that the record has. */
 	get timeField(): Field | undefined {
-		const { time } = this.overrides;
-		const fields = time ? [this.raw.at(time)] : FIELD_NAMES.time.map((name) => this.raw.own([name]));
-		return fields.find((field) => field && parseRecordTime(field.text) !== undefined);
+		return this.once('timeField', () => {
+			const isTime = (field?: Field) => field !== undefined && readTime(field.text) !== undefined;
+			const own = (names: string[]) => this.raw.own(names.filter((name) => isTime(this.raw.own([name]))));
+			if (this.overrides.time)
+				return [this.raw.at(this.overrides.time) ?? this.leak?.pointedTime].find(isTime);
+			return own(FIELD_NAMES.foundAt) ?? this.leak?.foundTime ?? own(FIELD_NAMES.otherTime);
+		});
 	}
 
 	get time(): number | undefined {
-		return parseRecordTime(this.timeField?.text ?? '');
+		return readTime(this.timeField?.text ?? '');
 	}
 
-	private get row(): version1.Row {
-		return { kind: this.kindName, raw: this.raw, idPaths: this.overrides.id };
+	/** Safe to show. */
+	get details(): Details {
+		return this.once('details', () => {
+			if (this.leak) return this.leak.details;
+			const { kindName, masked, overrides } = this;
+			if (kindName === 'document') {
+				const at = (path?: string) => (path ? masked.at(path) : undefined);
+				const name = subjectOf(kindName, masked, overrides.name ?? overrides.subject);
+				return { name: brief(name), source: brief(at(overrides.source) ?? masked.find(FIELD_NAMES.source)) };
+			}
+			const { host, port, name } = exposureFieldsOf(kindName, masked, overrides);
+			return { host: brief(host), port: countOf(port?.text) ?? null, name: brief(name) };
+		});
 	}
 
-	get key(): string {
-		return version1.keyOf(this.row, () => this.masked.record);
+	/** Those that need no clock and no memory. */
+	get signals(): Signal[] {
+		return this.once('signals', (): Signal[] => {
+			if (this.kindName !== 'port') return this.leak?.signals ?? [];
+			const { port } = exposureFieldsOf('port', this.raw, this.overrides);
+			return !isClosedPort(this.raw) && isRemoteAccess(this.raw, port) ? ['remoteAccess'] : [];
+		});
 	}
 
-	get findingId(): string {
-		return version1.findingIdOf(this.row, this.masked);
-	}
-
-	private subjectIn(fields: Fields): string | undefined {
-		const named = this.overrides.subject ? fields.at(this.overrides.subject) : undefined;
-		const found = named ?? fields.find(version1.NAMES[this.kindName].subject);
-		return (found ?? (this.kindName === 'credential' ? fields.match(EMAIL_ADDRESS) : undefined))?.text;
-	}
-
+	/** The account, masked card, host, document or CVE. */
 	get subjectName(): string | undefined {
-		return oneLine(this.subjectIn(this.masked) ?? '', 254) || undefined;
+		const { leak, kindName, overrides } = this;
+		const name = kindName === 'card' ? leak?.cardName : this.details[SUBJECT_DETAILS[kindName] ?? 'host'];
+		return name ?? brief(subjectOf(kindName, this.masked, overrides.subject)) ?? undefined;
 	}
 
+	/** What `subject.id` is made from. Undefined where the subject has no name that may be shown. */
 	get subjectKey(): string | undefined {
-		const name = this.subjectIn(this.masked);
-		if (!name || (name === MASK && this.kindName === 'credential')) return undefined;
-		if (this.kindName !== 'card') return oneLine(name, 2000).toLowerCase();
-		return `${oneLine(name, 2000)} ${this.expiresAt ?? ''}`;
+		return subjectKeyOf(this);
 	}
 
-	get expiresAt(): number | undefined {
-		const expiry = this.raw.text(...FIELD_NAMES.expiry) ?? '';
-		const { month, year } = EXPIRY_FORMS.map((form) => form.exec(expiry)?.groups).find(Boolean) ?? {};
-		return Number(month) >= 1 && Number(month) <= 12
-			? Date.UTC(2000 + (Number(year) % 100), Number(month))
-			: undefined;
-	}
-
-	get cardLength(): number | undefined {
-		return this.kindName === 'card' ? this.secret?.length : undefined;
-	}
-
+	/** Unmasked and in lower case: for working out a role, and not for showing. */
 	get accountAddress(): string | undefined {
-		return this.subjectIn(this.raw)?.match(EMAIL_ADDRESS)?.[0].toLowerCase();
+		if (this.kindName !== 'credential') return undefined;
+		const account = this.leak?.finds.account ?? subjectOf('credential', this.raw, this.overrides.subject);
+		return addressIn(account?.text ?? '')?.toLowerCase();
 	}
 
 	get statedRole(): Role | undefined {
-		const { raw, overrides } = this;
-		const fields = overrides.role
-			? [raw.at(overrides.role)]
-			: [
-					...FIELD_NAMES.role.map((name) => raw.find([name])),
-					...FIELD_NAMES.vagueRole.map((name) => raw.own([name])),
-				];
-		const roleOfWord = (word = '') =>
-			ROLES.find((role) => role !== 'unknown' && ROLE_WORDS[role].includes(word));
-		return fields.map((field) => roleOfWord(field?.text.toLowerCase())).find(Boolean);
+		return this.kindName === 'credential' ? this.leak?.main.statedRole : undefined;
 	}
 
+	/** What a fingerprint is made from. */
 	get secret(): string | undefined {
-		if (this.kindName === 'card') return wholeCardNumber(this.raw.text(...FIELD_NAMES.cardNumber) ?? '');
-		const password = this.kindName === 'credential' ? this.raw.find(FIELD_NAMES.password)?.raw : undefined;
-		return password === undefined || isMasked(password) ? undefined : password;
+		return this.leak?.secret;
 	}
 
-	get signals(): Signal[] {
-		return this.kindName === 'credential' && this.secret ? ['plaintext'] : [];
+	/** The first instant after a card's last month. */
+	get expiresAt(): number | undefined {
+		const [year, month] = this.leak?.finds.expiresOn?.text.split('-').map(Number) ?? [];
+		return year && Date.UTC(year, month ?? 0);
 	}
 
-	get details(): Details {
-		const text = (...names: string[]) => this.masked.text(...names) ?? null;
-		const [name, source] = [this.subjectName ?? null, text(...FIELD_NAMES.source)];
-		if (this.kindName === 'credential') {
-			const site = text(...FIELD_NAMES.site)?.replace(/^[a-z]+:\/\/(?:[^/]*@)?([^/?#:|]+).*/is, '$1') ?? null;
-			const device = text(...FIELD_NAMES.device);
-			return {
-				account: name,
-				site,
-				device,
-				malware: text('malware'),
-				source,
-				leakedAt: null,
-				victimId: text('victimid'),
-				logins: null,
-			};
-		}
-		if (this.kindName === 'card') {
-			const expiresOn = this.expiresAt ? new Date(this.expiresAt - 1).toISOString().slice(0, 7) : null;
-			return {
-				bin: name?.match(/^\d{6}/)?.[0] ?? null,
-				last4: digitsOf(name ?? '').slice(-4) || null,
-				expiresOn,
-				source,
-				leakedAt: null,
-			};
-		}
-		if (this.kindName === 'document') return { name, source };
-		if (this.kindName === 'cve') return { host: null, port: null, name };
-		return { host: name, port: countOf(text('port')) ?? null, name: text('name') };
+	get cardLength(): number | undefined {
+		return this.kindName === 'card'
+			? this.leak?.contents.card.maskedNumber?.replace(/[ -]/g, '').length
+			: undefined;
 	}
 
-	get outline(): JsonRecord {
-		return this.masked.record;
+	/** The field that each fact was read from, by the name of its override. */
+	get paths(): Partial<Record<DetailName | 'password', string>> {
+		const { leak, kindName, raw, overrides } = this;
+		const fields =
+			leak?.fields ??
+			(kindName === 'document'
+				? { name: subjectOf(kindName, raw, overrides.name ?? overrides.subject) }
+				: exposureFieldsOf(kindName, raw, overrides));
+		return Object.fromEntries(
+			Object.entries(fields).flatMap(([name, field]) => (field ? [[name, field.path]] : [])),
+		);
+	}
+
+	/** The fields that an allow list hides only because it does not know them. A deny list shows them. */
+	get unknownPaths(): string[] {
+		return pathsOf(this.leak?.unknown ?? []);
+	}
+
+	/** Those of them whose value could be a password. */
+	get suspectPaths(): string[] {
+		return pathsOf(this.leak?.unknown.filter(({ value }) => mayBePassword(String(value))) ?? []);
 	}
 }

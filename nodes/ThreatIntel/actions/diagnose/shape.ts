@@ -2,8 +2,8 @@ import { findList, holdsArray, toPage, toResource } from '../../api/envelope';
 import type { Reply } from '../../api/errors';
 import { isRecord, type Json, type JsonRecord } from '../../core/json';
 import type { KindName } from '../../core/kinds';
-import { maskRecord, type MaskRules } from '../../findings/mask';
-import { mapLeaves, meaningWithin } from '../../findings/mask/leaves';
+import { isSecretName, maskRecord, type MaskRules } from '../../findings/mask';
+import { leavesOf as valuesOf } from '../../findings/parse/leaves';
 import { maskRulesOf, ParsedRecord, type Overrides } from '../../findings/record';
 import type { FindingRules } from '../../findings/rules';
 
@@ -17,8 +17,7 @@ const shownPath = (path: string) =>
 
 /** Each leaf's path, and whether masking changed it. The names inside a secret may be secrets too. */
 function leavesOf(record: JsonRecord, rules: MaskRules): Array<[string, boolean]> {
-	const values = new Set<string>();
-	mapLeaves(record, rules, (leaf) => values.add(String(leaf).split('@')[0] ?? '').size);
+	const values = new Set(valuesOf(record).map(({ value }) => String(value).split('@')[0]));
 	const nameOf = (name: string, path: string) =>
 		path ? `${path}.${values.has(name) ? '(other)' : shown(name)}` : shown(name);
 
@@ -34,7 +33,7 @@ function leavesOf(record: JsonRecord, rules: MaskRules): Array<[string, boolean]
 		if (!isRecord(value) || !isRecord(masked) || isSecret)
 			return [[path, JSON.stringify(value) !== JSON.stringify(masked)]];
 		return Object.entries(value).flatMap(([name, inner]) =>
-			walk(inner, masked[name], nameOf(name, path), meaningWithin(rules, 'other', name) === 'secret'),
+			walk(inner, masked[name], nameOf(name, path), isSecretName(name, rules)),
 		);
 	};
 	return walk(record, maskRecord(record, rules), '', false);

@@ -2,7 +2,6 @@ import { isRecord, type Json, type JsonRecord } from '../../core/json';
 import type { KindName } from '../../core/kinds';
 import { isMasked, MASK } from '../../core/span';
 import type { Field, Fields } from '../fields';
-import { hiddenValues } from '../mask';
 import { compact, names } from '../names';
 import { hexId } from './hexId';
 
@@ -10,10 +9,12 @@ import { hexId } from './hexId';
  * Frozen. Stored states hold digests of these keys and tickets hold these IDs, so any change here repeats records.
  */
 
-const ACCOUNT = names(
+export const ACCOUNT = names(
 	'email emailaddress useremail victimemail mail username login loginname account accountname user',
 );
-const CARD_NUMBER = names('cardnumber pan ccnumber cardno cardnum ccnum creditcard creditcardnumber cc card');
+export const CARD_NUMBER = names(
+	'cardnumber pan ccnumber cardno cardnum ccnum creditcard creditcardnumber cc card',
+);
 const DOCUMENT_NAME = names('filename documentname name title path filepath url');
 const HOST = names('host subdomain hostname ip value');
 
@@ -83,10 +84,18 @@ export function idFieldsOf(kind: KindName, fields: Fields, idPaths?: string[]): 
 	return found.every((field) => field !== undefined) ? found : [];
 }
 
-function identityOf(kind: KindName, fields: Fields): string[] | undefined {
+export function identityOf(kind: KindName, fields: Fields): string[] | undefined {
 	const values = NAMES[kind].identity.map((list) => withoutCase(fields.find(list)?.text ?? ''));
 	// A site without its account would fold everyone who uses the site into one record.
 	return values[0] ? values : undefined;
+}
+
+/** The original values that masking changed. */
+function hiddenValues(original: Json, masked: Json | undefined): Json[] {
+	if (typeof original !== 'object' || original === null) return original === masked ? [] : [original];
+	return Object.entries(original).flatMap(([name, inner]) =>
+		hiddenValues(inner, (masked as JsonRecord | undefined)?.[name]),
+	);
 }
 
 export interface Row {
@@ -117,4 +126,11 @@ export function findingIdOf({ kind, raw, idPaths }: Row, masked: Fields): string
 	// A login that is also the password is masked, and all else must then tell it from the next such login.
 	const isNamed = identity && !(kind === 'credential' && identity[0] === MASK);
 	return hexId(kind, isNamed ? { identity } : { record: canonical(masked.record) });
+}
+
+const ANY_ADDRESS = /(?<![\w.%+-])[\w.%+-]{1,64}@[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){1,9}/i;
+
+export function subjectOf(kind: KindName, fields: Fields, path?: string): Field | undefined {
+	const found = (path ? fields.at(path) : undefined) ?? fields.find(NAMES[kind].subject);
+	return found ?? (kind === 'credential' ? fields.match(ANY_ADDRESS) : undefined);
 }

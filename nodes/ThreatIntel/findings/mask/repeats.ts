@@ -6,43 +6,61 @@ const WORD_CHARACTER = /[\p{L}\p{N}]/u;
 
 type Finder = (text: string) => Span[];
 
-/** Aho-Corasick, so that thousands of cookies in thousands of fields still take linear time. */
+/** Secrets are filed by this much of their beginning, so that filing one costs the same however long it is. */
+const HEAD_LENGTH = 64;
+/** After so many comparisons the record is a hostile one, and a head alone counts as its secret. */
+const MAX_COMPARISONS = 1000;
+
+const NOTHING: Finder = () => [];
+
+function anchorAt(text: string, start: number): number {
+	let hash = 0;
+	for (let at = start; at < start + DISTINCTIVE_LENGTH; at++)
+		hash = (hash * 31 + text.charCodeAt(at)) & 0x3ffffff;
+	return hash;
+}
+
+function push<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {
+	const list = lists.get(key);
+	if (list) list.push(value);
+	else lists.set(key, [value]);
+}
+
+/** Thousands of cookies in thousands of fields take linear time, and a secret that nothing repeats next to none. */
 function createLongFinder(secrets: string[]): Finder {
-	const edges = new Map<number, number>();
-	const edge = (node: number, code: number) => node * 0x10000 + code;
-	const fallback = [0];
-	const matchedLength = [0];
-	const step = (from: number, code: number): number => {
-		for (let node = from; ; node = fallback[node] ?? 0) {
-			const next = edges.get(edge(node, code));
-			if (next !== undefined || node === 0) return next ?? 0;
-		}
+	const byAnchor = new Map<number, string[]>();
+	for (const secret of secrets) push(byAnchor, anchorAt(secret, 0), secret);
+
+	const indexes = new Map<string[], { byHead: Map<string, string[]>; lengths: number[] }>();
+	const indexOf = (candidates: string[]) => {
+		let index = indexes.get(candidates);
+		if (index) return index;
+		const byHead = new Map<string, string[]>();
+		for (const secret of candidates.toSorted((a, b) => b.length - a.length))
+			push(byHead, secret.slice(0, HEAD_LENGTH), secret);
+		index = { byHead, lengths: [...new Set([...byHead.keys()].map(({ length }) => length))] };
+		indexes.set(candidates, index);
+		return index;
 	};
 
-	// One character of every secret at a time, since a node's fallback is always a shallower one.
-	let growing = secrets.map((secret) => ({ secret, node: 0 }));
-	for (let depth = 0; growing.length > 0; depth++) {
-		for (const branch of growing) {
-			const code = branch.secret.charCodeAt(depth);
-			let child = edges.get(edge(branch.node, code));
-			if (child === undefined) {
-				const suffix = depth === 0 ? 0 : step(fallback[branch.node] ?? 0, code);
-				child = fallback.push(suffix) - 1;
-				matchedLength.push(matchedLength[suffix] ?? 0);
-				edges.set(edge(branch.node, code), child);
-			}
-			branch.node = child;
-			if (branch.secret.length === depth + 1) matchedLength[child] = depth + 1;
+	let comparisons = 0;
+	const longestAt = (text: string, start: number, candidates: string[]): string | undefined => {
+		const { byHead, lengths } = indexOf(candidates);
+		const isThere = (secret: string) =>
+			secret.length <= HEAD_LENGTH || comparisons++ > MAX_COMPARISONS || text.startsWith(secret, start);
+		for (const length of lengths) {
+			const secret = byHead.get(text.slice(start, start + length))?.find(isThere);
+			if (secret) return secret;
 		}
-		growing = growing.filter(({ secret }) => secret.length > depth + 1);
-	}
+		return undefined;
+	};
 
 	return (text) => {
 		const spans: Span[] = [];
-		for (let end = 1, node = 0; end <= text.length; end++) {
-			node = step(node, text.charCodeAt(end - 1));
-			const length = matchedLength[node];
-			if (length) spans.push({ start: end - length, end });
+		for (let start = 0; start + DISTINCTIVE_LENGTH <= text.length; start++) {
+			const candidates = byAnchor.get(anchorAt(text, start));
+			const secret = candidates && longestAt(text, start, candidates);
+			if (secret) spans.push({ start, end: Math.min(text.length, start + secret.length) });
 		}
 		return spans;
 	};
@@ -68,20 +86,36 @@ function createShortFinder(secrets: string[]): Finder {
 	};
 }
 
-/** A secret also counts trimmed, and as a URL, a form or JSON would spell it. */
-function spellingsOf(secret: string): string[] {
-	const wellFormed = secret.replace(/\p{Cs}/gu, '\uFFFD');
-	const inForm = new URLSearchParams({ s: wellFormed }).toString().slice(2);
-	return [secret, secret.trim(), encodeURIComponent(wellFormed), inForm, JSON.stringify(secret).slice(1, -1)];
+function createFinder(secrets: string[]): Finder {
+	const long = secrets.filter(({ length }) => length >= DISTINCTIVE_LENGTH);
+	const short = secrets.filter(({ length }) => length > 0 && length < DISTINCTIVE_LENGTH);
+	const findLong = long.length > 0 ? createLongFinder(long) : NOTHING;
+	if (short.length === 0) return findLong;
+	const findShort = createShortFinder(short);
+	return (text) => [...findLong(text), ...findShort(text)];
 }
 
-/** Finds a record's secrets where its other fields repeat them. None of those is longer than `maxLength`. */
-export function createRepeatFinder(secrets: string[], maxLength: number): Finder {
-	const spellings = [...new Set(secrets.filter(({ length }) => length <= maxLength).flatMap(spellingsOf))];
-	if (spellings.length === 0) return () => [];
-	const findLong = createLongFinder(spellings.filter(({ length }) => length >= DISTINCTIVE_LENGTH));
-	const findShort = createShortFinder(
-		spellings.filter(({ length }) => length > 0 && length < DISTINCTIVE_LENGTH),
+/** As a URL, a form or JSON would spell it. */
+function encodingsOf(secret: string): string[] {
+	if (/^[\w.-]*$/.test(secret)) return [];
+	const inUrl = encodeURIComponent(secret.replace(/\p{Cs}/gu, '\uFFFD'));
+	const inForm = inUrl.replace(/%20|[!'()~]/g, (found) =>
+		found === '%20' ? '+' : `%${found.charCodeAt(0).toString(16).toUpperCase()}`,
 	);
-	return (text) => [...findLong(text), ...findShort(text)];
+	return [...new Set([inUrl, inForm, JSON.stringify(secret).slice(1, -1)])].filter(
+		(spelling) => spelling !== secret,
+	);
+}
+
+/** Finds a record's secrets where its other fields repeat them, also trimmed or encoded. */
+export function createRepeatFinder(secrets: string[]): Finder {
+	if (secrets.length === 0) return NOTHING;
+	const trimmed = secrets.filter((secret) => secret.trim() !== secret).map((secret) => secret.trim());
+	const findPlain = createFinder([...secrets, ...trimmed]);
+	let findEncoded: Finder | undefined;
+	return (text) => {
+		if (!/[%+\\]/.test(text)) return findPlain(text);
+		findEncoded ??= createFinder(secrets.flatMap(encodingsOf));
+		return [...findPlain(text), ...findEncoded(text)];
+	};
 }

@@ -1,0 +1,128 @@
+import { names } from '../names';
+import type { Signal } from './facts';
+import { isHash, isPlaceholder, isWithheld } from './forms';
+import type { Leaf } from './leaves';
+import { loginsOf, type FoundLogin } from './logins';
+import { best, findAt, type Find, type Reading } from './reading';
+
+import { RANKS } from './vocabulary';
+
+const FAMILY =
+	/\b(?:red ?line|lumma(?:c2)?|vidar|racc?oon|stealc|risepro|azorult|formbook|agent ?tesla|rhadamanthys|cryptbot|lokibot|amadey|meta ?stealer|atomic ?stealer)(?![a-z])/i;
+const FROM_MALWARE = /stealer|botnet|malware|trojan|keylogger/i;
+/** These say what sort of thing it is, and name none. */
+const GENERIC_MALWARE = /^(?:(?:info[ _-]?)?stealer(?:[ _-]logs?)?|botnet|malware|trojan|generic|other)$/i;
+const GENERIC_DEVICE =
+	/^(?:desktop|laptop|mobile|tablet|phone|pc|computer|server|localhost|other|windows[ \d]*|mac ?os|linux|android|ios)$/i;
+/** A log's ID, which some records keep under the stealer's name. */
+const SERIAL = /[\da-f]{10}/i;
+const INFECTION_CONCEPTS = names('malware infection bot hwid');
+const SESSION_HEADER = /\b(?:Cookie: ?[^\s=]{1,200}=|Bearer )\S{6}/i;
+const MIN_SESSION_LENGTH = 4;
+
+const saysNo = (text: string) => isPlaceholder(text) || /^(?:0|n|no|false)$/i.test(text);
+
+export type PasswordForm = 'plaintext' | 'hashed' | 'withheld';
+
+/** The facts of a leaked login, or of a log of many, as they stand in the record. */
+export class CredentialFacts {
+	readonly logins: FoundLogin[];
+
+	constructor(readonly reading: Reading) {
+		this.logins = loginsOf(reading);
+	}
+
+	/** The fields that hold a whole login as text. */
+	get lines(): Leaf[] {
+		return this.logins.flatMap(({ account, passwords }) =>
+			account && account.leaf === passwords[0]?.leaf ? account.leaf : [],
+		);
+	}
+
+	get deviceName(): Find | undefined {
+		return best(this.reading.all('device').filter(({ text }) => !GENERIC_DEVICE.test(text)));
+	}
+
+	get device(): Find | undefined {
+		return this.deviceName ?? this.reading.best('deviceId');
+	}
+
+	private get origins(): Find[] {
+		return [...this.reading.all('source'), ...this.reading.all('category')];
+	}
+
+	get malware(): Find | undefined {
+		const isName = ({ text, rank }: Find) => rank < 0 || !(GENERIC_MALWARE.test(text) || SERIAL.test(text));
+		const named = best(this.reading.all('malware').filter(isName));
+		const mention = named ? undefined : this.origins.find(({ text }) => FAMILY.test(text));
+		return mention ? findAt(mention.leaf, 'malware', FAMILY.exec(mention.text)?.[0]) : named;
+	}
+
+	get isFromMalware(): boolean {
+		const { reading } = this;
+		if (this.malware || this.origins.some(({ text }) => FROM_MALWARE.test(text))) return true;
+		const hasDevice = this.device !== undefined;
+		// Only malware takes stock of the computer that it steals from.
+		const tells = (concept: string) =>
+			INFECTION_CONCEPTS.includes(concept) || (hasDevice && concept === 'os');
+		return reading.leaves.some((leaf) => reading.conceptsOf(leaf).some(tells) && !saysNo(String(leaf.value)));
+	}
+
+	/** Cookies and tokens, also where they stand in a raw header. */
+	get sessions(): string[] {
+		const all = this.reading.all('session');
+		const values = all.filter(({ rank }) => rank < RANKS.lastResort);
+		const named = (values.length > 0 ? values : all).map(({ text }) => text);
+		const headers = this.reading.unknown
+			.map(({ value }) => String(value))
+			.filter((text) => SESSION_HEADER.test(text));
+		return [...named.filter((text) => text.length >= MIN_SESSION_LENGTH && !saysNo(text)), ...headers];
+	}
+
+	get hasSession(): boolean {
+		return this.sessions.length > 0 || this.reading.all('hasCookies').some(({ text }) => !saysNo(text));
+	}
+
+	/** Services put hashes under `password`, and passwords under `hash`. */
+	formOf({ fact, text, leaf, row }: Find): PasswordForm {
+		if (isWithheld(text)) return 'withheld';
+		const concepts = this.reading.conceptsOf(leaf);
+		if (concepts.includes('plain') || concepts.includes('clear')) return 'plaintext';
+		if (isHash(text)) return 'hashed';
+		const type = this.passwordTypes.get(row) ?? this.passwordTypes.get(undefined) ?? '';
+		if (/plain|clear/i.test(type)) return 'plaintext';
+		const isTypedHash =
+			/hash|crypt|sha|md\d|ntlm|argon|pbkdf|mysql|des/i.test(type) && /^[\w./+=$:*-]{13,}$/.test(text);
+		return fact === 'hash' || isTypedHash ? 'hashed' : 'plaintext';
+	}
+
+	private typesByRow?: Map<Find['row'], string>;
+
+	private get passwordTypes(): Map<Find['row'], string> {
+		return (this.typesByRow ??= new Map(
+			this.reading.all('passwordType').map(({ row, text }) => [row, text]),
+		));
+	}
+
+	/** What a login is known by: its passwords in clear, else their hashes. */
+	secretsOf({ passwords, hashes }: FoundLogin): Find[] {
+		const sent = passwords.filter((find) => this.formOf(find) !== 'withheld');
+		return sent.length > 0 ? sent : hashes.filter((find) => this.formOf(find) !== 'withheld');
+	}
+
+	get signals(): Signal[] {
+		const { reading, logins } = this;
+		const secrets = [
+			...reading.all('password'),
+			...reading.all('hash'),
+			...logins.flatMap(({ passwords }) => passwords),
+		];
+		const forms = new Set(secrets.map((find) => this.formOf(find)));
+		const signals: Signal[] = [];
+		if (forms.has('plaintext')) signals.push('plaintext');
+		if (forms.has('hashed')) signals.push('hashed');
+		if (this.isFromMalware) signals.push('malware');
+		if (this.hasSession) signals.push('session');
+		return signals;
+	}
+}

@@ -1,0 +1,142 @@
+import { isRecord, type Json, type JsonRecord } from '../../core/json';
+import { compact } from '../names';
+
+/** Where a value stands in a record. A list's records share their places, so each is judged once. */
+export class Place {
+	/** As the service spells it, with dots between levels and nothing for lists. */
+	readonly path: string;
+	/** The names that lead here. A value that is labelled goes by its label. */
+	readonly steps: string[];
+	readonly holdsCookies: boolean;
+	private children?: Map<string, Place>;
+
+	constructor(
+		parent?: Place,
+		readonly name = '',
+		label = name,
+	) {
+		this.path = parent?.path ? `${parent.path}.${name}` : name;
+		this.steps = parent ? [...parent.steps, label] : [];
+		this.holdsCookies = /cookie/i.test(label);
+	}
+
+	child(name: string, label?: string): Place {
+		const key = label === undefined ? name : `${name}\0${label}`;
+		const known = this.children?.get(key);
+		if (known) return known;
+		const place = new Place(this, name, label);
+		(this.children ??= new Map()).set(key, place);
+		cache.size += 1 + (key.length >> 6);
+		return place;
+	}
+}
+
+/** Records may be keyed by values, which must not fill the memory. */
+const MAX_CACHED_PLACES = 20_000;
+let cache = { root: new Place(), size: 0 };
+
+/** An object in a list, such as one of a stealer log's logins. */
+export interface Row {
+	parent?: Row;
+}
+
+export type Scalar = string | number | boolean;
+
+export interface Leaf {
+	value: Scalar;
+	place: Place;
+	row?: Row;
+}
+
+const VALUE_NAMES = new Set(['value', 'values', 'val']);
+const LABEL_NAMES = ['name', 'key', 'field', 'fieldname', 'attribute', 'label', 'type', 'kind'];
+const COOKIE_ATTRIBUTE = /^(path|hostkey|(is)?httponly|(is)?secure|samesite|expir(es|y|ation).*)$/;
+const TELLING_TYPE = /pass|secret|token|cookie|hash|mail|card|user|login/i;
+const MAX_LABEL_LENGTH = 60;
+
+const isLabel = (value: Json | undefined): value is string =>
+	typeof value === 'string' && value.length > 0 && value.length <= MAX_LABEL_LENGTH;
+
+/** What the `value` of `{ name: 'email', value: … }` goes by. */
+function labelOf(holder: JsonRecord, isTop: boolean): string | undefined {
+	const fields = new Map(Object.entries(holder).map(([name, value]) => [compact(name), value]));
+	const type = fields.get('type');
+	if (isLabel(type) && TELLING_TYPE.test(type)) return type;
+	const isCookie =
+		fields.has('name') && (isTop || [...fields.keys()].some((name) => COOKIE_ATTRIBUTE.test(name)));
+	return isCookie ? 'cookie' : LABEL_NAMES.map((name) => fields.get(name)).find(isLabel);
+}
+
+/** The field that holds a label is no secret itself, though it may be called `key`. */
+function roleBeside(label: string, name: string): string | undefined {
+	if (label === 'cookie') return /^(name|path)$/i.test(name) ? `cookie ${name}` : undefined;
+	return /^(name|key|field|attribute)$/i.test(name) ? 'caption' : undefined;
+}
+
+/** Every string, number and boolean of a record, in the order of its fields. */
+export function leavesOf(record: JsonRecord): Leaf[] {
+	if (cache.size > MAX_CACHED_PLACES) cache = { root: new Place(), size: 0 };
+	const leaves: Leaf[] = [];
+
+	const addFields = (holder: JsonRecord, place: Place, row?: Row) => {
+		const isLabelled = (name: string) => !place.holdsCookies && VALUE_NAMES.has(compact(name));
+		const valueName = Object.keys(holder).find(isLabelled);
+		const label = valueName && labelOf(holder, holder === record);
+		for (const name in holder) {
+			const goesBy = label && (name === valueName ? label : roleBeside(label, name));
+			add(holder[name], place.child(name, goesBy), row);
+		}
+	};
+
+	const add = (value: Json | undefined, place: Place, row?: Row, isElement = false) => {
+		if (isRecord(value)) addFields(value, place, isElement ? { parent: row } : row);
+		else if (Array.isArray(value)) {
+			// In a list of pairs such as ['email', …] the second goes by the first.
+			const [first] = value;
+			const label = isElement && value.length === 2 && isLabel(first) ? first : undefined;
+			value.forEach((element, index) =>
+				add(element, index === 1 && label ? place.child('1', label) : place, row, true),
+			);
+		} else if (value !== null && value !== undefined) leaves.push({ value, place, row });
+	};
+
+	addFields(record, cache.root);
+	return leaves;
+}
+
+/** Copies a record with other values in place of its leaves, which are counted as `leavesOf` lists them. */
+export function replaceLeaves(
+	record: JsonRecord,
+	valueAt: (index: number) => Json,
+	rename: (name: string, firstLeaf: number) => string,
+): JsonRecord {
+	let index = 0;
+	const copy = (value: Json): Json => {
+		if (value === null || value === undefined) return value;
+		if (typeof value !== 'object') return valueAt(index++);
+		if (Array.isArray(value)) return value.map(copy);
+		// Spreading keeps a field named __proto__ a field.
+		const copied = { ...value };
+		let renamed: Map<string, string> | undefined;
+		for (const name in value) {
+			const shown = rename(name, index);
+			if (shown !== name) (renamed ??= new Map()).set(name, shown);
+			copied[name] = copy(value[name] as Json);
+		}
+		if (!renamed) return copied;
+		return Object.fromEntries(
+			Object.entries(copied).map(([name, inner]) => [renamed.get(name) ?? name, inner]),
+		);
+	};
+	return copy(record) as JsonRecord;
+}
+
+/** Judges each place once. */
+export function byPlace<T>(judge: (place: Place) => T): (place: Place) => T {
+	const results = new WeakMap<Place, T>();
+	return (place) => {
+		let result = results.get(place);
+		if (result === undefined) results.set(place, (result = judge(place)));
+		return result;
+	};
+}

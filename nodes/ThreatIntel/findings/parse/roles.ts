@@ -1,0 +1,61 @@
+import type { Role } from '../kinds/kind';
+import { names } from '../names';
+import { isUnder } from '../organisation';
+import { addressIn, hostOf } from './forms';
+import type { Row } from './leaves';
+import type { FoundLogin } from './logins';
+import type { Reading } from './reading';
+
+const ROLE_WORDS: Array<[Role, string[]]> = [
+	['executive', names('executive executives exec vip')],
+	['employee', names('employee employees staff internal corporate')],
+	['customer', names('customer customers client consumer')],
+];
+
+const roleOfWord = (word: string) => ROLE_WORDS.find(([, words]) => words.includes(word.toLowerCase()))?.[0];
+
+/** By the row that states it. A bare `type` counts at the top and in a login's row, and not for whatever else is nested. */
+function statedRoles(reading: Reading): Map<Row | undefined, Role> {
+	const isPointed = reading.overrides.role !== undefined;
+	const finds = isPointed
+		? reading.all('role').filter(({ rank }) => rank < 0)
+		: [...reading.all('role').toSorted((a, b) => a.rank - b.rank), ...reading.all('category')];
+	const roles = new Map<Row | undefined, Role>();
+	for (const { row, text } of finds) {
+		const role = roleOfWord(text);
+		if (role && !roles.has(row)) roles.set(row, role);
+	}
+	return roles;
+}
+
+export interface MainLogin {
+	login?: FoundLogin;
+	statedRole?: Role;
+}
+
+/** Of a log's many logins, the one that concerns the watched domain or address most. */
+export function mainLoginOf(reading: Reading, logins: FoundLogin[], watched = ''): MainLogin {
+	const roles = statedRoles(reading);
+	const [first, second] = logins;
+	if (!second) return { login: first, statedRole: roles.get(first?.row) ?? roles.get(undefined) };
+
+	const domains = new Set([watched.slice(watched.indexOf('@') + 1).toLowerCase()]);
+	const addressOf = ({ account }: FoundLogin) => addressIn(account?.text ?? '')?.toLowerCase() ?? '';
+	const isOurs = (login: FoundLogin) =>
+		watched !== '' && isUnder(domains, addressOf(login).split('@')[1] ?? '');
+	const weightOf = (login: FoundLogin) =>
+		[
+			watched !== '' && addressOf(login) === watched.toLowerCase(),
+			roles.get(login.row) === 'executive',
+			roles.get(login.row) === 'employee',
+			isOurs(login),
+			watched !== '' && isUnder(domains, hostOf(login.site?.text ?? '') ?? ''),
+			login.account !== undefined,
+		].reduce((weight, holds) => weight * 2 + Number(holds), 0);
+	const weights = logins.map(weightOf);
+	const login = logins[weights.indexOf(weights.reduce((a, b) => Math.max(a, b)))] as FoundLogin;
+	const inRow = roles.get(login.row);
+	// An employee is some shop's customer too.
+	const isMisleading = inRow === 'customer' && login.row !== undefined && isOurs(login);
+	return { login, statedRole: (isMisleading ? undefined : inRow) ?? roles.get(undefined) };
+}
