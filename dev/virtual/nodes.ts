@@ -81,6 +81,7 @@ export interface PollResult {
 export class VirtualTrigger {
 	readonly warnings: string[] = [];
 	budgetMs = 300_000;
+	private activationMode = 'activate';
 	private stored: IDataObject = {};
 	private id = randomUUID();
 	private loaded: ReturnType<typeof load>;
@@ -95,6 +96,7 @@ export class VirtualTrigger {
 	}
 
 	republish(changes: INodeParameters = {}): void {
+		this.activationMode = 'update';
 		this.setup.parameters = { ...this.setup.parameters, ...changes };
 		this.loaded = load('trigger', this.setup, this.id, deepCopy(this.stored));
 	}
@@ -103,6 +105,7 @@ export class VirtualTrigger {
 	restart(): void {
 		this.id = randomUUID();
 		this.republish();
+		this.activationMode = 'init';
 	}
 
 	async poll(): Promise<PollResult> {
@@ -110,7 +113,7 @@ export class VirtualTrigger {
 		const context = {
 			...this.loaded.context,
 			getMode: () => 'trigger',
-			getActivationMode: () => 'activate',
+			getActivationMode: () => this.activationMode,
 			getPollBudgetMs: () => this.budgetMs,
 			logger: { warn: (message: string) => this.warnings.push(message), info() {}, debug() {} },
 		};

@@ -1,12 +1,11 @@
 import {
-	NodeConnectionTypes,
 	type INodeExecutionData,
 	type INodeType,
 	type INodeTypeDescription,
 	type IPollFunctions,
 } from 'n8n-workflow';
 import { searchWatchlists } from './n8n/pickers';
-import { TRIGGER_PROPERTIES } from './trigger/parameters';
+import { TRIGGER_OUTPUTS, TRIGGER_PROPERTIES } from './trigger/parameters';
 import { poll } from './trigger/poll';
 import { sample } from './trigger/sample';
 
@@ -23,7 +22,7 @@ export class ThreatIntelTrigger implements INodeType {
 		defaults: { name: 'Threat Intel Trigger' },
 		polling: true,
 		inputs: [],
-		outputs: [NodeConnectionTypes.Main],
+		outputs: TRIGGER_OUTPUTS,
 		credentials: [{ name: 'threatIntelApi', required: true }],
 		properties: TRIGGER_PROPERTIES,
 	};
@@ -31,7 +30,9 @@ export class ThreatIntelTrigger implements INodeType {
 	methods = { listSearch: { searchWatchlists } };
 
 	async poll(this: IPollFunctions): Promise<INodeExecutionData[][] | null> {
-		const items = this.getMode() === 'manual' ? await sample(this) : await poll(this);
-		return items ? [items.map((json) => ({ json }))] : null;
+		const output = this.getMode() === 'manual' ? await sample(this) : await poll(this);
+		if (!output) return null;
+		const findings = output.items.map((json) => ({ json }));
+		return output.statusItem ? [findings, [{ json: output.statusItem }]] : [findings];
 	}
 }

@@ -53,7 +53,7 @@ function workflowWith(
 		staticData,
 		settings: { timezone },
 	});
-	return { workflow, node: workflow.getNode('Node') };
+	return { workflow, node: workflow.getNode(draft.name) };
 }
 
 /** Starts the action node in n8n's own engine. The promise can be cancelled as n8n cancels an execution. */
@@ -93,32 +93,46 @@ export async function runPicker(credential, method, filter = undefined, paramete
 
 /** A published trigger in n8n's default mode, where only a poll that returns a list gets its state saved. */
 export class PublishedTrigger {
-	saved;
 	warnings = [];
+	statusItems = [];
+	/** Undefined as in n8n 1.x. */
 	budgetMs = 300_000;
 	private id = randomUUID();
+	private activationMode;
 	private host;
 
+	/** `saved` is the workflow's static data in n8n's database. */
 	constructor(
 		public credential,
 		private parameters = {},
-		saved = undefined,
+		public saved = undefined,
 		public settings = {},
 	) {
-		this.saved = saved;
 		this.republish();
 	}
 
 	get staticData() {
-		return this.host.workflow.getStaticData('node', this.host.node);
+		return this.host.workflow.staticData;
+	}
+
+	/** The state that the running trigger holds. */
+	get state() {
+		return this.staticData.global?.threatIntelTriggers?.[this.host.node.id]?.state;
+	}
+
+	/** Replaces the saved state, as damage or another release would. */
+	rewrite(change) {
+		const slot = this.saved.global.threatIntelTriggers[this.host.node.id];
+		slot.state = change(slot.state);
+		this.restart();
 	}
 
 	republish(changes = {}) {
 		this.parameters = { ...this.parameters, ...changes };
-		const staticData = this.saved && { 'node:Node': JSON.parse(JSON.stringify(this.saved)) };
+		this.activationMode = 'update';
 		this.host = workflowWith('threatIntelTrigger', structuredClone(this.parameters), {
 			id: this.id,
-			staticData,
+			staticData: this.saved && JSON.parse(JSON.stringify(this.saved)),
 			...this.settings,
 		});
 	}
@@ -127,16 +141,24 @@ export class PublishedTrigger {
 	restart() {
 		this.id = randomUUID();
 		this.republish();
+		this.activationMode = 'init';
 	}
 
 	/** Gives the items' JSON, or null. */
 	async poll(mode = 'trigger') {
 		const { workflow, node } = this.host;
-		const context = new PollContext(workflow, node, additionalDataFor(this.credential), mode, 'activate');
-		context.getPollBudgetMs = () => this.budgetMs;
+		const context = new PollContext(
+			workflow,
+			node,
+			additionalDataFor(this.credential),
+			mode,
+			this.activationMode,
+		);
+		context.getPollBudgetMs = this.budgetMs && (() => this.budgetMs);
 		Object.defineProperty(context, 'logger', { value: { warn: (message) => this.warnings.push(message) } });
 		const result = await TYPES.threatIntelTrigger.poll.call(context);
-		if (result && mode !== 'manual') this.saved = JSON.parse(JSON.stringify(this.staticData));
+		if (result && mode !== 'manual') this.saved = JSON.parse(JSON.stringify(workflow.staticData));
+		this.statusItems.push(...(result?.[1] ?? []).map(({ json }) => json));
 		return result && result[0].map(({ json }) => json);
 	}
 

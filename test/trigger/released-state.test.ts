@@ -15,7 +15,7 @@ test('a state of version 1 opens whole', async () => {
 	const trigger = new PublishedTrigger(
 		credential,
 		{ ...released.parameters, options: { fullScanMinutes: 0 } },
-		released.staticData,
+		{ 'node:Node': released.staticData },
 	);
 
 	records.add('port', 'example.com', { id: 'arrived' });
@@ -36,7 +36,7 @@ test.each(Object.entries(states))(
 		watchlists.watch('bin', '411111');
 		for (const [kind, target, list] of saved.lists) records.addRaw(kind, target, structuredClone(list));
 		const credential = { ...service.credential, baseUrl: 'http://127.0.0.1:9', servedBy: url };
-		const trigger = new PublishedTrigger(credential, saved.parameters, saved.staticData);
+		const trigger = new PublishedTrigger(credential, saved.parameters, { 'node:Node': saved.staticData });
 		const drained = async () =>
 			(await trigger.drain()).map(({ record }) => String(record.cardid ?? record.id));
 

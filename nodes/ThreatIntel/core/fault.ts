@@ -13,6 +13,11 @@ export type FaultCode =
 	| 'pagingIgnored'
 	| 'limit'
 	| 'noTargets'
+	/** What a trigger finds wrong with a list that it watches. */
+	| 'truncated'
+	| 'flood'
+	| 'overdue'
+	| 'collapsed'
 	| 'rateLimited'
 	| 'unavailable'
 	| 'stopped'

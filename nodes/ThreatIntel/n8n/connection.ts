@@ -1,3 +1,4 @@
+import { createHmac } from 'node:crypto';
 import { sleep } from 'n8n-workflow';
 import { cleanApiKey, cleanBaseUrl, cleanRequestsPerMinute, weakSecretFault } from '../core/credential';
 import type { Fault } from '../core/fault';
@@ -16,6 +17,8 @@ export interface Connection {
 	baseUrl: string;
 	overrides: FieldOverrides;
 	fingerprintSecret?: string;
+	/** A hash that only someone with the credential can make: keyed with the Fingerprint Secret, else the API key. */
+	keyedHash(text: string): Buffer;
 }
 
 const warnedCallers = new Set<string>();
@@ -38,9 +41,11 @@ export async function withConnection<T>(
 	const credential = await context.getCredentials(CREDENTIAL_TYPE);
 	const overrides = parseFieldOverrides(credential.fieldOverrides);
 	const baseUrl = cleanBaseUrl(credential.baseUrl);
+	const apiKey = cleanApiKey(credential.apiKey);
+	const fingerprintSecret = textOf(credential.fingerprintSecret);
 	const line = {
 		transport: createTransport(context, credential),
-		account: accountOf(hexId(baseUrl, cleanApiKey(credential.apiKey)), sleep),
+		account: accountOf(hexId(baseUrl, apiKey), sleep),
 		caller: `${context.getWorkflow().id} ${context.getNode().id}`,
 		requestsPerMinute: cleanRequestsPerMinute(credential.requestsPerMinute),
 	};
@@ -56,7 +61,11 @@ export async function withConnection<T>(
 			version,
 			overrides,
 			baseUrl,
-			fingerprintSecret: textOf(credential.fingerprintSecret),
+			fingerprintSecret,
+			keyedHash: (text) =>
+				createHmac('sha256', fingerprintSecret ?? apiKey)
+					.update(text)
+					.digest(),
 		});
 	} finally {
 		client.close();

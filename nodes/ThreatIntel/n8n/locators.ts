@@ -112,7 +112,10 @@ const partsOf = (locator: unknown): { mode?: unknown; value?: unknown; cachedRes
 export class Directory {
 	private readonly lists = new Map<EntryRoute, Promise<JsonRecord[]>>();
 
-	constructor(private readonly client: Client) {}
+	constructor(
+		client: Client,
+		private readonly read = async (route: EntryRoute) => await readEntries(client, route),
+	) {}
 
 	/** n8n switches a picker to By ID whatever is dropped on it, so an ID that is none is tried as a name. */
 	async required(parameters: Parameters, locator: Locator): Promise<Choice> {
@@ -126,7 +129,7 @@ export class Directory {
 			return { id: String(Number(id)), name: tryParse(parseName, picked) };
 		}
 
-		const list = this.lists.get(route) ?? readEntries(this.client, route);
+		const list = this.lists.get(route) ?? this.read(route);
 		this.lists.set(route, list);
 		const entries = await list;
 		const byId = entries.find((entry) => id !== undefined && idOf(entry) === id);

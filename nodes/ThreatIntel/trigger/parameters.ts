@@ -1,5 +1,5 @@
-import type { INodeProperties } from 'n8n-workflow';
-import { WATCHLIST_ID } from '../n8n/locators';
+import { NodeConnectionTypes, type ExpressionString, type INodeProperties } from 'n8n-workflow';
+import { dateFields } from '../n8n/dates';
 import {
 	holding,
 	MAX_CONCURRENCY,
@@ -7,118 +7,40 @@ import {
 	OUTPUT,
 	REVEAL_SECRETS,
 	SPREADSHEET_SAFE,
+	STAFF_SITES,
 	TEXT_FORMAT,
 } from '../n8n/output';
+import {
+	EVENTS,
+	INCLUDE_EXECUTIVES,
+	MIN_PRIORITY,
+	MIN_SEVERITY,
+	ROLE_FILTER,
+	SCOPE_FIELDS,
+} from '../n8n/scope/parameters';
+import { onlyWhere, type Version } from '../versions';
 
-export const EVENTS: INodeProperties = {
-	displayName: 'Events',
-	name: 'events',
+const hasStatuses = (version: Version) => version.hasStatuses;
+
+export const STATUSES: INodeProperties = {
+	displayName: 'Statuses',
+	name: 'statuses',
 	type: 'multiOptions',
 	required: true,
-	default: ['credential', 'card', 'vulnerability'],
-	description: 'Which new records start the workflow',
+	default: ['new', 'escalated', 'reopened'],
+	description: 'Which changes start the workflow. One that is not chosen counts as seen.',
 	options: [
-		{ name: 'CVE', value: 'cve', action: 'On new CVE', description: 'A CVE is listed for a domain' },
+		{ name: 'Escalated', value: 'escalated', description: 'The service has raised its severity' },
+		{ name: 'New', value: 'new', description: 'It is seen for the first time' },
+		{ name: 'Relisted', value: 'relisted', description: 'A known password or card has come round again' },
+		{ name: 'Reopened', value: 'reopened', description: 'A resolved flaw, port or host is back' },
 		{
-			name: 'Exposed Host',
-			value: 'host',
-			action: 'On new exposed host',
-			description: 'A web host is found under a domain',
-		},
-		{
-			name: 'Exposed Port',
-			value: 'port',
-			action: 'On new exposed port',
-			description: 'A port is found under a domain',
-		},
-		{
-			name: 'Leaked Card',
-			value: 'card',
-			action: 'On new leaked card',
-			description: 'A payment card of a BIN leaks',
-		},
-		{
-			name: 'Leaked Credential',
-			value: 'credential',
-			action: 'On new leaked credential',
-			description: 'A login of a domain or an address leaks',
-		},
-		{
-			name: 'Leaked Document',
-			value: 'document',
-			action: 'On new leaked document',
-			description: 'A document of a domain leaks',
-		},
-		{
-			name: 'Subdomain',
-			value: 'subdomain',
-			action: 'On new subdomain',
-			description: 'A subdomain is found under a domain',
-		},
-		{
-			name: 'Vulnerability',
-			value: 'vulnerability',
-			action: 'On new vulnerability',
-			description: "A vulnerability is found on a domain's host",
+			name: 'Resolved',
+			value: 'resolved',
+			description:
+				"A flaw, port or host is no longer found. The trigger then keeps open findings' host and flaw names in its state.",
 		},
 	],
-};
-
-export const SCOPE: INodeProperties = {
-	displayName: 'Watch',
-	name: 'scope',
-	type: 'options',
-	default: 'watchlists',
-	options: [
-		{
-			name: 'Everything on My Watchlists',
-			value: 'watchlists',
-			description: "Every watched domain, BIN and executive's email address, also those added later",
-		},
-		{
-			name: 'Only What I List Here',
-			value: 'custom',
-			description: 'Some of the domains, BINs and addresses that you watch',
-		},
-	],
-};
-
-const typedList = (
-	name: string,
-	displayName: string,
-	example: string,
-	description: string,
-): INodeProperties => ({
-	displayName,
-	name,
-	type: 'string',
-	default: '',
-	placeholder: `e.g. ${example}`,
-	description: `${description}. Separate several with commas or line breaks.`,
-	displayOptions: { show: { scope: ['custom'] } },
-});
-
-export const DOMAINS = typedList(
-	'domains',
-	'Domains',
-	'example.com, example.org',
-	'For credentials, documents and exposure',
-);
-export const BINS = typedList(
-	'bins',
-	'BINs',
-	'411111, 555555',
-	'For cards: the first 6 to 8 digits of each range',
-);
-export const EMAILS = typedList(
-	'emails',
-	'Emails',
-	'name@example.com',
-	'For the credentials of single people',
-);
-export const DOMAIN_IDS: INodeProperties = {
-	...typedList('domainIds', 'Domain IDs', '12, 15', 'For vulnerabilities and other exposure'),
-	hint: "Leave empty to look them up from 'Domains'",
 };
 
 export const FIRST_RUN: INodeProperties = {
@@ -126,11 +48,15 @@ export const FIRST_RUN: INodeProperties = {
 	name: 'firstRun',
 	type: 'options',
 	default: 'skipExisting',
-	hint: 'This applies once the workflow is published. A test always shows a few existing records.',
+	hint: 'Only for what is watched for the first time. Changing it later brings nothing back: for a backfill, use Threat Intel > Finding > Get Many.',
 	description:
-		'What to do with the records that are already there when a domain, BIN or address is first watched',
+		'What to do with the records that are already there when a domain, BIN or address is first watched. A test always shows a few.',
 	options: [
-		{ name: 'Emit All', value: 'emitExisting', description: "Emit them all, up to 'Max Per Poll' at a time" },
+		{
+			name: 'Emit All',
+			value: 'emitExisting',
+			description: "Emit them all, the most urgent first and up to 'Max Per Poll' at a time",
+		},
 		{
 			name: 'Emit Since a Date',
 			value: 'emitSince',
@@ -150,8 +76,24 @@ export const SINCE: INodeProperties = {
 	type: 'dateTime',
 	required: true,
 	default: '',
-	description: 'The time from which existing records are emitted. Without an offset it is UTC.',
+	description: 'The time from which existing records are emitted',
 	displayOptions: { show: { firstRun: ['emitSince'] } },
+};
+
+const EMPTY_EXECUTIONS: INodeProperties = {
+	displayName:
+		"Once published, the trigger now and then makes an execution with no items, first while it learns the existing records. That is how n8n saves its memory. Leave 'Always Output Data' off, or a blank item is sent on.",
+	name: 'emptyExecutionsNotice',
+	type: 'notice',
+	default: '',
+};
+
+const KEEPING_MEMORY: INodeProperties = {
+	displayName:
+		'You can rename this node. A copy of it, or of the workflow, starts with no memory. Give each further trigger a workflow of its own.',
+	name: 'memoryNotice',
+	type: 'notice',
+	default: '',
 };
 
 export const EMIT_EXISTING_FOR_NEW_TARGETS: INodeProperties = {
@@ -161,92 +103,101 @@ export const EMIT_EXISTING_FOR_NEW_TARGETS: INodeProperties = {
 	default: false,
 	description:
 		'Whether a domain, BIN or address that is added after the first poll has all its existing records emitted',
+	displayOptions: { hide: { '/firstRun': ['emitExisting'] } },
 };
 
-export const FULL_SCAN_MINUTES: INodeProperties = {
-	displayName: 'Full Scan Interval (Minutes)',
-	name: 'fullScanMinutes',
+const numberOption = (
+	name: string,
+	displayName: string,
+	initial: number,
+	description: string,
+	minValue = 0,
+): INodeProperties => ({
+	displayName,
+	name,
 	type: 'number',
-	typeOptions: { minValue: 0 },
-	default: 60,
-	description:
-		'How often to read every page. Other polls read only the ends of each list, which reveals most changes.',
+	typeOptions: { minValue },
+	default: initial,
+	description,
+});
+
+export const FLOOD_LIMIT = numberOption(
+	'floodLimit',
+	'Flood Limit',
+	500,
+	'The most records that may be old to emit for one list in 24 hours. The rest wait, except P1, and an error says so. 0 is no limit, as in node version 1 without this option.',
+);
+
+export const FULL_SCAN_MINUTES = numberOption(
+	'fullScanMinutes',
+	'Full Scan Interval (Minutes)',
+	60,
+	'How often to read every page. Other polls read only the ends of each list, which reveals most changes.',
+);
+
+export const HEARTBEAT_HOURS: INodeProperties = {
+	...numberOption(
+		'heartbeatHours',
+		'Status Every (Hours)',
+		0,
+		'Adds a second output, Status, with one item this often that shows what was read and emitted. 0 is off.',
+	),
+	noDataExpression: true,
 };
 
-export const INCLUDE_EXECUTIVES: INodeProperties = {
-	displayName: 'Include Executives',
-	name: 'includeExecutives',
-	type: 'boolean',
-	default: true,
-	description:
-		"Whether to also watch the email addresses of your watchlists' executives for leaked credentials",
-};
+export const MAX_PER_POLL = numberOption(
+	'maxPerPoll',
+	'Max Per Poll',
+	200,
+	'How many findings one poll may emit. The rest come in the next polls, the most urgent first.',
+	1,
+);
 
-export const MAX_PER_POLL: INodeProperties = {
-	displayName: 'Max Per Poll',
-	name: 'maxPerPoll',
-	type: 'number',
-	typeOptions: { minValue: 1 },
-	default: 200,
-	description: 'How many items one poll may emit. The rest come in the next polls.',
-};
+export const REQUESTS_PER_HOUR = numberOption(
+	'requestsPerHour',
+	'Requests Per Hour',
+	3000,
+	'The allowance for routine checks and full scans. With many targets, each is then read less often than every poll. 0 is no limit, as in node version 1 without this option.',
+);
 
-export const MIN_SEVERITY: INodeProperties = {
-	displayName: 'Minimum Severity',
-	name: 'minSeverity',
-	type: 'options',
-	default: 'info',
-	description:
-		'Skip records that the service rates lower. Records without a rating of their own always pass.',
-	// Built from pairs, since the scale reads better than the alphabet that n8n's lint asks for.
-	options: Object.entries({
-		info: 'Info',
-		low: 'Low',
-		medium: 'Medium',
-		high: 'High',
-		critical: 'Critical',
-	}).map(([value, name]) => ({ name, value })),
-};
-
-export const ROLE_FILTER: INodeProperties = {
-	displayName: 'Roles',
-	name: 'roles',
-	type: 'multiOptions',
-	default: [],
-	description: 'Emit only the credentials of these people. Those whose role is unknown always pass.',
-	options: [
-		{ name: 'Customer', value: 'customer' },
-		{ name: 'Employee', value: 'employee' },
-		{ name: 'Executive', value: 'executive' },
-	],
-};
+export const RESOLVE_AFTER_HOURS = numberOption(
+	'resolveAfterHours',
+	'Resolve After (Hours)',
+	24,
+	'How long a flaw, port or host must be missing from every full scan before it counts as resolved',
+);
 
 export const TRIGGER_PROPERTIES: INodeProperties[] = [
 	EVENTS,
-	SCOPE,
-	{
-		...WATCHLIST_ID,
-		hint: 'Leave empty for all watchlists',
-		displayOptions: { show: { scope: ['watchlists'] } },
-	},
-	DOMAINS,
-	BINS,
-	EMAILS,
-	DOMAIN_IDS,
+	onlyWhere(hasStatuses, STATUSES),
+	...SCOPE_FIELDS,
 	FIRST_RUN,
-	SINCE,
+	...dateFields(SINCE),
 	{ ...OUTPUT, default: 'finding' },
 	holding(
 		OPTIONS,
 		EMIT_EXISTING_FOR_NEW_TARGETS,
+		FLOOD_LIMIT,
 		FULL_SCAN_MINUTES,
+		HEARTBEAT_HOURS,
 		INCLUDE_EXECUTIVES,
 		MAX_CONCURRENCY,
 		MAX_PER_POLL,
+		MIN_PRIORITY,
 		MIN_SEVERITY,
+		REQUESTS_PER_HOUR,
+		onlyWhere(hasStatuses, RESOLVE_AFTER_HOURS),
 		REVEAL_SECRETS,
 		ROLE_FILTER,
 		SPREADSHEET_SAFE,
+		STAFF_SITES,
 		TEXT_FORMAT,
 	),
+	EMPTY_EXECUTIONS,
+	KEEPING_MEMORY,
 ];
+
+const outputsNamed = (...names: string[]) =>
+	JSON.stringify(names.map((displayName) => ({ type: NodeConnectionTypes.Main, displayName })));
+
+export const TRIGGER_OUTPUTS: ExpressionString = `={{ $parameter["options"]["heartbeatHours"] > 0 ? ${outputsNamed('Findings', 'Status')} : ["${NodeConnectionTypes.Main}"] }}`;

@@ -1,50 +1,96 @@
 import type { IPollFunctions } from 'n8n-workflow';
 import { Fault } from '../core/fault';
-import type { JsonRecord } from '../core/json';
+import { DAY_MS, MINUTE_MS } from '../core/time';
 import { toNodeError } from '../n8n/nodeError';
-import { DAY_MS } from '../core/time';
-import { Poller } from './scan/poller';
-import { hostBudgetMs, withPlan } from './targets';
+import { Poller, type Output, type Runtime } from './engine/poller';
+import { budgetOf, withPlan, type KeptLookUps } from './plan';
+import { COMMIT_WINDOW_MS, type Delivery } from './state/cache';
+import { Shelf } from './state/shelf';
 
+/** n8n does not tell a node that its workflow is gone. The wait allows for a monthly schedule. */
 const FORGET_TRIGGER_AFTER_MS = 45 * DAY_MS;
 /** A node can tell n8n's durable scheduler only by its budget, which is otherwise five minutes. */
 const DURABLE_SCHEDULER_BUDGET_BELOW_MS = 300_000;
+/** Soon after its start n8n may register a trigger again by itself, in a way that looks like publishing. */
+const START_UP_MS = 5 * MINUTE_MS;
 
 /** What a trigger keeps in this process between polls, outside n8n's state. */
 interface Kept {
+	workflowId?: string;
+	nodeId: string;
+	name: string;
 	poller: Poller;
+	lookUps: KeptLookUps;
+	/** n8n loads the static data anew whenever it registers the trigger. */
+	registration?: WeakRef<object>;
 	usedAt: number;
 }
 
 const triggers = new Map<string, Kept>();
+const loadedAt = new WeakMap<object, number>();
 
 function keptFor(context: IPollFunctions, now: number): Kept {
-	// n8n does not tell a node that its workflow is gone. The wait allows for a monthly schedule.
 	for (const [key, { usedAt }] of triggers) if (now - usedAt > FORGET_TRIGGER_AFTER_MS) triggers.delete(key);
-	const { id, name } = context.getNode();
-	const key = JSON.stringify([context.getWorkflow().id, id, name]);
-	const kept = { ...(triggers.get(key) ?? { poller: new Poller() }), usedAt: now };
-	triggers.set(key, kept);
-	return kept;
+	const [{ id: workflowId }, { id: nodeId, name }] = [context.getWorkflow(), context.getNode()];
+	const key = JSON.stringify([workflowId, nodeId]);
+	const kept = triggers.get(key) ?? {
+		workflowId,
+		nodeId,
+		poller: new Poller(),
+		lookUps: { lists: new Map() },
+	};
+	const current = { ...kept, name, usedAt: now };
+	triggers.set(key, current);
+	return current;
+}
+
+function deliveryOf(context: IPollFunctions): Delivery {
+	const budgetMs = budgetOf(context);
+	if (budgetMs === Infinity) return 'certain';
+	return budgetMs < DURABLE_SCHEDULER_BUDGET_BELOW_MS ? 'loadsAhead' : 'mayDiscard';
+}
+
+function activationOf(context: IPollFunctions, kept: Kept): Runtime['activation'] {
+	const isByUser = ['activate', 'update'].includes(context.getActivationMode());
+	return isByUser && (kept.registration || performance.now() > START_UP_MS) ? 'publish' : 'start';
 }
 
 export function warn(context: IPollFunctions, message: string): void {
 	context.logger.warn(`${context.getNode().name}: ${message}`, { workflowId: context.getWorkflow().id });
 }
 
-/** Gives the items to emit, an empty list to make n8n save the state, or null. */
-export async function poll(context: IPollFunctions): Promise<JsonRecord[] | null> {
+/** Gives what to emit, which is nothing where n8n is merely to save the state, or null. */
+export async function poll(context: IPollFunctions): Promise<Output | null> {
 	const now = Date.now();
-	const staticData = context.getWorkflowStaticData('node');
-	const { poller } = keptFor(context, now);
-	const outcome = await poller.poll({
-		now,
-		loadsAhead: hostBudgetMs(context) < DURABLE_SCHEDULER_BUDGET_BELOW_MS,
-		load: () => staticData.state,
-		// Only an assignment tells n8n that the data has changed.
-		save: (state) => (staticData.state = state),
+	const kept = keptFor(context, now);
+	const delivery = deliveryOf(context);
+	const [workflowData, nodeData] = [
+		context.getWorkflowStaticData('global'),
+		context.getWorkflowStaticData('node'),
+	];
+	if (!loadedAt.has(workflowData))
+		loadedAt.set(workflowData, delivery === 'loadsAhead' ? now - COMMIT_WINDOW_MS : now);
+
+	const isActivation = delivery !== 'loadsAhead' && kept.registration?.deref() !== workflowData;
+	const activation = isActivation ? activationOf(context, kept) : undefined;
+	kept.registration = new WeakRef(workflowData);
+	if (isActivation) kept.lookUps.signature = undefined;
+
+	const data = { workflow: workflowData, node: nodeData, loadedAt: loadedAt.get(workflowData) ?? now };
+	const siblings = () =>
+		[...triggers.values()]
+			.filter(({ workflowId }) => workflowId === kept.workflowId)
+			.map(({ nodeId: id, name, poller: { cache } }) => ({ id, name, cache }));
+	const shelf = new Shelf(data, { id: kept.nodeId, name: kept.name }, siblings);
+
+	const outcome = await kept.poller.poll({
+		clock: () => Date.now(),
+		delivery,
+		activation,
+		load: () => shelf.load(),
+		save: (state) => shelf.save(state),
 		warn: (message) => warn(context, message),
-		withPlan: async (task) => await withPlan(context, task),
+		withPlan: async (task) => await withPlan(context, kept.lookUps, task),
 	});
 	if (outcome instanceof Fault) throw toNodeError(context.getNode(), outcome);
 	return outcome;

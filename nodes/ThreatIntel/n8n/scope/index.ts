@@ -1,156 +1,139 @@
-import type { Client } from '../../api/client';
-import type { Source } from '../../api/datasets';
+import { DATASETS, type Dataset, type Source } from '../../api/datasets';
+import { openList } from '../../api/lists';
+import type { PagedList } from '../../api/paging';
 import { attempt, Fault } from '../../core/fault';
-import { textOf, type JsonRecord } from '../../core/json';
-import { ENTRY_ROUTES, idOf, readEntries, type EntryKind } from '../../api/watchlists';
+import type { JsonRecord } from '../../core/json';
+import type { KindName } from '../../core/kinds';
+import { formatCount, LIMITS } from '../../core/limits';
+import type { FindingContext } from '../../findings/finding';
 import type { Organisation } from '../../findings/organisation';
-import { oneLine } from '../../core/text';
-import { parseDomain, parseEmail, tryParse } from '../../core/input';
-import { WATCHED_DOMAIN } from '../locators';
+import { ParsedRecord } from '../../findings/record';
+import type { Connection } from '../connection';
+import { OPTIONS, readStaffSites } from '../output';
+import type { Parameters } from '../reader';
+import { labelOfEvent, readChoice } from './parameters';
+import { typedWatches, watchesOnLists, type Failure, type Watch, type Watches } from './watches';
+import type { Workspace } from './workspace';
 
-export interface TypedScope {
-	domains: string[];
-	bins: string[];
-	emails: string[];
-	domainIds: number[];
-}
+export type { Failure };
 
-type Failure = { key: string; fault: Fault; isTyped?: boolean };
-
-/** A domain, BIN, address or domain ID to ask the service about. */
-export interface Watch {
+/** One event for one domain, BIN or email address. */
+export interface Target {
+	kind: KindName;
 	source: Source;
+	/** What the service is asked about. */
 	value: string;
 	/** What findings call it. */
 	name: string;
+	/** Typed into the node, and not looked up on a watchlist. */
+	isTyped: boolean;
+	watchlists: FindingContext['watchlists'];
+	list: PagedList;
+	parse(record: JsonRecord): ParsedRecord;
 }
 
 export interface Scope {
-	watches: Watch[];
-	watched: Organisation;
+	targets: Target[];
+	organisation: Organisation;
+	/** What went wrong while the targets were looked up. */
 	failures: Failure[];
-	/** Sources whose look-up failed, so that their targets are not known in this poll. */
-	unknownSources: Source[];
+	/** The lists that the events call for, and whether all targets of each are known. */
+	datasets: Array<{ kind: KindName; source: Source; isWhole: boolean }>;
+	/** A fault for each event that has no target, although others have. */
+	idleEvents: Failure[];
 }
 
-/** Where the values of each source stand among the watchlist entries. */
-const LOOK_UPS: Record<Source, { entries: EntryKind; valueOf(entry: JsonRecord): string | undefined }> = {
-	domain: { entries: 'domain', valueOf: (entry) => tryParse(parseDomain, entry.domain) },
-	domainId: { entries: 'domain', valueOf: idOf },
-	email: { entries: 'executive', valueOf: (entry) => tryParse(parseEmail, entry.email) },
-	// Any prefix that the service accepted will do, but never a whole card number.
-	bin: {
-		entries: 'bin',
-		valueOf: (entry) =>
-			textOf(entry.bin)
-				?.replace(/[ -]/g, '')
-				.match(/^\d{1,11}$/)?.[0],
-	},
-};
+const TARGETS_NEEDED =
+	'Cards need a BIN, credentials a domain or an email address, and all other events a domain.';
 
-const domainIdName = (id: string) => `domain ID ${id}`;
-
-function unusableEntry(source: Source, entry: JsonRecord): Failure {
-	const { entries } = LOOK_UPS[source];
-	const id = oneLine(idOf(entry) ?? 'none', 40);
-	const message = `A watched ${entries} (ID ${id}) has no usable ${source}, so it is not being watched`;
-	const cure =
-		'Correct or delete the entry. If it looks right, run Service > Diagnose and report the result.';
-	return { key: `entry ${source} ${id}`, fault: new Fault('input', message, cure) };
+function idleEvent(kind: KindName): Failure {
+	const label = labelOfEvent(kind);
+	const cure = `${TARGETS_NEEDED} Add one, or take '${label}' out of 'Events'.`;
+	const fault = new Fault('noTargets', `There is nothing to watch for the event '${label}'`, cure);
+	return { key: `event ${kind}`, fault, isTyped: true };
 }
 
-async function lookUp(
-	client: Client,
-	sources: Source[],
-	watchlistId?: string,
-): Promise<Omit<Scope, 'watched'>> {
-	const scope: Omit<Scope, 'watched'> = { watches: [], failures: [], unknownSources: [] };
-	const kinds = [...new Set(sources.map((source) => LOOK_UPS[source].entries))];
-	const lists = await Promise.all(
-		kinds.map(
-			async (kind) => await attempt(async () => await readEntries(client, ENTRY_ROUTES[kind], watchlistId)),
-		),
+function checkCount(count: number, failures: Failure[]): void {
+	if (count === 0 && failures.length === 0) {
+		const cure = `${TARGETS_NEEDED} Add one to the watchlist, or list it in the node.`;
+		throw new Fault('noTargets', 'There is nothing to watch for the chosen events', cure);
+	}
+	if (count > LIMITS.targets) {
+		throw new Fault(
+			'limit',
+			`The node has ${formatCount(count)} targets, and its limit is ${formatCount(LIMITS.targets)}`,
+			'Each event counts once for each domain, BIN or address. Split them over several workflows, by watchlist or by event.',
+		);
+	}
+}
+
+export function openTarget(
+	dataset: Dataset,
+	{ value, name }: Watch,
+	{ client, version, overrides }: Connection,
+) {
+	const { kind, source } = dataset;
+	const options = { rules: version, overrides: overrides[kind], domain: source === 'bin' ? undefined : name };
+	const parse = (record: JsonRecord) => new ParsedRecord(kind, record, options);
+	const list = openList(
+		client,
+		dataset,
+		{ ...overrides[kind]?.query, [source]: value },
+		(record) => parse(record).key,
+	);
+	return { kind, source, value, name: name ?? `domain ID ${value}`, list, parse };
+}
+
+/** Turns a node's events and scope into the lists to read. */
+export async function openScope(
+	parameters: Parameters,
+	connection: Connection,
+	workspace: Workspace,
+): Promise<Scope> {
+	const { events, typed, includesExecutives } = readChoice(parameters);
+	const staffSites = readStaffSites(parameters.within(OPTIONS));
+	const datasets = Object.values<Dataset>(DATASETS).filter(
+		({ kind, source }) => events.includes(kind) && (source !== 'email' || typed || includesExecutives),
 	);
 
-	for (const source of sources) {
-		const { entries: kind, valueOf } = LOOK_UPS[source];
-		const entries = lists[kinds.indexOf(kind)] ?? [];
-		if (entries instanceof Fault) {
-			scope.unknownSources.push(source);
-			scope.failures.push({ key: source, fault: entries.about(`Looking up the watched ${kind}s`) });
-			continue;
-		}
-		for (const entry of entries) {
-			const value = valueOf(entry);
-			const name =
-				value && source === 'domainId' ? (WATCHED_DOMAIN.nameOf(entry) ?? domainIdName(value)) : value;
-			if (value && name) scope.watches.push({ source, value, name });
-			// An executive may be watched by name alone.
-			else if (source !== 'email' || textOf(entry.email)) scope.failures.push(unusableEntry(source, entry));
-		}
-	}
-	return scope;
-}
-
-export async function scopeOfWatchlists(
-	client: Client,
-	sources: Source[],
-	watchlistId?: string,
-): Promise<Scope> {
-	const found = await lookUp(client, sources, watchlistId);
-	const names = (...wanted: Source[]) =>
-		new Set(found.watches.filter(({ source }) => wanted.includes(source)).map(({ name }) => name));
-	const isComplete = !found.unknownSources.includes('email');
-	return {
-		...found,
-		watched: {
-			domains: names('domain', 'domainId'),
-			executives: names('email'),
-			staffSites: new Set(),
-			isComplete,
-		},
+	const watchlistId = typed
+		? undefined
+		: await attempt(async () => await workspace.chosenWatchlist(parameters));
+	const watchesOf = async (source: Source): Promise<Watches> => {
+		if (typed) return await typedWatches(workspace, source, typed, connection.version.identity === 'content');
+		if (!(watchlistId instanceof Fault)) return await watchesOnLists(workspace, source, watchlistId);
+		return {
+			watches: [],
+			failures: [{ key: 'watchlist', fault: watchlistId, isTyped: true }],
+			isWhole: false,
+		};
 	};
-}
+	const found = await Promise.all(
+		datasets.map(async (dataset) => ({ dataset, ...(await watchesOf(dataset.source)) })),
+	);
+	const failures = [
+		...new Map(found.flatMap((one) => one.failures).map((failure) => [failure.key, failure])).values(),
+	];
+	const watched = found.flatMap(({ dataset, watches }) => watches.map((watch) => ({ dataset, watch })));
+	checkCount(watched.length, failures);
 
-async function lookUpDomainIds(client: Client, domains: string[]): Promise<Omit<Scope, 'watched'>> {
-	const { watches, failures, unknownSources } = await lookUp(client, ['domainId']);
-	if (unknownSources.length > 0)
-		return { watches, unknownSources, failures: failures.map((failure) => ({ ...failure, isTyped: true })) };
-
-	const cure = "Add it to a watchlist, or enter its ID under 'Domain IDs'.";
-	const unwatched = domains
-		.filter((domain) => !watches.some(({ name }) => name === domain))
-		.map((domain) => ({
-			key: domain,
-			isTyped: true,
-			fault: new Fault('scope', `${domain} is on none of your watchlists`, cure),
-		}));
+	const [organisation, targets] = await Promise.all([
+		workspace.organisation(staffSites, typed?.domain, { hasPeople: events.includes('credential') }),
+		Promise.all(
+			watched.map(async ({ dataset, watch }) => ({
+				...openTarget(dataset, watch, connection),
+				isTyped: typed !== undefined,
+				watchlists: await workspace.watchlistsOf(dataset.source, watch.value),
+			})),
+		),
+	]);
+	const isIdle = (kind: KindName) =>
+		found.every((one) => one.dataset.kind !== kind || one.watches.length + one.failures.length === 0);
 	return {
-		watches: watches.filter(({ name }) => domains.includes(name)),
-		failures: unwatched,
-		unknownSources,
-	};
-}
-
-export async function scopeOfTyped(
-	client: Client,
-	sources: Source[],
-	{ domains, bins, emails, domainIds }: TypedScope,
-): Promise<Scope> {
-	const typed = (source: Source, values: string[], nameOf = (value: string) => value) =>
-		values.map((value) => ({ source, value, name: nameOf(value) }));
-	const needsLookUp = sources.includes('domainId') && domainIds.length === 0 && domains.length > 0;
-	const exposure = needsLookUp
-		? await lookUpDomainIds(client, domains)
-		: { watches: typed('domainId', domainIds.map(String), domainIdName), failures: [], unknownSources: [] };
-	return {
-		...exposure,
-		watches: [
-			...typed('domain', domains),
-			...typed('email', emails),
-			...typed('bin', bins),
-			...exposure.watches,
-		],
-		watched: { domains: new Set(domains), executives: new Set(), staffSites: new Set(), isComplete: true },
+		targets,
+		organisation,
+		failures,
+		datasets: found.map(({ dataset: { kind, source }, isWhole }) => ({ kind, source, isWhole })),
+		idleEvents: events.filter(isIdle).map(idleEvent),
 	};
 }

@@ -1,26 +1,28 @@
 import fc from 'fast-check';
-import { Memory } from '../../nodes/ThreatIntel/trigger/scan/memory';
+import { digestOf, isIntact, SeenSet, sizeOf } from '../../nodes/ThreatIntel/trigger/state/seenSet';
 import { SEEDED } from '../support/findings';
 
 test('it keeps each record’s highest rank, as a map would, through any number of packings', () => {
 	const sighting = fc.record({ key: fc.nat(40).map(String), rank: fc.nat(5), isPacked: fc.boolean() });
 	const property = fc.property(fc.array(sighting, { maxLength: 80, size: 'max' }), (sightings) => {
-		let memory = new Memory('salt');
+		let [packed, added] = [undefined, new SeenSet()];
 		const model = new Map();
 		for (const { key, rank, isPacked } of sightings) {
-			memory.remember(memory.digestOf(key), rank);
+			added.remember(digestOf('salt', key), rank);
 			model.set(key, Math.max(rank, model.get(key) ?? -1));
-			if (isPacked) memory = new Memory('salt', memory.pack());
+			if (isPacked) [packed, added] = [added.addedTo(packed), new SeenSet()];
 		}
+		packed = added.addedTo(packed);
 		const keys = Array.from({ length: 42 }, (_, key) => String(key));
-		expect(keys.map((key) => memory.rankOf(memory.digestOf(key)))).toEqual(
+		const set = new SeenSet(packed);
+		expect(keys.map((key) => set.rankOf(digestOf('salt', key)))).toEqual(
 			keys.map((key) => model.get(key) ?? -1),
 		);
-		expect(memory.size).toBe(model.size);
+		expect([sizeOf(packed), isIntact(packed)]).toEqual([model.size, model.size > 0]);
 	});
 	fc.assert(property, SEEDED);
 });
 
 test('another salt gives other digests', () => {
-	expect(new Memory('a').digestOf('key')).not.toBe(new Memory('b').digestOf('key'));
+	expect(digestOf('a', 'key')).not.toBe(digestOf('b', 'key'));
 });

@@ -1,0 +1,21 @@
+import { listOf, oneOf } from '../../core/input';
+import { ROLES } from '../../findings/kinds/kind';
+import { PRIORITIES, type Assessment } from '../../findings/priority';
+import type { ParsedRecord } from '../../findings/record';
+import { rankOf, SEVERITIES } from '../../findings/severity';
+import type { Parameters } from '../reader';
+import { MIN_PRIORITY, MIN_SEVERITY, ROLE_FILTER } from './parameters';
+
+export type Filter = (record: ParsedRecord, assessment: Assessment) => boolean;
+
+/** The filters let through what they cannot judge, since a filtered record never comes again. */
+export function readFilters(options: Parameters): Filter {
+	const minRank = rankOf(options.optional(MIN_SEVERITY, oneOf(SEVERITIES)) ?? 'unknown');
+	const lowestPriority = options.optional(MIN_PRIORITY, oneOf(PRIORITIES)) ?? 'P4';
+	const roles = options.required(ROLE_FILTER, listOf(oneOf(ROLES)));
+	return ({ ownSeverity }, { role = 'unknown', priority, isCertain }) => {
+		if (ownSeverity && rankOf(ownSeverity) < minRank) return false;
+		const hasWantedRole = roles.length === 0 || role === 'unknown' || roles.includes(role);
+		return !isCertain || (hasWantedRole && priority <= lowestPriority);
+	};
+}

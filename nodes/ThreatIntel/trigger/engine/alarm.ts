@@ -1,0 +1,60 @@
+import { Fault, type FaultCode } from '../../core/fault';
+import { HOUR_MS, MINUTE_MS } from '../../core/time';
+import type { Failure } from './types';
+
+const PATIENCE_MS = 15 * MINUTE_MS;
+const WAIT_FOR_IDLE_POLL_MS = 5 * MINUTE_MS;
+
+/** One fault for each cause: the first, with the number of others like it. */
+export function byCause(failures: Failure[]): Fault[] {
+	const codes = new Set(failures.map(({ fault }) => fault.code));
+	return [...codes].flatMap((code) => {
+		const [first, ...others] = failures.filter(({ fault }) => fault.code === code);
+		if (!first || others.length === 0) return first?.fault ?? [];
+		const { message, cure, details } = first.fault;
+		return new Fault(code, `${message} (and ${others.length} more with the same cause)`, cure, details);
+	});
+}
+
+/** How a poll's reads have gone. */
+export interface Report {
+	failures: Failure[];
+	hasReadAnything: boolean;
+	/** Whether the poll says nothing about what has this key. */
+	isUntried(key: string): boolean;
+}
+
+/** Decides when a failure becomes a poll's error, which starts the user's error workflow. */
+export class Alarm {
+	private readonly failing = new Map<string, { since: number; fault: Fault }>();
+	private readonly raisedAt = new Map<FaultCode, number>();
+	private dueSince?: number;
+
+	/** Whatever was tried and did not fail has worked. Any reply shows that the account works, for all targets. */
+	note({ failures, isUntried, hasReadAnything }: Report, now: number): void {
+		const earlier = new Map(this.failing);
+		for (const [key, { fault }] of earlier)
+			if (!isUntried(key) || (fault.isAccountWide && hasReadAnything)) this.failing.delete(key);
+		for (const { key, fault } of failures)
+			this.failing.set(key, { since: earlier.get(key)?.since ?? now, fault });
+
+		// A cause that has gone is news if it comes back.
+		const causes = new Set([...this.failing.values()].map(({ fault }) => fault.code));
+		for (const code of this.raisedAt.keys()) if (!causes.has(code)) this.raisedAt.delete(code);
+	}
+
+	/** An error takes the place of a poll's items, so it waits a little for a poll that has none. */
+	raise(failures: Failure[], isIdle: boolean, now: number): Fault | undefined {
+		// The distance, since a clock that was set back must not silence the alarm.
+		const ageOf = (time: number) => Math.abs(now - time);
+		const isDue = ({ key, fault }: Failure) =>
+			ageOf(this.raisedAt.get(fault.code) ?? Infinity) >= HOUR_MS &&
+			(!fault.isTransient || ageOf(this.failing.get(key)?.since ?? now) >= PATIENCE_MS);
+		const [fault] = byCause(failures.filter(isDue));
+		this.dueSince = fault && (this.dueSince ?? now);
+		if (!fault || (!isIdle && ageOf(this.dueSince ?? now) < WAIT_FOR_IDLE_POLL_MS)) return undefined;
+		this.raisedAt.set(fault.code, now);
+		this.dueSince = undefined;
+		return fault;
+	}
+}

@@ -1,0 +1,184 @@
+import type { Page } from '../../api/envelope';
+import { textOf, type JsonRecord } from '../../core/json';
+import { isLeak } from '../../core/kinds';
+import { LIMITS } from '../../core/limits';
+import { DAY_MS } from '../../core/time';
+import type { ParsedRecord } from '../../findings/record';
+import { rankOf } from '../../findings/severity';
+import type { Status } from '../../findings/status';
+import { entryOf, hasEntry } from '../state/entries';
+import type { Progress, State } from '../state/schema';
+import type { Member } from './enrol';
+import { TargetMemory, type Layer, type Recollection } from './memory';
+import type { Outbox } from './outbox';
+import type { Carried, Census, Plan } from './types';
+
+/** From "unknown" to "info" is no rise worth a ticket. */
+const LOWEST_RANK = rankOf('info');
+
+/** What all targets of one poll share. */
+export interface Surroundings {
+	state: State;
+	carried: Carried;
+	plan: Plan;
+	shared: Layer;
+	outbox: Outbox;
+	now: number;
+}
+
+/** What a page tells its reader. */
+export interface Verdict {
+	/** Records that the trigger had not seen, and those of them that the baseline silenced. */
+	fresh: number;
+	silenced: number;
+	/** Records that the baseline had seen already. In a list that merely shifts, they lead the page. */
+	repeats: number;
+	isScattered: boolean;
+	/** A row that the scan under way has had on another page. */
+	hasMovedRow: boolean;
+}
+
+type Outcome = 'fresh' | 'silenced' | 'repeat' | 'known';
+
+/** Whether a record was there before its target was watched, as far as its date tells. */
+function predates({ time }: ParsedRecord, { mode, since }: Progress, now: number): boolean {
+	if (time === undefined) return true;
+	const isFirstLook = since > now;
+	// A date that is far ahead can only be a wrong one.
+	if (mode !== 'emitSince' && time > now + (isFirstLook ? LIMITS.pollMs : DAY_MS)) return true;
+	// A date without a time of day may stand for any moment of it.
+	const isWholeDay = mode === 'skipExisting' && !isFirstLook && time % DAY_MS === 0;
+	return time + (isWholeDay ? DAY_MS : 0) < since;
+}
+
+/** Says what each record of one target is, and collects what the poll would learn. It changes no state. */
+export class Classifier {
+	readonly memory: TargetMemory;
+	/** By entry: the exposure findings that this poll has seen, with their outlines if `resolved` is chosen. */
+	readonly listed = new Map<string, JsonRecord | undefined>();
+	/** Entries of resolved findings that are back, where nobody is to hear of it. */
+	readonly returned: string[] = [];
+	readonly hasInventory: boolean;
+	census?: Census;
+	filtered = 0;
+
+	constructor(
+		private readonly member: Member,
+		private readonly around: Surroundings,
+	) {
+		const { state, plan, shared, carried } = around;
+		this.memory = new TargetMemory(member, shared, state, plan);
+		this.hasInventory = plan.policy.hasStatuses && !isLeak(member.target.kind);
+		this.census = carried.censuses.get(member.target.key);
+	}
+
+	beginScan(): void {
+		this.census = this.hasInventory ? new Map() : undefined;
+	}
+
+	/** Only a baseline's own scan silences: what turns up behind it has arrived since, and waits for its end. */
+	classify({ records, number }: Page, progress: Progress, isScan: boolean): Verdict {
+		const isBaseline = progress.mode === 'skipExisting' || progress.mode === 'emitSince';
+		const isInGap = progress.gaps?.some(
+			([from, to]) => number >= Math.floor(from) && number <= Math.ceil(to),
+		);
+		const onOld = isInGap || (isBaseline && isScan) ? 'silence' : isBaseline ? 'wait' : 'emit';
+		const verdict = { fresh: 0, silenced: 0, repeats: 0, isScattered: false, hasMovedRow: false };
+
+		for (const raw of records) {
+			const record = this.member.target.parse(raw);
+			if (!record.isFinding) continue;
+			const entry = this.hasInventory ? this.list(record) : undefined;
+			if (entry && isScan && this.hasMoved(entry, raw, number)) verdict.hasMovedRow = true;
+			const outcome = this.judge(record, entry, progress, onOld);
+			if (outcome === 'fresh') verdict.fresh++;
+			if (outcome === 'silenced') verdict.silenced++;
+			if (outcome === 'repeat') verdict.repeats++;
+			if (outcome === 'repeat' && verdict.silenced > 0) verdict.isScattered = true;
+		}
+		return verdict;
+	}
+
+	private list(record: ParsedRecord): string {
+		const { plan, state } = this.around;
+		const entry = entryOf(state.salt, plan.assess(record, false).group.id, record.key);
+		this.listed.set(entry, plan.policy.statuses.includes('resolved') ? record.outline : undefined);
+		return entry;
+	}
+
+	/** Counts a row in. One that comes twice has pushed another out of the scan's sight. */
+	private hasMoved(entry: string, raw: JsonRecord, page: number): boolean {
+		const row = `${textOf(raw.id) ?? ''} on `;
+		const earlier = this.census?.get(entry);
+		this.census?.set(entry, row + page);
+		return earlier !== undefined && earlier.startsWith(row) && earlier !== row + page;
+	}
+
+	private judge(
+		record: ParsedRecord,
+		entry: string | undefined,
+		progress: Progress,
+		onOld: 'silence' | 'wait' | 'emit',
+	): Outcome {
+		const { memory, around } = this;
+		const known = memory.recall(record);
+		const rank = rankOf(record.severity);
+
+		if (known.rank < 0) {
+			if (onOld === 'emit' || !predates(record, progress, around.now))
+				return this.offer(record, known, 'new', entry, progress) ? 'fresh' : 'known';
+			if (onOld === 'wait') return 'known';
+			memory.own.learn(known.ownDigest, rank, memory.claimsOf(record));
+			return 'silenced';
+		}
+
+		if (progress.relearns) memory.own.learn(known.ownDigest, known.rank, memory.claimsOf(record));
+		if (entry && hasEntry(around.state.resolved ?? '', entry))
+			return this.offer(record, known, 'reopened', entry, progress) ? 'fresh' : 'known';
+		if (rank > Math.max(known.rank, LOWEST_RANK) && record.ownSeverity)
+			this.offer(record, known, 'escalated', entry, progress);
+		return known.isOwn ? 'repeat' : 'known';
+	}
+
+	/** Puts a record into the outbox, or counts it as seen if it is not wanted. False if it is waiting already. */
+	private offer(
+		record: ParsedRecord,
+		known: Recollection,
+		found: Status,
+		entry: string | undefined,
+		{ mode, since }: Progress,
+	): boolean {
+		const { plan, outbox, carried, shared } = this.around;
+		const { key: targetKey } = this.member.target;
+		const [digest, rank] = [known.sharedDigest, rankOf(record.severity)];
+		const waitingRank = outbox.rankOf(digest);
+		if (waitingRank >= rank || carried.held.get(targetKey)?.has(digest + BigInt(rank))) return false;
+
+		const claims = this.memory.claimsOf(record);
+		const isRelisted = found === 'new' && this.memory.knowsAll(claims) && record.claims.mayBeOldNews;
+		const status = isRelisted ? 'relisted' : found;
+		const assessment = plan.policy.statuses.includes(status) ? plan.assess(record, isRelisted) : undefined;
+		if (assessment && plan.isWanted(record, assessment)) {
+			const { priority, group } = assessment;
+			const mayBeOld =
+				status === 'new' && mode === 'watching' && priority !== 'P1' && (record.time ?? -Infinity) < since;
+			outbox.offer({
+				targetKey,
+				record,
+				status,
+				priority,
+				groupId: group.id,
+				digest,
+				rank,
+				claims,
+				entry,
+				mayBeOld,
+			});
+		} else {
+			shared.learn(digest, rank, claims);
+			if (entry && status === 'reopened') this.returned.push(entry);
+			this.filtered++;
+		}
+		return waitingRank < 0;
+	}
+}

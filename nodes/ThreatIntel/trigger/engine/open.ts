@@ -1,0 +1,109 @@
+import { randomBytes } from 'node:crypto';
+import { migrate } from '../state/migration';
+import { STATE_FORMAT, type Progress, type State, type TargetState } from '../state/schema';
+import { tagOf, toDigest } from '../state/seenSet';
+import type { Plan } from './types';
+
+/** A state, and a warning for each baseline that had to start again. */
+export interface Opened {
+	state: State;
+	warnings: string[];
+}
+
+/** A baseline that lets through only what is dated after this moment. */
+export const silentBaseline = (time: number): Progress => ({ mode: 'skipExisting', since: time + 1 });
+
+export const mapTargets = (
+	state: State,
+	change: (target: TargetState, name: string) => TargetState,
+): State => ({
+	...state,
+	targets: Object.fromEntries(
+		Object.entries(state.targets).map(([name, target]) => [name, change(target, name)]),
+	),
+});
+
+/** Sets all digests aside. Those of records that are still listed come back with each target's next full scan. */
+export const retire = (state: State): State =>
+	mapTargets(
+		{ ...state, seen: undefined, retired: state.seen, retiredIdentity: state.identity },
+		(target) => ({
+			...target,
+			seen: undefined,
+			retired: target.seen,
+			progress: { ...target.progress, relearns: true, owesScan: true },
+		}),
+	);
+
+function tagsOfIdFields(salt: string, { idFields }: Plan): State['idFields'] {
+	const named = Object.entries(idFields).filter(([, fields]) => fields);
+	return Object.fromEntries(named.map(([kind, fields]) => [kind, tagOf(salt, fields)]));
+}
+
+function fresh(plan: Plan, isRestart: boolean): State {
+	const salt = randomBytes(18).toString('base64url');
+	return {
+		...{ version: STATE_FORMAT, revision: 0, salt, datasets: {}, targets: {} },
+		service: tagOf(salt, plan.baseUrl),
+		idFields: tagsOfIdFields(salt, plan),
+		identity: plan.policy.identity,
+		hasSucceeded: isRestart,
+		isRestart,
+	};
+}
+
+/** With other ID fields, every record of the kind would look new. */
+function withIdFields(state: State, plan: Plan, now: number): Opened {
+	const idFields = tagsOfIdFields(state.salt, plan);
+	const kindOf = (name: string) => name.slice(0, name.indexOf(':'));
+	const kinds = [...new Set(Object.keys(state.targets).map(kindOf))];
+	const changed = kinds.filter((kind) => idFields[kind] !== state.idFields[kind]);
+	const restart = (target: TargetState, name: string) =>
+		changed.includes(kindOf(name))
+			? { ...target, progress: silentBaseline(now), inventory: undefined }
+			: target;
+	return {
+		state: mapTargets({ ...state, idFields }, restart),
+		warnings: changed.map(
+			(kind) =>
+				`The ID fields of ${kind} records have changed, so the trigger takes a new, silent baseline of them.`,
+		),
+	};
+}
+
+/** Claims that were made with another key match nothing, so they are learned again. */
+function withClaimKey(state: State, plan: Plan): State {
+	const claimKey = plan.policy.hasStatuses ? toDigest(plan.keyedHash(state.salt)).toString(36) : undefined;
+	if (claimKey === state.claimKey) return state;
+	return mapTargets({ ...state, claimKey, claims: undefined }, (target) => ({
+		...target,
+		claims: undefined,
+		progress: { ...target.progress, relearns: true },
+	}));
+}
+
+function fit(state: State | undefined, plan: Plan, now: number): Opened {
+	const restart = (why: string) => ({
+		state: fresh(plan, true),
+		warnings: [
+			`${why}, so the trigger takes a new, silent baseline. To fill the gap, use Threat Intel > Finding > Get Many.`,
+		],
+	});
+	if (!state) return restart('The saved state cannot be read');
+	if (state.service !== tagOf(state.salt, plan.baseUrl))
+		return state.hasSucceeded
+			? restart('The base URL has changed')
+			: { state: fresh(plan, false), warnings: [] };
+
+	const { identity } = plan.policy;
+	if (state.identity === identity) return withIdFields(state, plan, now);
+	if (identity === 'rowId') return restart('The saved state is that of a later node version');
+	return { state: { ...retire(state), identity, idFields: tagsOfIdFields(state.salt, plan) }, warnings: [] };
+}
+
+/** The state to go on from, brought in line with the credential and the node's version. */
+export function openState(cached: State | undefined, stored: unknown, plan: Plan, now: number): Opened {
+	const isFirst = !cached && stored === undefined;
+	const { state, warnings } = fit(isFirst ? fresh(plan, false) : (cached ?? migrate(stored, now)), plan, now);
+	return { state: withClaimKey(state, plan), warnings };
+}

@@ -1,0 +1,136 @@
+import type { JsonRecord } from '../../core/json';
+import { countGroupOf } from '../state/entries';
+import type { Report } from './alarm';
+import { brake, roomOf } from './brake';
+import type { Surroundings } from './classify';
+import { commit, type Changes } from './commit';
+import { enrol, type Member } from './enrol';
+import { failuresOf } from './failures';
+import { beat, type Pulse } from './heartbeat';
+import { takeStock } from './inventory';
+import { Layer } from './memory';
+import { cap, Outbox, rank } from './outbox';
+import { readAll } from './read';
+import type { TargetReader } from './reader';
+import type { Scheduler } from './schedule';
+import type { Failure, Find, Plan, Snapshot } from './types';
+
+export interface Round extends Report {
+	snapshot: Snapshot;
+	items: JsonRecord[];
+	statusItem?: JsonRecord;
+	/** The state holds something that a restart must not lose, though there may be nothing to emit. */
+	mustSave: boolean;
+}
+
+/** The service refuses a target that was taken off its watchlist since the last look-up, and that is no fault. */
+async function excuseRemoved(readers: TargetReader[], plan: Plan, scheduler: Scheduler): Promise<void> {
+	for (const reader of readers) {
+		const { target } = reader.member;
+		const isNewlyRefused = reader.fault?.code === 'scope' && !scheduler.standingOf(target.key).wasRefused;
+		if (isNewlyRefused && !target.isTyped && !(await plan.isStillWatched(target))) reader.fault = undefined;
+	}
+}
+
+function toFinds({ taken }: Changes, members: Member[], { state }: Snapshot): Find[] {
+	const byKey = new Map(members.map((member) => [member.target.key, member]));
+	return taken.map(({ record, status, entry, targetKey }) => {
+		const { target, name } = byKey.get(targetKey) as Member;
+		const inventory = state.targets[name]?.inventory;
+		const open = entry && inventory?.isCounted ? countGroupOf(inventory.open, entry) : null;
+		return { record, status, target, ...(entry && { open }) };
+	});
+}
+
+function pulseOf(
+	{ readers, taken }: Changes,
+	{ carried }: Snapshot,
+	failures: Failure[],
+	around: Surroundings,
+	scheduler: Scheduler,
+): Pulse {
+	const { plan, state, now } = around;
+	const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
+	const lastReadAt = readers.map(({ member }) => scheduler.standingOf(member.target.key).readAt);
+	const failing = new Set(failures.map(({ key }) => key.split(': ')[0]));
+	return {
+		requests: plan.lookUpRequests + sum(readers.map(({ requests }) => requests)),
+		emitted: taken.length,
+		filtered: sum(readers.map(({ classifier }) => classifier.filtered)),
+		waiting: carried.waiting.length + sum([...carried.held.values()].map(({ size }) => size)),
+		readAt: readers.map(({ pagesRead }, index) => (pagesRead > 0 ? now : lastReadAt[index])),
+		// After a restart, a target was last read when the state was last saved, or later.
+		longestWaitMs: Math.max(
+			0,
+			...readers.map(
+				({ progress }, index) =>
+					now - (lastReadAt[index] ?? Math.max(state.revision || now, Math.min(progress.since, now))),
+			),
+		),
+		failing: readers.filter(({ member }) => failing.has(member.target.key)).length,
+		failures,
+	};
+}
+
+/** One poll: schedule, read and classify, rank, cap, commit, present. `opened` is left as it is. */
+export async function playRound(
+	opened: Snapshot,
+	plan: Plan,
+	scheduler: Scheduler,
+	now: number,
+): Promise<Round> {
+	const { policy } = plan;
+	const { state, carried, members, mustSave } = enrol(opened.state, opened.carried, plan, now);
+	const around = { state, carried, plan, now, shared: new Layer(state), outbox: new Outbox(carried.waiting) };
+
+	const jobs = scheduler.schedule(members, plan, now);
+	const readers = await readAll(jobs, around);
+	await excuseRemoved(readers, plan, scheduler);
+	const stock = takeStock(readers, around);
+
+	const candidates = [
+		...around.outbox.candidates,
+		...[...stock.values()].flatMap((stocktake) => stocktake.candidates),
+	];
+	const ranked = rank(candidates, (key) => scheduler.standingOf(key).served);
+	const { passed, held } = brake(
+		ranked,
+		new Map(members.map(({ target, stored }) => [target.key, roomOf(stored, policy, now)])),
+	);
+	const changes = { readers, stock, held, ...cap(passed, policy.maxPerPoll, plan.isGrouped) };
+
+	const committed = commit(changes, around);
+	const failures = [...plan.failures, ...failuresOf(readers, committed, policy, now)];
+	const { tally, item } = beat(
+		state.tally,
+		pulseOf(changes, committed, failures, around, scheduler),
+		policy.heartbeatMs,
+		now,
+	);
+	scheduler.settle(
+		readers,
+		changes.taken.map(({ targetKey }) => targetKey),
+		plan,
+		now,
+	);
+
+	const isUntried = ({ requests, ranOutOfTime, hasAdvancedScan }: TargetReader) =>
+		requests === 0 || (ranOutOfTime && !hasAdvancedScan);
+	const untried = new Set(readers.filter(isUntried).map(({ member }) => member.target.key));
+	const movesBaseline = ({ member, hasAdvancedScan }: TargetReader) =>
+		hasAdvancedScan && ['skipExisting', 'emitSince'].includes(member.stored.progress.mode);
+	return {
+		snapshot: { ...committed, state: { ...committed.state, tally } },
+		items: plan.present(toFinds(changes, members, committed)),
+		statusItem: item,
+		mustSave:
+			mustSave ||
+			readers.some(
+				(reader) =>
+					movesBaseline(reader) || reader.classifier.returned.length > 0 || stock.get(reader)?.mustSave,
+			),
+		failures,
+		hasReadAnything: readers.some(({ pagesRead }) => pagesRead > 0),
+		isUntried: (key) => untried.has(key),
+	};
+}

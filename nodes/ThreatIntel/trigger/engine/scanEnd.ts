@@ -1,0 +1,79 @@
+import type { Ending } from '../../api/paging';
+import { Fault } from '../../core/fault';
+import { LIMITS } from '../../core/limits';
+import type { PageRange, Scan } from '../state/schema';
+import { isRound, type TargetReader } from './reader';
+
+/** In an order that changes with every request a pass sees two thirds of a list, so one calm pass proves little. */
+const CALM_PASSES = 5;
+const MAX_PASSES = 40;
+
+type WalkEnding = Ending | 'stopped' | Fault;
+
+/** The pages that a scan has not read: those it stepped over, and those that the list claims and does not send. */
+function unreadPages({ skipped = [], last, pageSize, nextPage }: Scan, ending: WalkEnding): PageRange[] {
+	const lastSkip = skipped.at(-1);
+	if (ending === 'refused' && lastSkip?.[1] === nextPage - 1)
+		return [...skipped.slice(0, -1), [lastSkip[0], Math.max(lastSkip[1], last?.lastPage ?? LIMITS.pages)]];
+	// After a short page it is rather the total that is wrong.
+	const breaksOff =
+		ending === 'ended' && last?.lastPage && last.size === pageSize && nextPage <= last.lastPage;
+	return breaksOff ? [...skipped, [nextPage, last.lastPage ?? nextPage]] : skipped;
+}
+
+/** Starts a baseline again where it may have missed records, since those would later pass for new. */
+function beginsAnotherPass(reader: TargetReader, scan: Scan): boolean {
+	const { isUnsure, passes = 0, calmPassesOwed = 1 } = scan;
+	const owed = isUnsure ? (passes === 0 ? 1 : CALM_PASSES) : calmPassesOwed - 1;
+	if (!reader.isInBaseline || owed === 0 || passes >= MAX_PASSES) return false;
+	for (const field of ['last', 'pageSize', 'skipped', 'isDisturbed', 'isUnsure'] as const) delete scan[field];
+	Object.assign(scan, { nextPage: 1, passes: passes + 1, calmPassesOwed: owed });
+	reader.classifier.beginScan();
+	return true;
+}
+
+/** Says how a scan has ended, and leaves the target's progress as the next check needs it. */
+export function endScan(reader: TargetReader, scan: Scan, ending: WalkEnding): 'again' | 'done' {
+	const { progress } = reader;
+	const { last, pageSize = 0 } = scan;
+	reader.hasAdvancedScan = true;
+	if (scan.missing !== undefined) {
+		delete progress.scan;
+		return 'done';
+	}
+
+	const unread = unreadPages(scan, ending);
+	// Some services promise more after every full page, so only a list that ends somewhere new is in doubt.
+	const endsEarly =
+		ending === 'ended' && last?.hasMore && last.size === pageSize && last.number !== progress.lastPage;
+	if (endsEarly && !scan.skipped) [scan.isDisturbed, scan.isUnsure] = [true, scan.isUnsure || !scan.passes];
+	if (beginsAnotherPass(reader, scan)) return 'again';
+
+	const size = last ? (last.number - 1) * pageSize + last.size : 0;
+	const isWholeNow = scan.startedAt === reader.around.now && reader.firstPage !== undefined;
+	const mayHideMore = ending === 'refused' && isRound(size) && unread.length === 0;
+	const overlapsUnread = ([from, to]: PageRange) =>
+		unread.some((range) => from <= range[1] + 1 && to >= range[0] - 1);
+	const gaps = reader.isInBaseline ? unread : (progress.gaps ?? []).filter(overlapsUnread);
+	const outrunsTotal = last?.total !== undefined && !scan.isDisturbed && size > last.total;
+	const total = outrunsTotal ? size : (reader.firstPage?.total ?? size);
+
+	Object.assign(progress, {
+		mode: reader.isInBaseline ? 'watching' : progress.mode,
+		scannedAt: scan.startedAt,
+		scan: undefined,
+		lastPage: last?.number ?? 1,
+		lastDigest: last?.digest,
+		// After a scan of several polls, the checks know better what is accounted for.
+		total: isWholeNow && !reader.isChecked && !scan.isDisturbed ? total : (progress.total ?? total),
+		outrunsTotal: outrunsTotal || undefined,
+		unreadablePage: unread[0]?.[0],
+		clampedAt: mayHideMore || (progress.clampedAt === size && !outrunsTotal) ? size : undefined,
+		gaps: gaps.length > 0 ? gaps : undefined,
+		relearns: (progress.relearns && (!scan.relearns || scan.isDisturbed)) || undefined,
+	});
+	reader.isChecked ||= isWholeNow;
+	const isTruncated = unread.length > 0 || progress.clampedAt !== undefined || ending instanceof Fault;
+	reader.scanEnding = isTruncated ? 'truncated' : scan.isDisturbed ? 'disturbed' : 'complete';
+	return 'done';
+}

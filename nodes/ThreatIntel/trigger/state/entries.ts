@@ -1,0 +1,47 @@
+import { hash } from 'node:crypto';
+
+/**
+ * An inventory's entry stands for one exposure finding: six characters of its group's digest, and six of its
+ * own. A list of them is one sorted string, so that a group's entries lie side by side.
+ */
+const HALF = 6;
+const WIDTH = 2 * HALF;
+
+const half = (salt: string, text: string) => hash('sha256', salt + text, 'base64').slice(0, HALF);
+
+export const entryOf = (salt: string, groupId: string, key: string): string =>
+	half(salt, groupId) + half(salt, key);
+
+export const countEntries = (list: string): number => list.length / WIDTH;
+
+export const entriesIn = (list: string): string[] =>
+	Array.from({ length: countEntries(list) }, (_, index) => list.slice(index * WIDTH, (index + 1) * WIDTH));
+
+/** How many entries sort before a text. */
+function positionOf(list: string, text: string): number {
+	let [low, high] = [0, countEntries(list)];
+	while (low < high) {
+		const middle = (low + high) >>> 1;
+		if (list.slice(middle * WIDTH, (middle + 1) * WIDTH) < text) low = middle + 1;
+		else high = middle;
+	}
+	return low;
+}
+
+export const hasEntry = (list: string, entry: string): boolean =>
+	list.startsWith(entry, positionOf(list, entry) * WIDTH);
+
+export function countGroupOf(list: string, entry: string): number {
+	const group = entry.slice(0, HALF);
+	return positionOf(list, `${group}~`) - positionOf(list, group);
+}
+
+export function changeEntries(list: string, added: Iterable<string>, removed: Iterable<string> = []): string {
+	const additions = [...new Set(added)].filter((entry) => !hasEntry(list, entry));
+	const removals = new Set(removed);
+	if (additions.length + removals.size === 0) return list;
+	return [...entriesIn(list), ...additions]
+		.filter((entry) => !removals.has(entry))
+		.sort()
+		.join('');
+}

@@ -1,0 +1,182 @@
+import { isRecord } from '../../core/json';
+import type { FindingRules } from '../../findings/rules';
+import { isIntact } from './seenSet';
+
+/** Every later release must open this format, so a change needs a new number and a migration. */
+export const STATE_FORMAT = 2;
+
+/** The first three last until a target's existing records are dealt with, and are named after that choice. */
+const MODES = ['skipExisting', 'emitSince', 'emitExisting', 'watching'] as const;
+
+export type Mode = (typeof MODES)[number];
+
+/** From page, to page. Arrivals at a list's front move a range by parts of a page. */
+export type PageRange = [number, number];
+
+/** A walk through a list, which may take many polls. */
+export type Scan = {
+	startedAt: number;
+	nextPage: number;
+	/** Only in a search for records that the total tells of. The search ends when they are found. */
+	missing?: number;
+	/** It reads a baseline or known news, and so costs none of the allowance. */
+	isExempt?: boolean;
+	/** The target's `relearns` was set when it began. */
+	relearns?: boolean;
+	/** What the last page read said of the list. */
+	last?: {
+		number: number;
+		size: number;
+		digest: string;
+		hasMore?: boolean;
+		total?: number;
+		lastPage?: number;
+	};
+	pageSize?: number;
+	/** A page that fails while the first does not, and in how many polls it has. */
+	failing?: { page: number; polls: number };
+	skipped?: PageRange[];
+	/** The list moved under it, so that it may have missed records. */
+	isDisturbed?: boolean;
+	/** Of a baseline: it has missed records, or may have, so that another pass must follow. */
+	isUnsure?: boolean;
+	/** Of a baseline: the passes before this one, and how many more must find nothing. */
+	passes?: number;
+	calmPassesOwed?: number;
+};
+
+/** How far a target has been read. Its reader alone moves it on. */
+export type Progress = {
+	mode: Mode;
+	/** Records dated from this time on are news. Others may be old. */
+	since: number;
+	/** When the last finished full scan began. */
+	scannedAt?: number;
+	scan?: Scan;
+	/** A full scan must follow, whatever the schedule says. */
+	owesScan?: boolean;
+	/** Records that are known already must be learned again, for a new key, identity or a smaller state. */
+	relearns?: boolean;
+	/** How many records of the list are accounted for. */
+	total?: number;
+	/** Where the list last ended, and a digest of that page. */
+	lastPage?: number;
+	lastDigest?: string;
+	/** Where a burst at the list's front was left unfinished. */
+	frontPage?: number;
+	/** The list goes on past its total, which is therefore of no use. */
+	outrunsTotal?: boolean;
+	/** The first page that the last full scan could not read. */
+	unreadablePage?: number;
+	/** A round total behind which records seem to be hidden. */
+	clampedAt?: number;
+	/** Pages that the baseline could not read. What turns up on them is not news. */
+	gaps?: PageRange[];
+};
+
+/** The exposure findings that a target lists. */
+export type Inventory = {
+	/** A digest of the query, since findings that a new one leaves out are not fixed. */
+	query: string;
+	open: string;
+	/** By entry: since when complete reads have lacked it, and how many. */
+	absent: Record<string, [since: number, reads: number]>;
+	/** Whether a complete read has been through it. */
+	isCounted?: boolean;
+	/** JSON by entry of what a resolved finding is made from. It is text, as n8n walks every object on loading. */
+	outlines?: string;
+	outlineCount?: number;
+};
+
+/** Packed sets of digests: of records, of the logins and cards in them, and of records before they are relearned. */
+export type Memory = { seen?: string; claims?: string; retired?: string };
+
+/** Its memory holds what its baseline silenced, and goes with it. */
+export type TargetState = Memory & {
+	progress: Progress;
+	/** Of exposure: a digest of its domain's name, which outlives the domain's ID. */
+	domain?: string;
+	inventory?: Inventory;
+	/** Records were read and not delivered. Only the process has them, so another must read them again. */
+	hasWaiting?: boolean;
+	/** When records that may be old were emitted, and how many. */
+	released?: Array<[time: number, count: number]>;
+	leftAt?: number;
+};
+
+/** Counts since the last status item. */
+export type Tally = {
+	since: number;
+	polls: number;
+	requests: number;
+	emitted: number;
+	filtered: number;
+	longestWaitMs: number;
+};
+
+/** Its own memory holds what was emitted or filtered, for all targets. */
+export type State = Memory & {
+	version: typeof STATE_FORMAT;
+	/** It rises with every change. */
+	revision: number;
+	salt: string;
+	/** Digests of the base URL, by kind of the overridden fields that identity uses, and of the claims' key. */
+	service: string;
+	idFields: Record<string, string>;
+	claimKey?: string;
+	identity: FindingRules['identity'];
+	/** While `retired` sets are in use: the identity that they were made with. */
+	retiredIdentity?: FindingRules['identity'];
+	wasCompacted?: boolean;
+	hasSucceeded: boolean;
+	/** By kind and source: when it was first asked for, until all of its first targets have been met. */
+	datasets: Record<string, number | 'met'>;
+	/** It replaces a state that was lost, so its first baselines are silent whatever the node says. */
+	isRestart?: boolean;
+	/** By kind and digest. */
+	targets: Record<string, TargetState>;
+	/** The entries of findings that were resolved and have not come back. */
+	resolved?: string;
+	tally?: Tally;
+};
+
+const isPage = (value: unknown) => Number.isInteger(value) && Number(value) >= 1;
+const isText = (value: unknown) => typeof value === 'string';
+const areAbsentOr = (isValid: (value: unknown) => boolean, ...values: unknown[]) =>
+	values.every((value) => value === undefined || isValid(value));
+
+const isScan = (scan: unknown) =>
+	isRecord(scan) && isPage(scan.nextPage) && areAbsentOr(Number.isFinite, scan.missing);
+
+const isProgress = (progress: unknown) =>
+	isRecord(progress) &&
+	MODES.some((mode) => mode === progress.mode) &&
+	Number.isFinite(progress.since) &&
+	areAbsentOr(Number.isFinite, progress.scannedAt, progress.total) &&
+	areAbsentOr(isPage, progress.lastPage, progress.frontPage) &&
+	areAbsentOr(isScan, progress.scan);
+
+const isInventory = (inventory: unknown) =>
+	isRecord(inventory) && isText(inventory.open) && isRecord(inventory.absent);
+
+const isTargetState = (target: unknown) =>
+	isRecord(target) &&
+	isProgress(target.progress) &&
+	areAbsentOr(isInventory, target.inventory) &&
+	areAbsentOr(isIntact, target.seen, target.claims, target.retired);
+
+export const isState = (value: unknown): value is State =>
+	isRecord(value) &&
+	value.version === STATE_FORMAT &&
+	Number.isFinite(value.revision) &&
+	[value.salt, value.service].every(isText) &&
+	[value.idFields, value.datasets].every(isRecord) &&
+	isRecord(value.targets) &&
+	Object.values(value.targets).every(isTargetState) &&
+	areAbsentOr(isIntact, value.seen, value.claims, value.retired);
+
+/** Zero for an older format, and -1 for no state. */
+export function revisionOf(stored: unknown): number {
+	if (stored === undefined) return -1;
+	return isRecord(stored) && typeof stored.revision === 'number' ? stored.revision : 0;
+}

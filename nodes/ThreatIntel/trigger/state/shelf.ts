@@ -1,0 +1,68 @@
+import { isRecord } from '../../core/json';
+import type { StateCache } from './cache';
+import { revisionOf, type State } from './schema';
+
+const SHELF = 'threatIntelTriggers';
+
+type Slot = { name: string; state: unknown };
+
+/** A trigger of the same workflow that has polled in this process. */
+export interface Sibling {
+	id: string;
+	name: string;
+	cache: Pick<StateCache<{ state: State }>, 'newerThan'>;
+}
+
+export interface StaticData {
+	workflow: Record<string, unknown>;
+	node: Record<string, unknown>;
+	/** When n8n read the workflow's data from its database, at the earliest. */
+	loadedAt: number;
+}
+
+/**
+ * Where a trigger's state lies in n8n's static data. n8n keys node data by name, so the state is kept in the
+ * workflow's data under the node's ID. Durable cursors are keyed by ID already, and carry node data alone.
+ */
+export class Shelf {
+	constructor(
+		private readonly data: StaticData,
+		private readonly node: { id: string; name: string },
+		private readonly siblings: () => Sibling[],
+	) {}
+
+	load(): unknown {
+		const { slots, node } = this;
+		// A node that replaces another under the same name takes over, as it would take over node data.
+		const slot = slots[node.id] ?? Object.values(slots).find(({ name }) => name === node.name);
+		const inNodeData = this.data.node.state;
+		return revisionOf(inNodeData) > revisionOf(slot?.state) ? inNodeData : slot?.state;
+	}
+
+	/** Only an assignment tells n8n that the data has changed, and none is made if it has not. */
+	save(state: State): void {
+		const { data, slots, node } = this;
+		// n8n watches static data through a proxy with this property. A cursor is a plain copy.
+		if (!('__dataChanged' in data.node)) {
+			if (revisionOf(data.node.state) !== state.revision) data.node.state = state;
+			return;
+		}
+		const own = slots[node.id];
+		if (own?.name === node.name && revisionOf(own.state) === state.revision) return;
+
+		const next = { ...slots };
+		// n8n saves a workflow's data whole, from copies that each trigger holds, so each brings the others' up to date.
+		for (const { id, name, cache } of this.siblings()) {
+			const newer = cache.newerThan(next[id]?.state, data.loadedAt);
+			if (newer) next[id] = { name, state: newer };
+		}
+		const others = Object.entries(next).filter(([, { name }]) => name !== node.name);
+		data.workflow[SHELF] = { ...Object.fromEntries(others), [node.id]: { name: node.name, state } };
+		if ('state' in data.node) delete data.node.state;
+	}
+
+	private get slots(): Record<string, Slot> {
+		const shelf = this.data.workflow[SHELF];
+		return isRecord(shelf) ? (shelf as Record<string, Slot>) : {};
+	}
+}
