@@ -1,17 +1,22 @@
 import { parseArgs } from 'node:util';
 import { leakOneOfEach, seeded, startSandbox } from './index';
+import { CREDENTIAL_SHAPES } from './shapes';
 
 async function main(): Promise<void> {
 	const { values } = parseArgs({
 		options: {
 			port: { type: 'string', default: '4010' },
 			'leak-seconds': { type: 'string', default: '60' },
+			shape: { type: 'string', default: 'flat' },
 		},
 	});
 	const leakSeconds = Number(values['leak-seconds']);
 	if (!(leakSeconds >= 0)) throw new Error('--leak-seconds takes a number of seconds, or 0 for no new leaks');
 
-	const sandbox = await startSandbox({ port: Number(values.port) });
+	const credentialShape = CREDENTIAL_SHAPES.find((shape) => shape === values.shape);
+	if (!credentialShape) throw new Error(`--shape takes one of: ${CREDENTIAL_SHAPES.join(', ')}`);
+
+	const sandbox = await startSandbox({ port: Number(values.port), credentialShape });
 	console.log(`Base URL  ${sandbox.url}`);
 	console.log(`API key   ${sandbox.apiKey}`);
 	console.log(`Watching  ${[...seeded.domains, ...seeded.bins, seeded.executiveEmail].join(', ')}`);

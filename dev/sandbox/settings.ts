@@ -1,4 +1,5 @@
 import type { ApiRequest } from './http';
+import type { CredentialShape } from './shapes';
 
 export type Order = 'newestFirst' | 'oldestFirst' | 'shuffled' | 'unstable';
 export type Envelope = 'data' | 'bare' | 'named' | 'wrapped';
@@ -10,6 +11,8 @@ export interface Settings {
 	/** Of leak and exposure records, by when they were added. `shuffled` holds still; `unstable` differs with each request. */
 	order: Order;
 	pageSize: number;
+	/** The fields in which credentials are served. They are stored, added and altered as flat ones. */
+	credentialShape: CredentialShape;
 	latencyMs: number;
 	quotas: { domain: number; keyword: number; bin: number };
 	billingDenied: boolean;
@@ -47,6 +50,7 @@ export function defaultSettings(): Settings {
 		acceptedKey: 'sandbox-key-4f9c2e7a1b6d',
 		order: 'newestFirst',
 		pageSize: 100,
+		credentialShape: 'flat',
 		latencyMs: 0,
 		quotas: { domain: 50, keyword: 50, bin: 50 },
 		billingDenied: false,

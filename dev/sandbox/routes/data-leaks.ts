@@ -1,6 +1,7 @@
 import type { RecordKind } from '../generators';
 import { Refusal, requiredQuery, type ApiRequest, type Fields, type Route } from '../http';
 import type { Service } from '../service';
+import { inShape } from '../shapes';
 import { sameText } from '../watchlists';
 import { recordListRoute, type Selection } from './record-lists';
 
@@ -70,9 +71,13 @@ export function dataLeakRoutes(service: Service): Route[] {
 		const target = watchedTarget(service, request, field);
 		return { key: target, load: () => service.records.stored(kind, target) };
 	};
+	const shaped = (selection: Selection): Selection => ({
+		...selection,
+		serve: (record) => inShape(service.settings.credentialShape, record),
+	});
 	return [
-		list('credentials', 'credentials', ofTarget('credential', 'domain')),
-		list('credentials/email', 'credentials', (request) => credentialsOfEmail(service, request)),
+		list('credentials', 'credentials', (request) => shaped(ofTarget('credential', 'domain')(request))),
+		list('credentials/email', 'credentials', (request) => shaped(credentialsOfEmail(service, request))),
 		list('documents', 'documents', ofTarget('document', 'domain')),
 		list('paymentcards/bins', 'cards', ofTarget('card', 'bin')),
 		{

@@ -1,4 +1,4 @@
-import { Refusal, type ApiRequest, type Route } from '../http';
+import { Refusal, type ApiRequest, type Fields, type Route } from '../http';
 import { pageOf, type ListStyle, type Sliceable } from '../pages';
 import type { StoredRecord } from '../records';
 import type { Service } from '../service';
@@ -7,6 +7,8 @@ import type { Service } from '../service';
 export interface Selection {
 	key: string;
 	load(): StoredRecord[];
+	/** How a stored record is served. */
+	serve?(record: Fields): Fields;
 }
 
 function withinDates(records: StoredRecord[], fromDate?: string, toDate?: string): StoredRecord[] {
@@ -28,14 +30,15 @@ function ordered({ records, settings }: Service, selection: Selection, request: 
 		const isShuffled = order === 'shuffled' || order === 'unstable';
 		return isShuffled ? selected.toSorted((a, b) => a.shuffleRank - b.shuffleRank) : selected;
 	});
+	const serve = (record: Fields) => selection.serve?.(record) ?? record;
 	const fromEnd = (offset: number) => Math.max(list.length - offset, 0);
 	return {
 		length: list.length,
 		slice(start, end) {
-			if (order === 'unstable') return records.sample(list, Math.min(end, list.length) - start);
+			if (order === 'unstable') return records.sample(list, Math.min(end, list.length) - start).map(serve);
 			const page =
 				order === 'newestFirst' ? list.slice(fromEnd(end), fromEnd(start)).reverse() : list.slice(start, end);
-			return page.map(({ fields }) => fields);
+			return page.map(({ fields }) => serve(fields));
 		},
 	};
 }

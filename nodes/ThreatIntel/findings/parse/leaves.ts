@@ -48,7 +48,7 @@ export interface Leaf {
 	row?: Row;
 }
 
-const VALUE_NAMES = new Set(['value', 'values', 'val']);
+const isValueName = (name: string) => name.length <= 6 && /^val(ues?)?$/i.test(name);
 const LABEL_NAMES = ['name', 'key', 'field', 'fieldname', 'attribute', 'label', 'type', 'kind'];
 const COOKIE_ATTRIBUTE = /^(path|hostkey|(is)?httponly|(is)?secure|samesite|expir(es|y|ation).*)$/;
 const TELLING_TYPE = /pass|secret|token|cookie|hash|mail|card|user|login/i;
@@ -78,10 +78,11 @@ export function leavesOf(record: JsonRecord): Leaf[] {
 	if (cache.size > MAX_CACHED_PLACES) cache = { root: new Place(), size: 0 };
 	const leaves: Leaf[] = [];
 
-	const addFields = (holder: JsonRecord, place: Place, row?: Row) => {
-		const isLabelled = (name: string) => !place.holdsCookies && VALUE_NAMES.has(compact(name));
-		const valueName = Object.keys(holder).find(isLabelled);
+	const addFields = (holder: JsonRecord, place: Place, outer?: Row, isElement = false) => {
+		const valueName = place.holdsCookies ? undefined : Object.keys(holder).find(isValueName);
 		const label = valueName && labelOf(holder, holder === record);
+		// A list of labelled values is one object, written another way.
+		const row = isElement && (!label || label === 'cookie') ? { parent: outer } : outer;
 		for (const name in holder) {
 			const goesBy = label && (name === valueName ? label : roleBeside(label, name));
 			add(holder[name], place.child(name, goesBy), row);
@@ -89,7 +90,7 @@ export function leavesOf(record: JsonRecord): Leaf[] {
 	};
 
 	const add = (value: Json | undefined, place: Place, row?: Row, isElement = false) => {
-		if (isRecord(value)) addFields(value, place, isElement ? { parent: row } : row);
+		if (isRecord(value)) addFields(value, place, row, isElement);
 		else if (Array.isArray(value)) {
 			// In a list of pairs such as ['email', …] the second goes by the first.
 			const [first] = value;

@@ -19,7 +19,11 @@ function statedRoles(reading: Reading): Map<Row | undefined, Role> {
 	const isPointed = reading.overrides.role !== undefined;
 	const finds = isPointed
 		? reading.all('role').filter(({ rank }) => rank < 0)
-		: [...reading.all('role').toSorted((a, b) => a.rank - b.rank), ...reading.all('category')];
+		: [
+				...reading.all('role').toSorted((a, b) => a.rank - b.rank),
+				...reading.all('category'),
+				...reading.all('passwordType'),
+			];
 	const roles = new Map<Row | undefined, Role>();
 	for (const { row, text } of finds) {
 		const role = roleOfWord(text);

@@ -160,7 +160,7 @@ function unwrap(named: string[][]): string[][] {
 		.filter(({ length }) => length > 0);
 	const inner = levels.at(-1)?.at(-1) ?? '';
 	const isItsBody =
-		all.at(-1) === 'body' && (isSecretConcept(inner) || inner === 'credential' || inner === 'line');
+		inner === 'line' || (all.at(-1) === 'body' && (isSecretConcept(inner) || inner === 'credential'));
 	return isWrapping(all.at(-1)) && !isItsBody ? [...levels, [UNKNOWN]] : levels;
 }
 
