@@ -47,12 +47,14 @@ jobs:
           path: ~/.cache/n8n-nodes-threat-intel
           key: n8n-${{ matrix.n8n }}-${{ hashFiles('dev/n8n/install.ts') }}
       # The runner comes with Chromium.
-      - run: sudo apt-get update && sudo apt-get install -y postgresql redis-server
+      - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends postgresql redis-server samba-ad-dc samba-ad-provision
       # Installing from a git URL, which one test does, needs it.
       - run: npm install --global npm@11
       - run: npm ci --ignore-scripts
       - run: npm run demo -- --once
-      - run: npm run test:e2e
+      # As root, since Samba's domain controller binds the LDAP ports. Git must then trust the runner's checkout.
+      - run: git config --global --add safe.directory '*'
+      - run: sudo --preserve-env env "PATH=$PATH" "HOME=$HOME" npm run test:e2e
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:

@@ -5,6 +5,8 @@ import {
 	type IPollFunctions,
 } from 'n8n-workflow';
 import { searchWatchlists } from './n8n/pickers';
+import { EVENTS } from './n8n/scope/parameters';
+import { labelsOf } from './n8n/subtitle';
 import { TRIGGER_OUTPUTS, TRIGGER_PROPERTIES } from './trigger/parameters';
 import { poll } from './trigger/poll';
 import { sample } from './trigger/sample';
@@ -17,7 +19,7 @@ export class ThreatIntelTrigger implements INodeType {
 		group: ['trigger'],
 		version: [1, 2],
 		defaultVersion: 2,
-		subtitle: '={{[].concat($parameter["events"]).join(", ")}}',
+		subtitle: `=${labelsOf('events', EVENTS.options)}`,
 		description: 'Watch for leaked credentials, leaked cards and exposed systems',
 		defaults: { name: 'Threat Intel Trigger' },
 		polling: true,

@@ -1,7 +1,19 @@
-import { startN8n, waitFor, type N8n } from '../../dev/n8n';
+import { chain, freePort, startN8n, waitFor, type N8n } from '../../dev/n8n';
 import { seeded, startSandbox, type Sandbox } from '../../dev/sandbox';
 import { Editor } from './support/editor';
+import { ACTION_TYPE, credentialFor, setNode, START } from './support/nodes';
 import { isN8n1 } from './support/version';
+
+const PANEL_SEARCHES = [
+	'credentials',
+	'leaked credentials',
+	'vulnerabilities',
+	'watchlist',
+	'domain',
+	'password',
+	'BIN',
+	'leak',
+];
 
 let n8n: N8n;
 let sandbox: Sandbox;
@@ -12,15 +24,21 @@ beforeAll(async () => {
 	n8n = await startN8n();
 	editor = await Editor.signIn(n8n);
 });
+afterEach(() => editor.screenshot(`end of ${expect.getState().currentTestName}`));
 afterAll(() => Promise.all([editor?.close(), n8n?.close(), sandbox.close()]));
 
 async function addTrigger() {
 	await editor.newWorkflow();
-	await editor.searchPanel('leak');
+	for (const words of PANEL_SEARCHES) {
+		await editor.searchPanel('nothing by this name');
+		await editor.panelItem('Threat Intel').waitFor({ state: 'hidden' });
+		await editor.searchPanel(words);
+		await editor.panelItem('Threat Intel').waitFor();
+	}
 	await editor.panelItem('Threat Intel').click();
 	const event = editor.panelItem(/^On .*leaked credential/);
 	await event.waitFor();
-	await editor.screenshot('1-panel-triggers');
+	await editor.picture('panel');
 	await event.click();
 }
 
@@ -29,11 +47,31 @@ async function createCredential() {
 		await editor.part('node-credentials-select').click();
 		await editor.part('node-credentials-select-item-new').click();
 	} else await editor.part('node-credentials-empty-state').getByRole('button').click();
-	await editor.part('parameter-input-baseUrl').getByRole('textbox').fill(sandbox.url);
-	await editor.part('parameter-input-apiKey').locator('input').fill(sandbox.apiKey);
-	await editor.screenshot('2-credential');
-	await editor.part('credential-save-button').click();
 	const dialog = editor.part('editCredential-modal');
+	const save = async (baseUrl: string) => {
+		await editor.part('parameter-input-baseUrl').getByRole('textbox').fill(baseUrl);
+		await editor.part('credential-save-button').click();
+	};
+	const expectFailure = async (baseUrl: string, message: RegExp) => {
+		await save(baseUrl);
+		const details = dialog.getByText(message).filter({ visible: true });
+		const more = dialog.getByText('More details').filter({ visible: true });
+		await waitFor('the failure', async () => {
+			// The banner of the try before may still be there.
+			if (await more.isVisible()) await more.dispatchEvent('click', {}, { timeout: 1000 }).catch(() => {});
+			return await details.isVisible();
+		});
+	};
+	await editor.part('parameter-input-apiKey').locator('input').fill(sandbox.apiKey);
+	await editor.part('parameter-input-baseUrl').getByRole('textbox').fill('https://api.example.com');
+	await editor.picture('credential', dialog);
+	await expectFailure('not a URL', /Base URL is not a valid address/);
+	await expectFailure(
+		`http://127.0.0.1:${await freePort()}`,
+		isN8n1 ? /refused the connection/ : /^\s*ECONNREFUSED\s*$/,
+	);
+	expect(await dialog.innerText()).toMatch(/ECONNREFUSED, ENOTFOUND: nothing answers there.*Diagnose/s);
+	await save(sandbox.url);
 	// n8n 2 closes the dialog by itself once the credential's test has passed.
 	if (isN8n1) {
 		await dialog.getByText('Connection tested successfully').waitFor();
@@ -52,9 +90,8 @@ async function testTrigger() {
 	expect(passwords.filter(({ password }) => output.includes(String(password)))).toEqual([]);
 
 	await editor.part('output-panel').getByTestId('radio-button-schema').click();
-	// The README's picture is this one from n8n 2.
 	if (!isN8n1) await editor.widenOutput();
-	await editor.screenshot('3-trigger-output');
+	await editor.picture('editor');
 	await editor
 		.part('node-parameters')
 		.locator('.param-options, [data-test-id=collection-parameter-add]')
@@ -67,6 +104,7 @@ async function testTrigger() {
 
 async function addAndRunAction() {
 	await editor.nextStep();
+	await editor.node('Threat Intel Trigger').getByText('Leaked Credential', { exact: true }).waitFor();
 	await editor.searchPanel('Threat Intel');
 	await editor.panelItem('Threat Intel').click();
 	await editor.panelItem('Get vulnerabilities').waitFor();
@@ -103,14 +141,82 @@ async function findCredentialInHttpRequest() {
 }
 
 test('a new user adds both nodes, connects, picks from lists and runs steps', async () => {
-	try {
-		await addTrigger();
-		await createCredential();
-		await testTrigger();
-		await addAndRunAction();
-		await pickEntryToUpdate();
-		await findCredentialInHttpRequest();
-	} finally {
-		await editor.screenshot('8-last');
+	await addTrigger();
+	await createCredential();
+	await testTrigger();
+	await addAndRunAction();
+	await pickEntryToUpdate();
+	await findCredentialInHttpRequest();
+});
+
+describe('in a workflow in New York', () => {
+	const LEAKS = {
+		'ninth@dated.example': '2025-12-10T02:00:00Z',
+		'tenth@dated.example': '2025-12-11T03:00:00Z',
+	};
+
+	beforeAll(async () => {
+		sandbox.watchlists.watch('domain', 'dated.example');
+		for (const [email, created_at] of Object.entries(LEAKS))
+			sandbox.records.add('credential', 'dated.example', { email, created_at });
+
+		const credential = await credentialFor(n8n, sandbox);
+		const action = (name: string, parameters, typeVersion = 2) => ({
+			name,
+			type: ACTION_TYPE,
+			typeVersion,
+			credential,
+			parameters,
+		});
+		const dated = {
+			resource: 'dataLeak',
+			operation: 'getCredentials',
+			domain: 'dated.example',
+			filters: { fromDate: '', toDate: '' },
+		};
+		const workflow = chain('New York', [
+			START,
+			setNode('Names', JSON.stringify({ site: 'example.org' })),
+			action('Dropped', { resource: 'exposure', operation: 'getVulnerabilities', limit: 1 }),
+			action('Version 2', dated),
+			action('Version 1', dated, 1),
+		]);
+		const { id } = await n8n.workflows.create({ ...workflow, settings: { timezone: 'America/New_York' } });
+		// The first test leaves changes unsaved.
+		editor.page.on('dialog', (dialog) => dialog.accept());
+		await editor.openWorkflow(id);
+	});
+
+	test('a name dropped on a picker is resolved, and the subtitle gives labels', async () => {
+		await editor.node('Dropped').getByText('Get Vulnerabilities: Exposure').waitFor();
+		await editor.openNode('Names');
+		await editor.runStep();
+		await editor.closeNode();
+		await editor.openNode('Dropped');
+		await editor.drop('site', 'domainId');
+		const mode = editor.part('rlc-mode-selector').locator('input');
+		await waitFor('the switch to By ID', async () => (await mode.inputValue()) === 'By ID');
+		expect(await editor.runStep()).toContain(
+			sandbox.records.list('vulnerability', 'example.org').at(-1)?.host,
+		);
+		await editor.closeNode();
+	});
+
+	async function zoneHints() {
+		await editor.part('parameter-input-toDate').waitFor();
+		return (await editor.part('node-parameters').innerText()).match(/In (UTC|the workflow's time zone)/g);
 	}
+
+	test("version 2 reads picked dates in the workflow's zone, and version 1 says UTC", async () => {
+		await editor.openNode('Version 2');
+		expect(await zoneHints()).toEqual(Array(2).fill("In the workflow's time zone"));
+		await editor.pickDate('fromDate', '2025-12-10 00:00:00');
+		await editor.pickDate('toDate', '2025-12-11 00:00:00');
+		const output = await editor.runStep();
+		expect(Object.keys(LEAKS).filter((email) => output.includes(email))).toEqual(['tenth@dated.example']);
+		await editor.closeNode();
+
+		await editor.openNode('Version 1');
+		expect(await zoneHints()).toEqual(['In UTC', 'In UTC']);
+	});
 });

@@ -1,9 +1,9 @@
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { chromium, selectors, type Locator, type Page } from 'playwright-core';
 import type { N8n } from '../../../dev/n8n';
 import { findProgram } from './programs';
 
-const SCREENSHOTS = resolve(__dirname, '../../../test-results');
+const CHECKOUT = resolve(__dirname, '../../..');
 
 const HIDE_TOASTS = '.el-notification { display: none !important }';
 
@@ -45,9 +45,62 @@ export class Editor {
 		return this.page.getByTestId(testId).filter({ visible: true });
 	}
 
-	async screenshot(name: string): Promise<void> {
-		const path = join(SCREENSHOTS, `n8n-${this.n8n.release.version}`, `${name}.png`);
-		await this.page.screenshot({ path, animations: 'disabled', style: HIDE_TOASTS });
+	async screenshot(
+		name: string,
+		folder = `test-results/n8n-${this.n8n.release.version}`,
+		part?: Locator,
+	): Promise<void> {
+		const path = resolve(CHECKOUT, folder, `${name}.png`);
+		await (part ?? this.page).screenshot({ path, animations: 'disabled', style: HIDE_TOASTS });
+	}
+
+	/** A screenshot that the docs show. `npm run pictures` writes it to them. */
+	async picture(name: string, part?: Locator): Promise<void> {
+		await this.screenshot(name, process.env.PICTURES, part);
+	}
+
+	async openWorkflow(id: string): Promise<void> {
+		await this.page.goto(`${this.n8n.url}/workflow/${id}`);
+	}
+
+	node(name: string): Locator {
+		return this.page.locator(`[data-test-id=canvas-node][data-node-name="${name}"]`);
+	}
+
+	async openNode(name: string): Promise<void> {
+		await this.node(name).dblclick();
+		await this.part('node-parameters').waitFor();
+	}
+
+	async closeNode(): Promise<void> {
+		await this.page.getByTestId(/^(ndv-close-button|back-to-canvas)$/).click();
+		await this.part('node-parameters').waitFor({ state: 'hidden' });
+	}
+
+	async pickDate(parameter: string, date: string): Promise<void> {
+		const input = this.part(`parameter-input-${parameter}`).locator('input').first();
+		await input.fill(date);
+		await input.press('Enter');
+		await this.finishEdit();
+	}
+
+	/** Drags a field of the input onto a picker. */
+	async drop(field: string, parameter: string): Promise<void> {
+		await this.part('ndv-input-panel')
+			.locator(`[data-target=mappable][data-name="${field}"]`)
+			.first()
+			.hover();
+		await this.page.mouse.down();
+		const box = await this.part(`resource-locator-${parameter}`).boundingBox();
+		await this.page.mouse.move(box.x + box.width * 0.7, box.y + box.height / 2, { steps: 8 });
+		await this.page.mouse.up();
+		await this.finishEdit();
+	}
+
+	/** n8n takes a value over only once its field has lost the focus and a pause has passed. */
+	private async finishEdit(): Promise<void> {
+		await this.part('node-parameters').getByText('Operation', { exact: true }).click();
+		await this.page.waitForTimeout(1000);
 	}
 
 	async newWorkflow(): Promise<void> {
@@ -56,7 +109,7 @@ export class Editor {
 	}
 
 	async nextStep(): Promise<void> {
-		await this.page.getByTestId(/^(ndv-close-button|back-to-canvas)$/).click();
+		await this.closeNode();
 		await this.part('canvas-handle-plus').last().click();
 	}
 

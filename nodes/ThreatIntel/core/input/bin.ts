@@ -16,6 +16,8 @@ export const parseBin: Parser<string> = (value) => {
 
 	if (/^\d{6,8} ?(?:-|\/|to|\.\.) ?\d{1,8}$/.test(text))
 		refuse('looks like a range of BINs', 'Give each BIN of the range in full.');
+	if (/^\d[.,]\d+e\+?\d+$/i.test(text))
+		refuse('is not a valid BIN: a spreadsheet may have rounded it', 'Format the column as text.');
 	if (/^\d{6,8}(?:[,;] ?\d{6,8})+$/.test(text))
 		refuse('holds several BINs', 'Give one BIN here, and an item for each further one.');
 	if (/\d{12}/.test(text.replace(/[ -]/g, ''))) {

@@ -54,6 +54,8 @@ export const dateParser =
 		const text = parseToken(typeof toJSON === 'function' ? (toJSON.call(value) ?? 'invalid') : value);
 		if (/^\d{13}$/.test(text)) return Number(text);
 		if (/^1\d{9}(?:\.\d+)?$/.test(text)) return Math.round(Number(text) * 1000);
+		if (/^\d{5}(?:\.\d+)?$/.test(text))
+			refuse("is not a valid date, but may be a spreadsheet's day number", 'Format the column as dates.');
 
 		const { local, offset } = toIso(text.replace(/\s+/g, ' '));
 		const time =

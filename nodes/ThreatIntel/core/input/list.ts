@@ -14,7 +14,9 @@ const GAP = /\s* \s*|(?!\s\d{3}(?!\d))\s+/;
 /** The comma in `Doe, Ann <ann@example.com>` separates nothing. */
 const DISPLAY_NAME = /(?:"[^"<>]*" *|(?<=^|[,;>\t\n\r])[^<>@;\t\n\r]+)(?=<[^<>]*@)/g;
 /** Not #N/A: that is a formula that failed, and it may have had a value. */
-const NO_VALUE = /^(?:n\/a|n\.a\.|na|none|null|tbd|and|&|[\p{Pd}=]+|\(blank\)|#\s.*)$/iu;
+const NO_VALUE = /^(?:n\/a|n\.a\.|na|none|null|tbd|and|&|[\p{Pd}=]+|\(blank\))$/iu;
+/** A comment, a Markdown fence, or Excel's note of its separator. */
+const NO_DATA_LINE = /^(?:#\s|```\w*\s*$|sep=.\s*$)/;
 const HEADER_WORD =
 	/^(?:(?:sub)?domain|(?:web)?site|host(?:name)?|url|e?mail|e|address(?:es)?|[bi]in|card|range|prefix|id|name|number|value|list|of|our|watched|company|staff|executive)s?$/i;
 
@@ -26,6 +28,11 @@ function isHeading(text: string): boolean {
 	const words = text.split(/[\s"'_:()-]+/).filter(Boolean);
 	return /^[^.@\d]+:$/.test(text) || (words.length > 0 && words.every((word) => HEADER_WORD.test(word)));
 }
+
+const isTitle = (line: string, accepts: Accepts): boolean =>
+	/^\p{L}+(?: [^\s.@,;]+){2,}[,;\t]*$/u.test(line) &&
+	!isHeading(line) &&
+	!entriesOf(line, accepts).some(accepts);
 
 /** The lines of a list, or the one column of a pasted table that holds the values. */
 function cellsOf(lines: string[], accepts: Accepts): string[] {
@@ -71,8 +78,9 @@ function wordsOf(entry: string, accepts: Accepts): string[] {
 }
 
 function entriesOf(cell: string, accepts: Accepts): string[] {
-	return cell
-		.split(SEPARATOR)
+	const parts = cell.split(SEPARATOR);
+	const hasThousands = /^"?\d+(?:,\d{3})+"?$/.test(cell) && !parts.some(accepts);
+	return (hasThousands ? [cell] : parts)
 		.map((entry) => withoutMarker(entry.trim()))
 		.filter((entry) => entry && (accepts(entry) || !NO_VALUE.test(entry)))
 		.flatMap((entry) => wordsOf(entry, accepts));
@@ -88,11 +96,13 @@ function split(value: unknown, accepts: Accepts): unknown[] {
 		.replace(INVISIBLE_MARKS, '')
 		.replace(DISPLAY_NAME, ' ')
 		.split(LINE_END)
-		.filter((line) => line.trim() && !/^#\s/.test(line))
+		.filter((line) => line.trim() && !NO_DATA_LINE.test(line))
 		// A word processor puts a tab after the bullet.
 		.map((line) => (/^\s*\S+\t/.test(line) ? withoutMarker(line) : line));
 	if (lines.length > 1 && lines.every((line, index) => new RegExp(`^${index + 1}\\.\\S`).test(line)))
 		refuse('has numbers that may be numbering or part of the values', 'Remove the numbering, or use commas.');
+	if (lines.length > 1 && isTitle(lines[0] ?? '', accepts))
+		refuse('starts with a line that is a title, or no valid value', 'Remove that line, or correct it.');
 	const isDashed = lines.length > 1 && lines.every((line) => line.startsWith('-'));
 	return cellsOf(isDashed ? lines.map((line) => line.slice(1)) : lines, accepts).flatMap((cell) =>
 		entriesOf(cell, accepts),

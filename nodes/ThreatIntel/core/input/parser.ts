@@ -31,6 +31,8 @@ export const parseText: Parser<string> = (value) => {
 /** Text that would silently mean something else if the extra column or line were read as part of it. */
 function parseCell(value: unknown): string {
 	const text = parseText(value);
+	if (/^#(?:N\/A|(?:REF|VALUE|DIV\/0|NUM|NULL|ERROR|SPILL)!|NAME\?)$/.test(text))
+		refuse("is a spreadsheet's error", 'Correct the formula in that cell.');
 	if (text.includes('\t')) refuse('holds several columns', 'Paste only the column with the values.');
 	if (/[\r\n]/.test(text))
 		refuse('holds several lines', 'Give one value here, and an item for each further one.');
