@@ -3,6 +3,7 @@ import { measureCost } from './cost';
 import { closeN8n } from './in-n8n';
 import { measureMillion } from './million';
 import { measurePolls } from './polls';
+import { measureRanking } from './ranking';
 import { measureReads } from './reads';
 import { duration, toTable, type Row } from './report';
 import { measureState } from './state';
@@ -10,6 +11,7 @@ import { measureState } from './state';
 /** In the order in which they run: those that need no n8n first, while nothing else is busy. */
 const SECTIONS: Record<string, () => Row[] | Promise<Row[]>> = {
 	million: measureMillion,
+	ranking: measureRanking,
 	state: measureState,
 	cost: measureCost,
 	reads: measureReads,

@@ -20,6 +20,7 @@ test('the node has the resources and operations that saved workflows name', () =
 		...{ domain: synced, bin: synced, asset: synced, keyword: synced, ransomGroup: entry, executive: synced },
 		dataLeak: ['getCards', 'getCredentials', 'getCredentialsByEmail', 'getDocuments', 'getStats', 'getUser'],
 		exposure: ['getCves', 'getHosts', 'getPorts', 'getSubdomains', 'getVulnerabilities'],
+		finding: ['getAll', 'lookUp'],
 		service: ['diagnose', 'getHealth'],
 	});
 });

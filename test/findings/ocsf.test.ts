@@ -101,3 +101,44 @@ test('revealed secrets stand in the unmapped record alone', () => {
 		false,
 	]);
 });
+
+test('in version 2 an event happens when it is emitted, and the record was first seen earlier', () => {
+	expect(eventOf('credential', RECORDS.credential, { version: 2 })).toMatchObject({
+		time: NOW,
+		finding_info: { first_seen_time: Date.parse(RECORDS.credential.created_at) },
+	});
+});
+
+test.each([
+	[
+		'resolved',
+		{
+			activity_id: 3,
+			activity_name: 'Close',
+			type_uid: 200203,
+			status_id: 4,
+			status: 'Resolved',
+			unmapped: { record: null },
+		},
+	],
+	['reopened', { activity_id: 2, status_id: 1, status_detail: 'reopened' }],
+])('a %s finding changes the same event', (status, attributes) => {
+	const { uid } = eventOf('vulnerability').finding_info;
+	expect(eventOf('vulnerability', RECORDS.vulnerability, { status })).toMatchObject({
+		...attributes,
+		finding_info: { uid },
+	});
+});
+
+test('priority, group, device and malware have their places', () => {
+	const record = { ...RECORDS.credential, malware_family: 'Lumma' };
+	expect(eventOf('credential', record)).toMatchObject({
+		risk_level_id: 4,
+		risk_level: 'Critical',
+		metadata: { correlation_uid: outputOf('credential', record).group.id },
+		device: { name: 'LAPTOP-7' },
+		malware: [{ name: 'Lumma' }],
+		unmapped: { priority: 'P1' },
+	});
+	expect(eventOf('cve')).toMatchObject({ risk_level_id: 3, metadata: { profiles: ['security_control'] } });
+});

@@ -126,14 +126,18 @@ const FACT_LINES = {
 	slack: /^\*([\w ]+):\* (.*)$/,
 };
 
-test.each(TEXT_FORMATS)('hostile text stays text and within the limits, as %s', (textFormat) => {
+const STYLES = TEXT_FORMATS.flatMap((textFormat) =>
+	['finding', 'group'].map((output) => [output, textFormat]),
+);
+
+test.each(STYLES)('hostile text stays text and within the limits, in a %s as %s', (output, textFormat) => {
 	const property = fc.property(hostileRecord, ([kind, record]) => {
-		const { title, description } = outputOf(kind, record, { textFormat });
+		const { title, description } = outputOf(kind, record, { output, textFormat });
 		expectInert(title);
 		expect([
 			title.length <= 160,
 			description.length <= 2900,
-			/^[A-Z]/.test(title),
+			/^[A-Z\d]/.test(title),
 			/^[A-Z]/.test(description),
 		]).toEqual([true, true, true, true]);
 

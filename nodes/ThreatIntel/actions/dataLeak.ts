@@ -50,7 +50,7 @@ export const dataLeak: Resource = {
 			},
 			fields: [requiredField(domain), optionsOfRead()],
 			async run(parameters, run) {
-				const query = { domain: parameters.required(domain.field, domain.parse) };
+				const query = { domain: parameters.required(domain.field, parameters.parsers.domain) };
 				return [
 					withNumericVictimTypes(
 						await requestOne(parameters, run, { method: 'GET', path: ROUTES.leakStats, query }),

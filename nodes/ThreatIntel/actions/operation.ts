@@ -4,10 +4,12 @@ import type { JsonRecord } from '../core/json';
 import type { Connection } from '../n8n/connection';
 import type { Directory } from '../n8n/locators';
 import type { Parameters } from '../n8n/reader';
+import type { Workspace } from '../n8n/scope/workspace';
 
 /** What all items of one execution share. */
 export interface Run extends Connection {
 	directory: Directory;
+	workspace: Workspace;
 }
 
 /** An output item or a failure, with the input item that it came from. */
@@ -22,7 +24,8 @@ interface Described {
 export interface ItemOperation extends Described {
 	/** Writes go one at a time, in the order of the items. */
 	isWrite?: boolean;
-	run(parameters: Parameters, run: Run): Promise<JsonRecord[]>;
+	/** A fault among the items is a part that failed while the others are good. */
+	run(parameters: Parameters, run: Run): Promise<Array<JsonRecord | Fault>>;
 }
 
 /** An operation that needs to see all input items at once. */

@@ -1,11 +1,21 @@
 import type { INodeProperties } from 'n8n-workflow';
 import { DATASETS, type Dataset } from '../api/datasets';
+import { someOf } from '../core/input';
 import type { JsonRecord } from '../core/json';
 import { openList, selectRecords } from '../api/lists';
-import type { FindingContext } from '../findings/finding';
+import type { Find, FindingContext } from '../findings/finding';
 import { ParsedRecord } from '../findings/record';
 import { DOMAIN_ID, WATCHED_DOMAIN } from '../n8n/locators';
-import { holding, OUTPUT, readPresenter, REVEAL_SECRETS, TEXT_FORMAT } from '../n8n/output';
+import {
+	holding,
+	OPTIONS,
+	OUTPUT,
+	readPresenter,
+	readStaffSites,
+	REVEAL_SECRETS,
+	STAFF_SITES,
+	TEXT_FORMAT,
+} from '../n8n/output';
 import type { Parameters } from '../n8n/reader';
 import {
 	DATE_FILTERS,
@@ -25,32 +35,63 @@ interface Extras {
 	isDomainOptional?: boolean;
 }
 
-/** What to ask the service about, and what to call it in a finding. */
-interface Question {
-	query: JsonRecord;
-	target: string;
-	domain?: string;
+/** The domains, addresses, BINs or domain ID to ask the service about. Undefined stands for all domains. */
+async function readValues(
+	{ source }: Dataset,
+	{ isDomainOptional }: Extras,
+	parameters: Parameters,
+	{ directory }: Run,
+): Promise<Array<string | undefined>> {
+	if (source === 'domainId')
+		return [(await directory[isDomainOptional ? 'optional' : 'required'](parameters, WATCHED_DOMAIN))?.id];
+	const { field, parse } = VALUES[source];
+	return parameters.required(field, someOf(source === 'domain' ? parameters.parsers.domain : parse));
 }
 
-async function readQuestion(
-	{ source }: Dataset,
-	extras: Extras,
-	parameters: Parameters,
+interface Setting {
+	domain?: string;
+	context: FindingContext;
+}
+
+/** A plain record needs no look-up. */
+const NO_SETTING: Setting = {
+	context: {
+		status: 'new',
+		target: '',
+		watchlists: [],
+		organisation: { domains: new Set(), executives: new Set(), staffSites: new Set(), isComplete: false },
+		now: 0,
+	},
+};
+
+/** Never the label that From List saved, which may be another domain's by now. */
+async function domainNameOf(id: string, { workspace, version }: Run): Promise<string | undefined> {
+	const { fault } = await workspace.listing('domainId');
+	// Where the domain is part of a finding's ID, going on without it would file the finding twice.
+	if (fault?.isTransient && version.identity === 'content')
+		throw fault.about('Looking up the watched domains');
+	return await workspace.domainName(id);
+}
+
+/** What the trigger would know about the same target, so that both give the same findings. */
+async function lookUpSetting(
+	{ kind, source }: Dataset,
+	value: string | undefined,
+	staffSites: string[],
 	run: Run,
-): Promise<Question> {
-	if (source !== 'domainId') {
-		const value = parameters.required(VALUES[source].field, VALUES[source].parse);
-		return { query: { [source]: value }, target: value, domain: source === 'domain' ? value : undefined };
-	}
-	const domain = await run.directory[extras.isDomainOptional ? 'optional' : 'required'](
-		parameters,
-		WATCHED_DOMAIN,
-	);
-	if (!domain) return { query: {}, target: 'all domains' };
+): Promise<Setting> {
+	const { workspace } = run;
+	const [name, watchlists, organisation] = await Promise.all([
+		value && source === 'domainId' ? domainNameOf(value, run) : value,
+		value ? workspace.watchlistsOf(source, value) : [],
+		workspace.organisation(staffSites, value && source === 'domain' ? [value] : [], {
+			hasPeople: kind === 'credential',
+		}),
+	]);
+	const target = name ?? (value ? `domain ID ${value}` : 'all domains');
 	return {
-		query: { domainId: domain.id },
-		target: domain.name ?? `domain ID ${domain.id}`,
-		domain: domain.name,
+		domain: source === 'bin' ? undefined : name,
+		context: { status: 'new', target, watchlists, organisation, now: Date.now() },
 	};
 }
 
@@ -76,7 +117,7 @@ export function recordsOperation(
 			...LIMIT_FIELDS,
 			OUTPUT,
 			holding(FILTERS, ...serviceFilters, ...(dataset.isDated ? DATE_FILTERS : [])),
-			optionsOfRead(REVEAL_SECRETS, TEXT_FORMAT),
+			optionsOfRead(REVEAL_SECRETS, TEXT_FORMAT, ...(dataset.kind === 'credential' ? [STAFF_SITES] : [])),
 		],
 
 		async run(parameters, run) {
@@ -90,34 +131,42 @@ export function recordsOperation(
 				...readServiceFilters(filters, serviceFilters),
 				...range.query,
 			};
-			const limit = readLimit(parameters);
-			const { present } = readPresenter(parameters, run);
-			const question = await readQuestion(dataset, extras, parameters, run);
+			let wanted = readLimit(parameters);
+			const { output, isGrouped, presentInTurns } = readPresenter(parameters, run);
+			const staffSites = readStaffSites(parameters.within(OPTIONS));
 
-			const read = (record: JsonRecord) =>
-				new ParsedRecord(dataset.kind, record, { rules: run.version, overrides });
-			const list = openList(client, dataset, { ...query, ...question.query }, (record) => read(record).key);
-			const keeps = (record: JsonRecord) => range.isOpen || range.includes(read(record).time);
-			const organisation = {
-				domains: new Set(question.domain ? [question.domain] : []),
-				executives: new Set<string>(),
-				staffSites: new Set<string>(),
-				isComplete: true,
-			};
-			const context = {
-				status: 'new',
-				target: question.target,
-				watchlists: [],
-				organisation,
-				now: Date.now(),
-			} satisfies FindingContext;
-
-			// Each page is masked while the next ones are still on their way.
 			const pages: JsonRecord[][] = [];
-			for await (const records of selectRecords(list, { concurrency: client.concurrency, limit, keeps })) {
-				pages.push(present(records.map((record) => ({ record: read(record), context }))));
+			const toGroup: Find[][] = [];
+			for (const value of await readValues(dataset, extras, parameters, run)) {
+				if (wanted <= 0) break;
+				let setting = output === 'record' ? NO_SETTING : undefined;
+				const parse = (record: JsonRecord, domain?: string) =>
+					new ParsedRecord(dataset.kind, record, { rules: run.version, overrides, domain });
+				const list = openList(
+					client,
+					dataset,
+					value ? { ...query, [dataset.source]: value } : query,
+					(record) => parse(record).key,
+				);
+				const keeps = (record: JsonRecord) =>
+					(range.isOpen || range.includes(parse(record).time)) &&
+					(output === 'record' || dataset.kind !== 'port' || parse(record).isFinding);
+
+				for await (const records of selectRecords(list, {
+					concurrency: client.concurrency,
+					limit: wanted,
+					keeps,
+				})) {
+					if (records.length === 0) continue;
+					wanted -= records.length;
+					const { domain, context } = (setting ??= await lookUpSetting(dataset, value, staffSites, run));
+					const finds = records.map((record) => ({ record: parse(record, domain), context }));
+					if (isGrouped) toGroup.push(finds);
+					// Each page is masked while the next ones are still on their way.
+					else pages.push(await presentInTurns(finds));
+				}
 			}
-			return pages.flat();
+			return isGrouped ? await presentInTurns(toGroup.flat()) : pages.flat();
 		},
 	};
 }

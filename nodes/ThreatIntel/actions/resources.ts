@@ -3,6 +3,7 @@ import { labelsOf } from '../n8n/subtitle';
 import { dataLeak } from './dataLeak';
 import { entryResource } from './entries';
 import { exposure } from './exposure';
+import { finding } from './finding';
 import type { Resource } from './operation';
 import { service } from './service';
 import { watchlist } from './watchlist';
@@ -14,6 +15,7 @@ export const RESOURCES = {
 	domain: entryResource('domain'),
 	executive: entryResource('executive'),
 	exposure,
+	finding,
 	keyword: entryResource('keyword'),
 	ransomGroup: entryResource('ransomGroup'),
 	service,

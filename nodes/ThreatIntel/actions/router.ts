@@ -4,9 +4,9 @@ import { createGate } from '../core/gate';
 import { toNodeError } from '../n8n/nodeError';
 import { withConnection } from '../n8n/connection';
 import { oneOf } from '../core/input';
-import { Directory } from '../n8n/locators';
 import { OPTIONS, readConcurrency } from '../n8n/output';
 import { Parameters } from '../n8n/reader';
+import { Workspace } from '../n8n/scope/workspace';
 import type { ItemOperation, Operation, Outcome, Run } from './operation';
 import { OPERATION, RESOURCE, RESOURCES } from './resources';
 
@@ -25,7 +25,8 @@ async function runOnEach(
 	const gate = createGate(operation.isWrite ? 1 : run.client.concurrency);
 	const runItem = async (parameters: Parameters, item: number): Promise<Outcome[]> => {
 		const records = await attempt(async () => await operation.run(parameters, run));
-		if (!(records instanceof Fault)) return records.map((json) => ({ json, item }));
+		if (!(records instanceof Fault))
+			return records.map((json) => (json instanceof Fault ? { fault: json, item } : { json, item }));
 		if (stopsOnFault) run.client.close();
 		return [{ fault: records, item }];
 	};
@@ -44,7 +45,8 @@ async function runOperation(context: IExecuteFunctions, items: Parameters[]): Pr
 	const cancelSignal = context.getExecutionCancelSignal();
 
 	return await withConnection(context, { concurrency, cancelSignal }, async (connection) => {
-		const run = { ...connection, directory: new Directory(connection.client) };
+		const workspace = new Workspace(connection.client);
+		const run = { ...connection, workspace, directory: workspace.directory };
 		return 'runOnAll' in operation
 			? await operation.runOnAll(items, run)
 			: await runOnEach(operation, items, run, !context.continueOnFail());

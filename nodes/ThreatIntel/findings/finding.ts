@@ -70,9 +70,7 @@ const SHORTEST_CARD_WITH_LONG_BIN = 16;
 /** Beside the last four digits, a long BIN would leave too little of a short card number hidden. */
 export function targetOf({ record, context: { target } }: Find): string {
 	if (record.kindName !== 'card' || !/^\d{7,}$/.test(target)) return target;
-	// Where the service masked the number itself, each mark stands for a digit.
-	const length = record.cardLength ?? record.subjectName?.replace(/[\s-]/g, '').length ?? 0;
-	return length < SHORTEST_CARD_WITH_LONG_BIN ? target.slice(0, BIN_LENGTH) : target;
+	return (record.cardLength ?? 0) < SHORTEST_CARD_WITH_LONG_BIN ? target.slice(0, BIN_LENGTH) : target;
 }
 
 export function recordOf(record: ParsedRecord, { revealSecrets, fingerprintSecret }: Style): JsonRecord {

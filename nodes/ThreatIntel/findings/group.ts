@@ -35,7 +35,7 @@ export function toGroup(members: [Described, ...Described[]], { textFormat }: St
 	// The most urgent finding speaks for the group, and its lists name the urgent ones first.
 	const ranked = members.toSorted((a, b) => byPriority(a.finding, b.finding));
 	const { finding: worst, frame: worstFrame, view: lead } = ranked[0] ?? members[0];
-	const { kind, status, priority, group } = worst;
+	const { kind, status, priority, group, target } = worst;
 	const findings = members.map(({ finding }) => finding);
 	const { open, now } = (members.at(-1) ?? members[0]).context;
 
@@ -46,11 +46,6 @@ export function toGroup(members: [Described, ...Described[]], { textFormat }: St
 	const watchlists = new Map(
 		findings.flatMap((one) => one.watchlists.map((list) => [list.id, list] as const)),
 	);
-	// One short card is enough for a long BIN to be cut.
-	const target = findings.reduce(
-		(name, one) => (kind === 'card' && name.startsWith(one.target) ? one.target : name),
-		worst.target,
-	);
 
 	const view: GroupView = { group, lead, members: ranked.map((member) => member.view), role, signals };
 	const text = KINDS[kind].describeGroup(view);
@@ -59,7 +54,7 @@ export function toGroup(members: [Described, ...Described[]], { textFormat }: St
 		['Observed', lastObserved(members, now)],
 		['Watched', target],
 	];
-	const frame: Frame = { ...worstFrame, severity, target, open, moreFacts };
+	const frame: Frame = { ...worstFrame, severity, open, moreFacts };
 	return {
 		...group,
 		kind,

@@ -79,7 +79,9 @@ function groupOf(record: ParsedRecord, by: Rule['by']): Group {
 			return named(record.domain, kindName);
 		case 'flaw':
 			// Two flaws without a name need not be one.
-			return named(details.name, kindName, details.name ? (record.domain ?? '') : record.findingId);
+			if (!details.name) return named(null, kindName, record.findingId);
+			// A CVE is one finding, however many domains list it.
+			return named(details.name, kindName, kindName === 'cve' ? '' : (record.domain ?? ''));
 	}
 }
 

@@ -4,7 +4,7 @@ import { LIMITS } from '../core/limits';
 import { atOnce, inTurns, mapInSteps } from '../core/steps';
 import type { Find, Style } from '../findings/finding';
 import { TEXT_FORMATS } from '../findings/formats';
-import { OUTPUT_NAMES, presentInSteps } from '../findings/output';
+import { OUTPUT_NAMES, presentInSteps, type Output } from '../findings/output';
 import { spreadsheetSafe } from '../core/text';
 import type { Connection } from './connection';
 import { listOf, numberIn, oneOf, parseBoolean, parseDomain } from '../core/input';
@@ -117,6 +117,7 @@ export const readStaffSites = (options: Parameters): string[] =>
 	options.optional(STAFF_SITES, listOf(parseDomain)) ?? [];
 
 export interface Presenter {
+	output: Output;
 	/** Whether finds are folded into one item for each group and status. */
 	isGrouped: boolean;
 	present(finds: Find[]): JsonRecord[];
@@ -134,6 +135,7 @@ export function readPresenter(parameters: Parameters, { fingerprintSecret }: Con
 		return yield* mapInSteps(yield* presentInSteps(output, finds, style), finish);
 	}
 	return {
+		output,
 		isGrouped: output === 'group',
 		present: (finds) => atOnce(steps(finds)),
 		presentInTurns: async (finds) => await inTurns(steps(finds), async () => await sleep(0)),

@@ -30,13 +30,16 @@ export const SOURCES: Record<Source, { kind: EntryKind; valueOf(entry: JsonRecor
 /** What the workspace watches, which tells whose a record is. A look-up that fails leaves a gap and throws nothing. */
 export class Workspace {
 	readonly lookUps: LookUps;
+	readonly directory: Directory;
 	private readonly indexes = new Map<Source, Map<string, JsonRecord[]>>();
 
-	constructor(
-		private readonly client: Client,
-		cache?: LookUpCache,
-	) {
+	constructor(client: Client, cache?: LookUpCache) {
 		this.lookUps = new LookUps(client, cache);
+		this.directory = new Directory(client, async (route) => {
+			const { entries, isWhole, fault } = await this.lookUps.list(route);
+			if (fault && !isWhole) throw fault;
+			return entries;
+		});
 	}
 
 	async listing(source: Source, watchlistId?: string): Promise<Listing> {
@@ -45,11 +48,7 @@ export class Workspace {
 
 	/** The ID of the node's watchlist, if it names one. A fixed ID works without the list of watchlists. */
 	async chosenWatchlist(parameters: Parameters): Promise<string | undefined> {
-		const directory = new Directory(this.client, async (route) => {
-			const { entries, isWhole, fault } = await this.lookUps.list(route);
-			if (fault && !isWhole) throw fault;
-			return entries;
-		});
+		const { directory } = this;
 		const chosen = await attempt(async () => await directory.optional(parameters, WATCHLIST));
 		if (!(chosen instanceof Fault)) return chosen?.id;
 		if (chosen.code === 'input') throw chosen;

@@ -1,0 +1,62 @@
+import { atOnce } from '../../nodes/ThreatIntel/core/steps';
+import type { JsonRecord } from '../../nodes/ThreatIntel/core/json';
+import { presentInSteps } from '../../nodes/ThreatIntel/findings/output';
+import { assess, byPriority } from '../../nodes/ThreatIntel/findings/priority';
+import { ParsedRecord } from '../../nodes/ThreatIntel/findings/record';
+import { VERSIONS } from '../../nodes/ThreatIntel/versions';
+import { count, duration, expectCount, median, repeat, times, type Row } from './report';
+
+const [SMALL, LARGE] = [10_000, 100_000];
+const DOMAIN = 'example.com';
+
+/** Of every 100 logins, 40 are one infected device's, 30 belong to ten people, and 30 to one person each. */
+const GROUPS_PER_HUNDRED = 41;
+
+function login(index: number): JsonRecord {
+	const [hundred, place] = [Math.floor(index / 100), index % 100];
+	const person = `${hundred}.${place >= 40 && place < 70 ? 40 + (place % 10) : place}`;
+	return {
+		id: index,
+		email: `test.person${person}@${place % 2 === 0 ? DOMAIN : 'mail.example'}`,
+		password: `pw-${index}-x7Qz`,
+		url: `https://app-${place}.${DOMAIN}/login`,
+		source: 'Combo list',
+		created_at: '2026-03-01T10:00:00Z',
+		...(place < 40 && { computer_name: `LT-${hundred}`, malware_family: 'Lumma' }),
+	};
+}
+
+/** All that Finding > Get Many does with the records once it has read them. */
+function timeToRankAndGroup(records: JsonRecord[]): number {
+	const organisation = {
+		domains: new Set([DOMAIN]),
+		executives: new Set<string>(),
+		staffSites: new Set([`app-1.${DOMAIN}`]),
+		isComplete: true,
+	};
+	const context = { status: 'new' as const, target: DOMAIN, watchlists: [], organisation, now: Date.now() };
+	const before = performance.now();
+	const finds = records
+		.map((fields) => new ParsedRecord('credential', fields, { rules: VERSIONS[2], domain: DOMAIN }))
+		.map((record) => ({ record, context, priority: assess(record, context).priority }))
+		.sort(byPriority);
+	const groups = atOnce(presentInSteps('group', finds, { revealSecrets: false, textFormat: 'plain' }));
+	const ms = performance.now() - before;
+	expectCount('groups', groups.length, (records.length / 100) * GROUPS_PER_HUNDRED);
+	return ms;
+}
+
+export async function measureRanking(): Promise<Row[]> {
+	const timeOf = async (size: number, runs: number) => {
+		const records = Array.from({ length: size }, (_, index) => login(index));
+		return median(await repeat(runs, async () => timeToRankAndGroup(records)));
+	};
+	const [small, large] = [await timeOf(SMALL, 5), await timeOf(LARGE, 3)];
+	return [
+		{
+			measure: `Ranking, masking and grouping ${count(LARGE)} logins, against ${count(SMALL)}`,
+			measured: `${duration(large)} against ${duration(small)}: ${times(large / small)}`,
+			goal: { text: '11× at most', isMet: large / small <= 11 },
+		},
+	];
+}

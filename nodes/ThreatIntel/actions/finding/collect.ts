@@ -1,0 +1,123 @@
+import type { Page } from '../../api/envelope';
+import { walkPages, type Ending } from '../../api/paging';
+import { attempt, Fault } from '../../core/fault';
+import { createGate } from '../../core/gate';
+import { formatCount } from '../../core/limits';
+import type { Find, FindingContext } from '../../findings/finding';
+import type { Organisation } from '../../findings/organisation';
+import { assess, byPriority, type Assessment } from '../../findings/priority';
+import type { ParsedRecord } from '../../findings/record';
+import { rankOf } from '../../findings/severity';
+import type { Target } from '../../n8n/scope';
+import { labelOfEvent } from '../../n8n/scope/parameters';
+
+export type Ranked = Find & Assessment;
+
+export type Listed = Pick<Target, 'kind' | 'name' | 'watchlists' | 'list' | 'parse'>;
+
+export interface Search {
+	organisation: Organisation;
+	concurrency: number;
+	/** Asked first, since it spares the ranking. */
+	matches(record: ParsedRecord): boolean;
+	passes?(record: ParsedRecord, assessment: Assessment): boolean;
+	/** Asked after each page that may not be the last. */
+	mayGoOn?(): boolean;
+}
+
+/** A list whose last page is short has ended. After a full one, a refusal or a higher total leaves a doubt. */
+function looksCut(ending: Ending, last: Page, read: number, fullSize: number): boolean {
+	if (last.records.length < fullSize) return false;
+	if (last.total !== undefined && last.total > read) return true;
+	return ending === 'refused' && last.number > 1 && last.total !== read;
+}
+
+const cutByService = (read: number) =>
+	new Fault(
+		'limit',
+		`The service gave no page after the first ${formatCount(read)} records, so there may be more`,
+		"Read the rest with a filter under Data Leak or Exposure, or set a larger page size under 'query' in the credential's Field Overrides.",
+	);
+
+const cutByUs = (read: number) =>
+	new Fault(
+		'limit',
+		`Only the first ${formatCount(read)} records were searched`,
+		'Get Many reads all of them.',
+	);
+
+/** Gives a fault unless it read the whole list. */
+async function readList(
+	target: Listed,
+	search: Search,
+	take: (record: ParsedRecord) => void,
+): Promise<Fault | undefined> {
+	const pages = walkPages(target.list, { ahead: () => 2 * search.concurrency, distrustsTotal: true });
+	let [read, fullSize] = [0, 0];
+	for (let last: Page | undefined; ;) {
+		const step = await pages.next();
+		if (step.done) return last && looksCut(step.value, last, read, fullSize) ? cutByService(read) : undefined;
+		last = step.value;
+		read += last.records.length;
+		fullSize = Math.max(fullSize, last.pageSize ?? last.records.length);
+		for (const record of last.records) take(target.parse(record));
+		const mayHaveMore = last.hasMore ?? (last.number > 1 && last.records.length === fullSize);
+		if (mayHaveMore && search.mayGoOn?.() === false) {
+			await pages.return('ended');
+			return cutByUs(read);
+		}
+	}
+}
+
+const mostUrgentFirst = (a: Ranked, b: Ranked) =>
+	byPriority(a, b) ||
+	rankOf(b.record.severity) - rankOf(a.record.severity) ||
+	(b.record.time ?? 0) - (a.record.time ?? 0);
+
+/** A record may be on two lists, such as an executive's and their domain's. */
+function withoutRepeats(finds: Ranked[]): Ranked[] {
+	const distinct = new Map<string, Ranked>();
+	for (const find of finds) {
+		// Version 1's keys are row IDs, which two domains may both use.
+		const key = `${find.record.key} ${find.record.subjectKey}`;
+		const first = distinct.get(key);
+		if (!first) distinct.set(key, find);
+		else {
+			const lists = [...first.context.watchlists, ...find.context.watchlists];
+			const watchlists = [...new Map(lists.map((list) => [list.id, list])).values()];
+			first.context = { ...first.context, watchlists };
+		}
+	}
+	return [...distinct.values()];
+}
+
+/** The current findings of some lists, the most urgent first, and a fault for each list that was not read whole. */
+export async function collect(
+	targets: Listed[],
+	search: Search,
+): Promise<{ finds: Ranked[]; faults: Fault[] }> {
+	const { organisation, matches, passes = () => true } = search;
+	const now = Date.now();
+	const readTarget = async (target: Listed) => {
+		const { name, watchlists } = target;
+		const context: FindingContext = { status: 'new', target: name, watchlists, organisation, now };
+		const finds: Ranked[] = [];
+		const take = (record: ParsedRecord) => {
+			if (!record.isFinding || !matches(record)) return;
+			const assessment = assess(record, context);
+			if (passes(record, assessment)) finds.push({ record, context, ...assessment });
+		};
+		const fault = await attempt(async () => await readList(target, search, take));
+		// Never a long BIN, which could stand beside a short card's last digits.
+		const shown = target.kind === 'card' ? `BIN ${name.slice(0, 6)}` : name;
+		return { finds, fault: fault?.about(`${labelOfEvent(target.kind)} of ${shown}`) };
+	};
+	const gate = createGate(search.concurrency);
+	const lists = await Promise.all(
+		targets.map(async (target) => await gate(async () => await readTarget(target))),
+	);
+	const faults = lists.flatMap(({ fault }) => fault ?? []);
+	const ofAccount = faults.find(({ isAccountWide }) => isAccountWide);
+	if (ofAccount) throw ofAccount;
+	return { finds: withoutRepeats(lists.flatMap(({ finds }) => finds)).sort(mostUrgentFirst), faults };
+}

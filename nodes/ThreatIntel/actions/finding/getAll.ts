@@ -1,0 +1,98 @@
+import type { INodeProperties } from 'n8n-workflow';
+import { Fault } from '../../core/fault';
+import { partition } from '../../findings/group';
+import { dateFields } from '../../n8n/dates';
+import {
+	holding,
+	MAX_CONCURRENCY,
+	OPTIONS,
+	OUTPUT,
+	readPresenter,
+	REVEAL_SECRETS,
+	SPREADSHEET_SAFE,
+	STAFF_SITES,
+	TEXT_FORMAT,
+} from '../../n8n/output';
+import { openScope } from '../../n8n/scope';
+import { readFilters } from '../../n8n/scope/filters';
+import {
+	EVENTS,
+	INCLUDE_EXECUTIVES,
+	MIN_PRIORITY,
+	MIN_SEVERITY,
+	ROLE_FILTER,
+	SCOPE_FIELDS,
+} from '../../n8n/scope/parameters';
+import { LIMIT_FIELDS, readLimit } from '../listFields';
+import type { ItemOperation } from '../operation';
+import { collect, type Ranked } from './collect';
+
+const SINCE: INodeProperties = {
+	displayName: 'Since',
+	name: 'since',
+	type: 'dateTime',
+	default: '',
+	description:
+		'Keep what the service found from this time on. Undated records are kept. Leave empty for all.',
+};
+
+/** The limit counts items, so that no group is split. */
+const firstGroups = (finds: Ranked[], limit: number) =>
+	partition(finds, ({ group }) => group.id)
+		.slice(0, limit)
+		.flat();
+
+const withWayOut = ({ code, message, cure, details }: Fault, failed: number) =>
+	new Fault(
+		code,
+		message,
+		`${cure} The findings are incomplete: ${failed} of the lists could not be read whole. With 'On Error' set to continue, the node gives the findings that it did read, and an error item for each such list.`,
+		details,
+	);
+
+export const getAll: ItemOperation = {
+	choice: {
+		name: 'Get Many',
+		action: 'Get many findings',
+		description: 'List the current leaks and exposure across your watchlists, highest priority first',
+	},
+	fields: [
+		{ ...EVENTS, options: EVENTS.options?.map((option) => ({ ...option, action: undefined })) },
+		...SCOPE_FIELDS,
+		...dateFields(SINCE),
+		...LIMIT_FIELDS,
+		{ ...OUTPUT, default: 'finding' },
+		holding(
+			OPTIONS,
+			INCLUDE_EXECUTIVES,
+			MAX_CONCURRENCY,
+			MIN_PRIORITY,
+			MIN_SEVERITY,
+			REVEAL_SECRETS,
+			ROLE_FILTER,
+			SPREADSHEET_SAFE,
+			STAFF_SITES,
+			TEXT_FORMAT,
+		),
+	],
+
+	async run(parameters, run) {
+		const since = parameters.unlessUnset(SINCE, parameters.parsers.date) ?? -Infinity;
+		const limit = readLimit(parameters);
+		const passes = readFilters(parameters.within(OPTIONS));
+		const { isGrouped, presentInTurns } = readPresenter(parameters, run);
+
+		const { targets, organisation, failures, idleEvents } = await openScope(parameters, run, run.workspace);
+		if (idleEvents[0] && run.version.onDoubtfulSetup === 'error') throw idleEvents[0].fault;
+		const { finds, faults } = await collect(targets, {
+			organisation,
+			concurrency: run.client.concurrency,
+			matches: ({ time = Infinity }) => time >= since,
+			passes,
+		});
+
+		const gaps = [...failures.map(({ fault }) => fault), ...faults];
+		const items = await presentInTurns(isGrouped ? firstGroups(finds, limit) : finds.slice(0, limit));
+		return [...items, ...gaps.map((fault) => withWayOut(fault, gaps.length))];
+	},
+};

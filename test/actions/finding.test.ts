@@ -1,0 +1,169 @@
+import { seeded } from '../../dev/sandbox';
+import { infectLaptop } from '../../dev/sandbox/scenes';
+import { KIND_NAMES } from '../../nodes/ThreatIntel/core/kinds';
+import { locator, useSandbox } from '../support/service';
+
+const service = useSandbox();
+const getAll = async (parameters = {}, options = {}) =>
+	await service.run(
+		{ resource: 'finding', operation: 'getAll', returnAll: true, ...parameters },
+		{ typeVersion: 2, ...options },
+	);
+const credentials = { events: ['credential'], scope: 'custom', domains: 'example.com' };
+const essence = (findings) =>
+	findings
+		.map(({ id, priority, subject, group, title, target, watchlists }) => ({
+			id,
+			priority,
+			subject,
+			group,
+			title,
+			target,
+			watchlists,
+		}))
+		.sort((a, b) => a.id.localeCompare(b.id));
+
+describe.each([1, 2])('version %i', (typeVersion) => {
+	test('gives what the trigger gives, for every kind', async () => {
+		const parameters = { events: KIND_NAMES, options: { staffSites: 'https://VPN.example.com/in' } };
+		service.sandbox.records.add('credential', 'example.com', {
+			email: 'bare',
+			url: 'https://vpn.example.com',
+			victim_type: undefined,
+		});
+		const emitted = await service
+			.publish({ ...parameters, firstRun: 'emitExisting' }, { typeVersion })
+			.drain();
+		const { output } = await getAll(parameters, { typeVersion });
+		expect(new Set(output.map(({ kind }) => kind)).size).toBe(KIND_NAMES.length);
+		expect(essence(output)).toEqual(essence(emitted));
+		expect(output.find(({ subject }) => subject.name === 'bare').subject.role).toBe('employee');
+	});
+
+	test.each([
+		['credential', 'dataLeak', 'getCredentials', { domain: 'example.com' }],
+		['document', 'dataLeak', 'getDocuments', { domain: 'example.com' }],
+		['vulnerability', 'exposure', 'getVulnerabilities', { domainId: locator('id', '101') }],
+		[
+			'port',
+			'exposure',
+			'getPorts',
+			{ domainId: { ...locator('list', 101), cachedResultName: 'stale.example' } },
+		],
+	])('and so does the list of each %s of one domain', async (kind, resource, operation, parameters) => {
+		const { records, watchlists } = service.sandbox;
+		watchlists.watch('executive', { fullName: 'Test Boss', email: 'boss@example.com' });
+		const victims = ['boss@example.com', 'sister@example.org'];
+		records.addMany('credential', 'example.com', 2, (index) => ({
+			email: victims[index],
+			victim_type: ['employee'][index],
+		}));
+		const { output } = await service.run(
+			{ resource, operation, output: 'finding', ...parameters },
+			{ typeVersion },
+		);
+		const all = await getAll({ ...credentials, events: [kind] }, { typeVersion });
+		expect(essence(output)).toEqual(essence(all.output));
+		expect(output[0]).toMatchObject({ target: 'example.com', watchlists: [{ name: 'Corporate' }] });
+		expect(output.map(({ title }) => title).join()).not.toContain('example[.]com');
+		const roles = victims.map((name) => output.find(({ subject }) => subject.name === name)?.subject.role);
+		if (kind === 'credential') expect(roles).toEqual(['executive', 'employee']);
+	});
+});
+
+test('a domain whose name cannot be looked up stops version 2, whose IDs hold it', async () => {
+	service.sandbox.faults.inject({
+		path: '/watchlists/domain',
+		type: 'status',
+		status: 503,
+		headers: { 'retry-after': '0' },
+	});
+	const parameters = {
+		resource: 'exposure',
+		operation: 'getPorts',
+		domainId: locator('id', '101'),
+		output: 'finding',
+	};
+	expect((await service.run(parameters)).output[0].target).toBe('domain ID 101');
+	expect((await service.run(parameters, { typeVersion: 2 })).error.message).toContain(
+		'Looking up the watched domains',
+	);
+}, 30_000);
+
+test('several BINs share one limit, and groups span pages', async () => {
+	service.sandbox.settings.pageSize = 4;
+	const { output } = await service.run({
+		resource: 'dataLeak',
+		operation: 'getCards',
+		bin: seeded.bins.join(', '),
+		limit: 8,
+		output: 'group',
+	});
+	expect(output).toMatchObject([
+		{ name: '411111', count: 6 },
+		{ name: '555555', count: 2 },
+	]);
+});
+
+test("an executive's leak that is on two lists comes once, with both watchlists", async () => {
+	const { records, watchlists } = service.sandbox;
+	watchlists.watch('executive', {
+		fullName: 'Test Boss',
+		email: 'boss@example.com',
+		watchlistid: watchlists.addGroup('Board').id,
+	});
+	records.add('credential', 'boss@example.com');
+	const { output } = await getAll({ events: ['credential'] });
+	expect(output.filter(({ subject }) => subject.name === 'boss@example.com')).toMatchObject([
+		{ watchlists: [{ name: 'Corporate' }, { name: 'Board' }] },
+	]);
+});
+
+test('the limit counts groups, and splits none', async () => {
+	infectLaptop(service.sandbox);
+	const since = new Date(Date.now() - 60_000).toISOString();
+	const { output } = await getAll({ ...credentials, since, output: 'group', returnAll: false, limit: 1 });
+	expect(output).toMatchObject([{ by: 'device', count: 40 }]);
+});
+
+test('Since keeps the undated, and the filters apply', async () => {
+	const { output } = await getAll({ since: new Date().toISOString(), options: { minPriority: 'P2' } });
+	const serious = seeded.domains
+		.flatMap((domain) => service.sandbox.records.list('vulnerability', domain))
+		.filter(({ severity }) => ['critical', 'high'].includes(severity));
+	expect(serious.length).toBeGreaterThan(0);
+	expect(output.map(({ kind }) => kind)).toEqual(serious.map(() => 'vulnerability'));
+});
+
+test('a list that fails is an error, or an error item beside what was read', async () => {
+	const all = (await getAll()).output;
+	service.sandbox.faults.inject({
+		path: '/vulnerabilities',
+		query: { domainId: '101' },
+		type: 'status',
+		status: 403,
+	});
+	const { error } = await getAll();
+	expect([error.message, error.description]).toEqual([
+		expect.stringContaining('Vulnerability of example.com'),
+		expect.stringContaining('The findings are incomplete'),
+	]);
+	const { output, errorItems } = await getAll({}, { onError: 'continueErrorOutput' });
+	expect([output.length, errorItems.length]).toEqual([all.length - 8, 1]);
+});
+
+test.each([
+	[{ deepestRecord: 10 }, true],
+	[{ deepestRecord: 10, paging: 'none' }, true],
+	[{ paging: 'none', pastEnd: 404 }, false],
+	[{ paging: 'totals', clampTotalAt: 10 }, false],
+])('with %j, a list of 12 is reported as cut: %s', async (settings, isCut) => {
+	Object.assign(service.sandbox.settings, { pageSize: 5, ...settings });
+	const { error, output } = await getAll(credentials);
+	expect([error !== undefined, output.length]).toEqual(isCut ? [true, 0] : [false, 12]);
+});
+
+test('an event with nothing to watch is refused in version 2', async () => {
+	const { error } = await getAll({ ...credentials, events: ['credential', 'card'] });
+	expect(error.message).toContain("nothing to watch for the event 'Leaked Card'");
+});
