@@ -1,7 +1,7 @@
 import { hide, type Span } from './span';
 
 const SEPARATOR = /^[\s._\p{Pd}\p{Cf}]{1,3}$/u;
-const MAY_HOLD_CARD = /(?:\d[\s._\p{Pd}\p{Cf}]{0,3}){12}/u;
+const MAY_HOLD_CARD = /\d(?:[\s._\p{Pd}\p{Cf}]{0,3}\d){11}/u;
 /** Long hashes and UUIDs hold a run of digits that passes the check now and then. */
 const HASH_OR_UUID = /^(?=.*[a-f])(?:[\da-f]{32,128}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})$/i;
 const NO_CARDS: ReadonlySet<string> = new Set();
@@ -36,7 +36,7 @@ const looksLikeCard = (digits: string): boolean =>
 
 /** Finds the `known` numbers and any other that could be a card's, whole or in groups. */
 export function findCardNumbers(text: string, known = NO_CARDS): Span[] {
-	if (!MAY_HOLD_CARD.test(text)) return [];
+	if (text.length < 12 || !MAY_HOLD_CARD.test(text)) return [];
 	const mayGuess = !HASH_OR_UUID.test(text);
 	const groups = [...text.matchAll(/\d+/g)].map(({ 0: digits, index }, place, all) => ({
 		digits,

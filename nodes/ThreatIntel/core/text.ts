@@ -46,14 +46,14 @@ const ACTIVE = anyOf(
 const LIVE_COLON = anyOf(
 	'giu',
 	/:(?=\/\/)/,
-	/(?<=(?:mailto|file|tel|sms|xmpp|data|javascript)):(?=[\p{L}\p{N}/])/u,
+	/:(?<=(?:mailto|file|tel|sms|xmpp|data|javascript):)(?=[\p{L}\p{N}/])/u,
 );
 const LIVE_DOT = anyOf(
 	'giu',
 	// Before what could be a top-level domain, which leaves "e.g." and version numbers alone.
-	/(?<=\S)[.。．｡](?=\p{L}[\p{L}\p{M}\p{N}])/u,
-	/(?<=www|\/\/[^\s/]{0,80})\.(?=[^\s(])/,
-	/(?<=\d\.\d{1,3}\.\d{1,3})\.(?=\d)/,
+	/[.。．｡](?<=\S.)(?=\p{L}[\p{L}\p{M}\p{N}])/u,
+	/\.(?<=(?:www|\/\/[^\s/]{0,80})\.)(?=[^\s(])/,
+	/\.(?<=\d\.\d{1,3}\.\d{1,3}\.)(?=\d)/,
 );
 
 const defang = (text: string): string =>

@@ -1,5 +1,8 @@
 const ISO =
 	/^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d(?:[.,]\d+)?)? ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?(?: UTC)?)?$/i;
+/** What most records have, on a day that every month has. */
+const USUAL_ISO =
+	/^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{3})?Z$/;
 const HTTP_DATE = /^\w{3}, \d\d? \w{3} \d{4} \d\d:\d\d:\d\d (GMT|[+-]\d{4})$/;
 
 export const MINUTE_MS = 60_000;
@@ -8,9 +11,10 @@ export const DAY_MS = 86_400_000;
 
 /** ISO 8601 as epoch milliseconds. Without an offset it is UTC, never the host's own zone. */
 export function parseIso(text: string): number | undefined {
+	if (USUAL_ISO.test(text)) return Date.parse(text);
 	const [, day, minutes = '00:00', seconds = '', zone = ''] = ISO.exec(text) ?? [];
 	// Date.parse would move 30 February into March.
-	if (!day || new Date(day).toJSON()?.slice(0, 10) !== day) return undefined;
+	if (!day || new Date(day).getUTCDate() !== Number(day.slice(8))) return undefined;
 	const offset = /^[+-]/.test(zone) ? `${zone.slice(0, 3)}:${zone.length > 3 ? zone.slice(-2) : '00'}` : 'Z';
 	const time = Date.parse(`${day}T${minutes}${seconds.replace(',', '.')}${offset}`);
 	return Number.isNaN(time) ? undefined : time;

@@ -37,9 +37,16 @@ function* innerRecords(record: JsonRecord, prefix = '', level = 2): Generator<[s
 	}
 }
 
-function firstOf(fields: Map<string, Field>, names: readonly string[]): Field | undefined {
-	const name = names.find((candidate) => fields.has(candidate));
-	return name === undefined ? undefined : fields.get(name);
+function firstOf(
+	fields: Map<string, Field>,
+	names: readonly string[],
+	fits?: (text: string) => boolean,
+): Field | undefined {
+	for (const name of names) {
+		const field = fields.get(name);
+		if (field && (!fits || fits(field.text))) return field;
+	}
+	return undefined;
 }
 
 /** Finds a record's values by name, in any case and spelling. */
@@ -54,8 +61,8 @@ export class Fields {
 	}
 
 	/** At the top level only: a nested `id` is an owner's, not the record's. */
-	own(names: readonly string[]): Field | undefined {
-		return firstOf(this.top, names);
+	own(names: readonly string[], fits?: (text: string) => boolean): Field | undefined {
+		return firstOf(this.top, names, fits);
 	}
 
 	find(names: readonly string[]): Field | undefined {

@@ -92,9 +92,13 @@ export function describe(find: Find, style: Style): Described {
 		now,
 		isRelisted: status === 'relisted',
 	});
-	const subject = { name: subjectName, id: subjectIdOf(record), role };
-	const { masked: fields, paths, domain } = record;
-	const view: View = { fields, paths, findingId, subject, details, signals, domain, now };
+	const subject = {
+		name: subjectName,
+		id: group.by === record.kind.subject.type ? group.id : subjectIdOf(record),
+		role,
+	};
+	const { masked: fields, sitePath, domain } = record;
+	const view: View = { fields, sitePath, findingId, subject, details, signals, domain, now };
 	const target = targetOf(find);
 	const moreFacts: Frame['moreFacts'] = [
 		['Observed', time === undefined ? undefined : describeAge(time, now)],

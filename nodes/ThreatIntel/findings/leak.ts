@@ -33,8 +33,8 @@ export const fieldOf = ({ leaf, text }: Find): Field => ({ path: leaf.place.path
 
 /** A credential or a card. Each step is taken once, and only when it is asked for. */
 export class Leak {
-	private readonly leaves: Leaf[];
 	private readonly cache: {
+		leaves?: Leaf[];
 		contents?: Contents;
 		identity?: Contents;
 		masks?: LeakMasks;
@@ -46,8 +46,10 @@ export class Leak {
 		private readonly kind: KindName,
 		private readonly record: JsonRecord,
 		private readonly options: LeakOptions,
-	) {
-		this.leaves = leavesOf(record);
+	) {}
+
+	private get leaves(): Leaf[] {
+		return (this.cache.leaves ??= leavesOf(this.record));
 	}
 
 	get contents(): Contents {
@@ -80,7 +82,7 @@ export class Leak {
 
 	readonly show: Show = ({ fact, text, leaf }) => {
 		if (isMarkedSecret(leaf, this.options.overrides.secrets)) return MASK;
-		return this.masks.shown.text(text, leaf.place.name, MEANINGS[fact]);
+		return this.masks.shown.text(text, leaf.place, MEANINGS[fact]);
 	};
 
 	get main(): MainLogin {

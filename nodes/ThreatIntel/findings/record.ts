@@ -45,10 +45,9 @@ const SUBJECT_DETAILS: Partial<Record<KindName, 'account' | 'name'>> = {
 	cve: 'name',
 };
 
+const isTime = (text: string) => readTime(text) !== undefined;
 const pathsOf = (leaves: Leaf[]) => [...new Set(leaves.map(({ place }) => place.path))];
 const brief = (field: Field | undefined) => oneLine(field?.text ?? '', MAX_DETAIL_LENGTH) || null;
-
-type Cached = 'masked' | 'details' | 'signals' | 'findingId' | 'leak' | 'timeField' | 'severityField';
 
 /** One record as its kind understands it. All is put off until it is asked for, since a scan asks for little. */
 export class ParsedRecord {
@@ -57,7 +56,9 @@ export class ParsedRecord {
 	readonly rules: FindingRules;
 	readonly overrides: Overrides;
 	readonly domain?: string;
-	private readonly cache: Partial<Record<Cached, unknown>> = {};
+	/** For a credential or a card, whose fields are read by their words. */
+	readonly leak?: Leak;
+	private readonly cache: Map<string, unknown> = new Map();
 
 	constructor(
 		readonly kindName: KindName,
@@ -69,16 +70,13 @@ export class ParsedRecord {
 		this.rules = rules;
 		this.overrides = overrides;
 		this.domain = domain;
+		this.leak =
+			kindName === 'credential' || kindName === 'card' ? new Leak(kindName, record, this) : undefined;
 	}
 
-	private once<T>(name: Cached, compute: () => T): T {
-		return (name in this.cache ? this.cache[name] : (this.cache[name] = compute())) as T;
-	}
-
-	/** For a credential or a card, whose fields are read by their words. */
-	get leak(): Leak | undefined {
-		const isRead = this.kindName === 'credential' || this.kindName === 'card';
-		return isRead ? this.once('leak', () => new Leak(this.kindName, this.raw.record, this)) : undefined;
+	private once<T>(name: string, compute: () => T): T {
+		if (!this.cache.has(name)) this.cache.set(name, compute());
+		return this.cache.get(name) as T;
 	}
 
 	get masked(): Fields {
@@ -128,8 +126,10 @@ export class ParsedRecord {
 		return this.once('severityField', () => {
 			const { severity } = this.overrides;
 			if (severity) return this.raw.at(severity);
-			const fields = FIELD_NAMES.severity.flatMap((name) => this.raw.own([name]) ?? []);
-			return fields.find(({ text }) => severityOfWord(text) !== 'unknown') ?? fields[0];
+			return (
+				this.raw.own(FIELD_NAMES.severity, (text) => severityOfWord(text) !== 'unknown') ??
+				this.raw.own(FIELD_NAMES.severity)
+			);
 		});
 	}
 
@@ -148,16 +148,18 @@ export class ParsedRecord {
 	/** When the service found it, or else the one time that the record has. */
 	get timeField(): Field | undefined {
 		return this.once('timeField', () => {
-			const isTime = (field?: Field) => field !== undefined && readTime(field.text) !== undefined;
-			const own = (names: string[]) => this.raw.own(names.filter((name) => isTime(this.raw.own([name]))));
-			if (this.overrides.time)
-				return [this.raw.at(this.overrides.time) ?? this.leak?.pointedTime].find(isTime);
-			return own(FIELD_NAMES.foundAt) ?? this.leak?.foundTime ?? own(FIELD_NAMES.otherTime);
+			const { raw, leak, overrides } = this;
+			if (!overrides.time)
+				return (
+					raw.own(FIELD_NAMES.foundAt, isTime) ?? leak?.foundTime ?? raw.own(FIELD_NAMES.otherTime, isTime)
+				);
+			const pointed = raw.at(overrides.time) ?? leak?.pointedTime;
+			return pointed && isTime(pointed.text) ? pointed : undefined;
 		});
 	}
 
 	get time(): number | undefined {
-		return readTime(this.timeField?.text ?? '');
+		return this.once('time', () => readTime(this.timeField?.text ?? ''));
 	}
 
 	/** Safe to show. */
@@ -193,7 +195,7 @@ export class ParsedRecord {
 
 	/** What `subject.id` is made from. Undefined where the subject has no name that may be shown. */
 	get subjectKey(): string | undefined {
-		return subjectKeyOf(this);
+		return this.once('subjectKey', () => subjectKeyOf(this));
 	}
 
 	/** Unmasked and in lower case: for working out a role, and not for showing. */
@@ -235,6 +237,10 @@ export class ParsedRecord {
 		return Object.fromEntries(
 			Object.entries(fields).flatMap(([name, field]) => (field ? [[name, field.path]] : [])),
 		);
+	}
+
+	get sitePath(): string | undefined {
+		return this.leak?.finds.site?.leaf.place.path;
 	}
 
 	/** The fields that an allow list hides only because it does not know them. A deny list shows them. */

@@ -1,5 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Json } from '../../core/json';
 
-export const hexId = (...parts: Json[]): string =>
-	createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 32);
+export const hexId = (...parts: Json[]): string => hash('sha256', JSON.stringify(parts)).slice(0, 32);

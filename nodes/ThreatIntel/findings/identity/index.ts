@@ -66,7 +66,7 @@ export function keyOf(record: ParsedRecord): string {
 function leakIdOf(record: ParsedRecord, { identity, show }: Leak): string {
 	const parts = version2.leakParts(record.kindName, identity, show);
 	// Without an ID or a name that may be shown, the time keeps strangers off one ticket.
-	const isAnonymous = record.idFields().length === 0 && record.subjectKey === undefined;
+	const isAnonymous = record.subjectKey === undefined && record.idFields().length === 0;
 	return hexId(...parts, isAnonymous ? (record.time ?? null) : null);
 }
 

@@ -25,7 +25,10 @@ const TELLTALE_DIGITS = 4;
 /** A nested ID is an owner's, or one login's of many. */
 export function ownIdsOf(reading: Reading): Find[] {
 	const { id: paths } = reading.overrides;
-	if (!paths) return [best(reading.all('id').filter(({ row }) => !row)) ?? []].flat();
+	if (!paths) {
+		const id = best(reading.all('id').filter(({ row }) => !row));
+		return id ? [id] : [];
+	}
 	const leaves = paths.map((path) =>
 		reading.leaves.find(({ place, value }) => isAt(place, path) && value !== ''),
 	);

@@ -14,8 +14,8 @@ const stolenOf = (signals: Signal[]) =>
 const known = (role?: Role) => (role === 'unknown' ? undefined : role);
 
 /** The whole address of the sign-in page, where the site was read from one. */
-function serviceOf({ fields, paths, details: { site } }: View): string | undefined {
-	const address = site ? fields.at(paths.site ?? 'url')?.text : undefined;
+function serviceOf({ fields, sitePath, details: { site } }: View): string | undefined {
+	const address = site ? fields.at(sitePath ?? 'url')?.text : undefined;
 	return site && address?.toLowerCase().includes(site) ? address : (site ?? undefined);
 }
 

@@ -15,8 +15,8 @@ export type SubjectType = 'person' | 'card' | 'host' | 'document' | 'cve';
 /** What a kind's text and OCSF attributes are made from. Everything in it is masked. */
 export interface View {
 	fields: Fields;
-	/** The field that each detail was read from. */
-	paths: Partial<Record<string, string>>;
+	/** The field that a credential's site was read from. */
+	sitePath?: string;
 	findingId: string;
 	subject: { name?: string; id: string; role?: Role };
 	details: Details;

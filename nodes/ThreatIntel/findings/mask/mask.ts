@@ -6,7 +6,7 @@ import { parseIso } from '../../core/time';
 import { PASSWORD } from '../identity/version1';
 import { cached, compact } from '../names';
 import { mayBePassword } from '../parse/forms';
-import { replaceLeaves, type Leaf } from '../parse/leaves';
+import { replaceLeaves, type Leaf, type Place } from '../parse/leaves';
 import { findInlineSecrets, findOpaqueParameters, textKindOf } from './inline';
 import { createRepeatFinder } from './repeats';
 import type { Meaning } from './rules';
@@ -31,13 +31,14 @@ export interface Verdicts {
 	/** Whether to hide also what only might be a secret. */
 	isWary?: boolean;
 	/** What is known to be secret apart from the leaves' meanings, such as the end of a `user:password` line. */
-	passwords?: string[];
-	cardNumber?: string;
+	parts?: { passwords?: string[]; cardNumber?: string };
 }
 
 /** Hides a record's secrets, in the record and in any text taken from it, in time linear in its size. */
 export class Mask {
 	private readonly cardNumbers = new Set<string>();
+	/** A value is asked for again and again, and the elements of a long list repeat their domains and dates. */
+	private readonly lastShown = new Map<Place, { text: string; meaning: Meaning; shown: string }>();
 	private readonly hasSecrets: boolean;
 	private readonly findRepeats: (text: string) => Span[];
 	private readonly findGluedCards: (text: string) => Span[];
@@ -47,7 +48,8 @@ export class Mask {
 		private readonly leaves: Leaf[],
 		readonly verdicts: Verdicts,
 	) {
-		const { meanings, passwords = [], cardNumber } = verdicts;
+		const { meanings, parts } = verdicts;
+		const { passwords = [], cardNumber } = parts ?? {};
 		const secrets = [...passwords];
 		if (cardNumber) this.cardNumbers.add(cardNumber);
 		leaves.forEach(({ value, place }, index) => {
@@ -68,26 +70,27 @@ export class Mask {
 
 	/** A copy of the record. */
 	apply(): JsonRecord {
-		// The elements of a long list repeat their domains, paths and dates.
-		const recent = new Map<Leaf['place'], { value: Json; meaning?: Meaning; masked: Json }>();
 		const valueAt = (index: number): Json => {
-			const leaf = this.leaves[index] as Leaf;
+			const { value, place } = this.leaves[index] as Leaf;
 			const meaning = this.verdicts.meanings[index];
-			if (typeof leaf.value === 'boolean') return leaf.value;
-			if (meaning === 'secret' || meaning === 'unknown') return leaf.value === '' ? '' : MASK;
-			const last = leaf.row && recent.get(leaf.place);
-			if (last && last.value === leaf.value && last.meaning === meaning) return last.masked;
-			const text = String(leaf.value);
-			const shown = this.text(text, leaf.place.name, meaning);
-			const masked = shown === text ? leaf.value : shown;
-			if (leaf.row) recent.set(leaf.place, { value: leaf.value, meaning, masked });
-			return masked;
+			if (typeof value === 'boolean' || value === '') return value;
+			if (meaning === 'secret' || meaning === 'unknown') return MASK;
+			const shown = this.text(String(value), place, meaning);
+			return shown === String(value) ? value : shown;
 		};
 		return replaceLeaves(this.record, valueAt, (name, firstLeaf) => this.name(name, firstLeaf));
 	}
 
 	/** A value of the record, or a part of one, as it may be shown. */
-	text(text: string, fieldName: string, meaning: Meaning = 'other'): string {
+	text(text: string, place: Place, meaning: Meaning = 'other'): string {
+		const last = this.lastShown.get(place);
+		if (last?.text === text && last.meaning === meaning) return last.shown;
+		const shown = this.conceal(text, place.name, meaning);
+		this.lastShown.set(place, { text, meaning, shown });
+		return shown;
+	}
+
+	private conceal(text: string, fieldName: string, meaning: Meaning): string {
 		const cardNumber = meaning === 'card' && wholeCardNumber(text);
 		if (cardNumber) return maskDigits(cardNumber);
 		if (meaning === 'bin') return this.bin(text);
@@ -130,12 +133,14 @@ export class Mask {
 		if (visible !== text && this.findRepeats(visible).length > 0) return [{ start: 0, end: text.length }];
 		const repeats = this.findRepeats(text);
 		const isWhole = ({ start, end }: Span) => end - start === text.length;
-		return findCardNumbers(text, this.cardNumbers).concat(
+		const found = [
+			findCardNumbers(text, this.cardNumbers),
 			this.findOwnCards(text),
 			findInlineSecrets(text, isLeak ? textKindOf(fieldName) : 'any'),
 			isWary ? findOpaqueParameters(text) : [],
 			repeats.length > 0 && EMAIL_ADDRESS.test(text) ? repeats.filter(isWhole) : repeats,
-		);
+		];
+		return found.some(({ length }) => length > 0) ? found.flat() : [];
 	}
 
 	/** An ID or a count may match a short secret, or pass a card's check, by chance. */

@@ -2,7 +2,7 @@ import { releasedMeanings } from '../identity/version1Secrets';
 import { compact, lastNameOf } from '../names';
 import type { Contents } from '../parse/contents';
 import { isPlaceholder, mayBePassword } from '../parse/forms';
-import type { Leaf } from '../parse/leaves';
+import type { Leaf, Place } from '../parse/leaves';
 import { addressesOf, addressOfPath, isNamedSecret } from '../parse/reading';
 import type { Fact } from '../parse/vocabulary';
 import type { Verdicts } from './mask';
@@ -28,7 +28,8 @@ export const MEANINGS: Partial<Record<Fact, Meaning>> = {
 /** Shorter cookies are settings such as "en" or "mail", and would blank out the record's own words. */
 const MIN_REPEATED_LENGTH = 8;
 
-export const isMarkedSecret = ({ place }: Leaf, secretFields: string[] = []): boolean =>
+export const isMarkedSecret = ({ place }: Leaf, secretFields?: string[]): boolean =>
+	secretFields !== undefined &&
 	secretFields.some((path) =>
 		[place.name, ...place.steps].some((name) => compact(name) === lastNameOf(path)),
 	);
@@ -50,12 +51,9 @@ const looksLikePassword = (text: string) =>
 	mayBePassword(text);
 
 /** Secrets that are only a part of their field, or that a card's other fields give away. */
-function hiddenParts(
-	{ credential, card }: Contents,
-	isCard: boolean,
-): Pick<Verdicts, 'passwords' | 'cardNumber'> {
-	if (isCard) return { cardNumber: card.wholeNumber };
-	return { passwords: credential.logins.flatMap(({ passwords }) => passwords.map(({ text }) => text)) };
+function hiddenParts(contents: Contents, isCard: boolean): Verdicts['parts'] {
+	if (isCard) return { cardNumber: contents.card.wholeNumber };
+	return { passwords: contents.credential.passwords.map(({ text }) => text) };
 }
 
 export interface LeakRules extends MaskRules {
@@ -89,8 +87,10 @@ export function allowList(contents: Contents, rules: LeakRules): Verdicts {
 		const isVague = fact === 'session' || fact === 'withinSecret';
 		return (isVague ? text.length < MIN_REPEATED_LENGTH : isPlaceholder(text)) ? 'unknown' : 'secret';
 	});
-	return { meanings, isLeak: true, isWary: true, ...hiddenParts(contents, isCard) };
+	return { meanings, isLeak: true, isWary: true, parts: hiddenParts(contents, isCard) };
 }
+
+const isWithinCookie = ({ steps }: Place) => steps.slice(0, -1).some((name) => /cookie/i.test(name));
 
 /** Hides what the first release hid, and what its lists missed. Version 1's IDs are made from this. */
 export function widenedDenyList(contents: Contents, rules: LeakRules): Verdicts {
@@ -98,19 +98,22 @@ export function widenedDenyList(contents: Contents, rules: LeakRules): Verdicts 
 	const { isCard = false, hashesAreFiles } = rules;
 	const parts = hiddenParts(contents, isCard);
 	// A line keeps its account: only its password is hidden.
-	const lines = new Set(isCard ? [] : contents.credential.lines);
-	const codes = new Set(isCard ? contents.card.bareCodes : []);
+	const lines = isCard ? undefined : contents.credential.lines;
+	const codes = isCard ? new Set(contents.card.bareCodes) : undefined;
 	const meanings = releasedMeanings(contents.record, rules).map((meaning, index): Meaning => {
 		const [leaf, fact] = [leaves[index] as Leaf, facts[index]];
 		// What the release showed within a cookie tells about it, in whatever form.
-		const isAboutCookie =
-			fact === 'session' && leaf.place.steps.slice(0, -1).some((name) => /cookie/i.test(name));
-		if (meaning === 'secret' || isAboutCookie || lines.has(leaf) || (hashesAreFiles && fact !== 'password'))
+		if (
+			meaning === 'secret' ||
+			(fact === 'session' && isWithinCookie(leaf.place)) ||
+			lines?.has(leaf) ||
+			(hashesAreFiles && fact !== 'password')
+		)
 			return meaning;
-		if (codes.has(leaf) || isNamedSecret(fact)) return 'secret';
+		if (codes?.has(leaf) || isNamedSecret(fact)) return 'secret';
 		return fact === 'cardNumber' || fact === 'bin' ? (MEANINGS[fact] ?? meaning) : meaning;
 	});
-	return { meanings, isLeak: true, ...parts };
+	return { meanings, isLeak: true, parts };
 }
 
 /** The same, but it shows what those lists hid by mistake, such as `passwordless: 0`. */

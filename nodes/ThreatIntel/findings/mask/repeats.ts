@@ -11,6 +11,8 @@ const HEAD_LENGTH = 64;
 /** After so many comparisons the record is a hostile one, and a head alone counts as its secret. */
 const MAX_COMPARISONS = 1000;
 
+const FEW_SECRETS = 4;
+
 const NOTHING: Finder = () => [];
 
 function anchorAt(text: string, start: number): number {
@@ -86,7 +88,15 @@ function createShortFinder(secrets: string[]): Finder {
 	};
 }
 
+/** Most records have one secret, which nothing repeats. */
 function createFinder(secrets: string[]): Finder {
+	let find: Finder | undefined;
+	const mayHold = (text: string) =>
+		secrets.length > FEW_SECRETS || secrets.some((secret) => text.includes(secret));
+	return (text) => (mayHold(text) ? (find ??= createIndexedFinder(secrets))(text) : []);
+}
+
+function createIndexedFinder(secrets: string[]): Finder {
 	const long = secrets.filter(({ length }) => length >= DISTINCTIVE_LENGTH);
 	const short = secrets.filter(({ length }) => length > 0 && length < DISTINCTIVE_LENGTH);
 	const findLong = long.length > 0 ? createLongFinder(long) : NOTHING;
@@ -111,7 +121,7 @@ function encodingsOf(secret: string): string[] {
 export function createRepeatFinder(secrets: string[]): Finder {
 	if (secrets.length === 0) return NOTHING;
 	const trimmed = secrets.filter((secret) => secret.trim() !== secret).map((secret) => secret.trim());
-	const findPlain = createFinder([...secrets, ...trimmed]);
+	const findPlain = createFinder(secrets.concat(trimmed));
 	let findEncoded: Finder | undefined;
 	return (text) => {
 		if (!/[%+\\]/.test(text)) return findPlain(text);

@@ -27,16 +27,21 @@ export type PasswordForm = 'plaintext' | 'hashed' | 'withheld';
 /** The facts of a leaked login, or of a log of many, as they stand in the record. */
 export class CredentialFacts {
 	readonly logins: FoundLogin[];
+	/** The fields that hold whole logins as text. */
+	readonly lines: Set<Leaf>;
 
 	constructor(readonly reading: Reading) {
-		this.logins = loginsOf(reading);
+		({ logins: this.logins, lines: this.lines } = loginsOf(reading));
 	}
 
-	/** The fields that hold a whole login as text. */
-	get lines(): Leaf[] {
-		return this.logins.flatMap(({ account, passwords }) =>
-			account && account.leaf === passwords[0]?.leaf ? account.leaf : [],
-		);
+	/** Wherever they stand, in fields of their own or in lines. */
+	get passwords(): Find[] {
+		const named = this.reading.all('password');
+		if (this.lines.size === 0) return named;
+		return [
+			...named.filter(({ leaf }) => !this.lines.has(leaf)),
+			...this.logins.flatMap(({ passwords }) => passwords),
+		];
 	}
 
 	get deviceName(): Find | undefined {
@@ -48,7 +53,7 @@ export class CredentialFacts {
 	}
 
 	private get origins(): Find[] {
-		return [...this.reading.all('source'), ...this.reading.all('category')];
+		return this.reading.all('source').concat(this.reading.all('category'));
 	}
 
 	get malware(): Find | undefined {
@@ -89,7 +94,7 @@ export class CredentialFacts {
 		const concepts = this.reading.conceptsOf(leaf);
 		if (concepts.includes('plain') || concepts.includes('clear')) return 'plaintext';
 		if (isHash(text)) return 'hashed';
-		const type = this.passwordTypes.get(row) ?? this.passwordTypes.get(undefined) ?? '';
+		const type = this.typeIn(row);
 		if (/plain|clear/i.test(type)) return 'plaintext';
 		const isTypedHash =
 			/hash|crypt|sha|md\d|ntlm|argon|pbkdf|mysql|des/i.test(type) && /^[\w./+=$:*-]{13,}$/.test(text);
@@ -98,10 +103,11 @@ export class CredentialFacts {
 
 	private typesByRow?: Map<Find['row'], string>;
 
-	private get passwordTypes(): Map<Find['row'], string> {
-		return (this.typesByRow ??= new Map(
-			this.reading.all('passwordType').map(({ row, text }) => [row, text]),
-		));
+	private typeIn(row: Find['row']): string {
+		const types = this.reading.all('passwordType');
+		if (types.length === 0) return '';
+		this.typesByRow ??= new Map(types.map((type) => [type.row, type.text]));
+		return this.typesByRow.get(row) ?? this.typesByRow.get(undefined) ?? '';
 	}
 
 	/** What a login is known by: its passwords in clear, else their hashes. */
@@ -111,16 +117,10 @@ export class CredentialFacts {
 	}
 
 	get signals(): Signal[] {
-		const { reading, logins } = this;
-		const secrets = [
-			...reading.all('password'),
-			...reading.all('hash'),
-			...logins.flatMap(({ passwords }) => passwords),
-		];
-		const forms = new Set(secrets.map((find) => this.formOf(find)));
+		const forms = this.passwords.concat(this.reading.all('hash')).map((find) => this.formOf(find));
 		const signals: Signal[] = [];
-		if (forms.has('plaintext')) signals.push('plaintext');
-		if (forms.has('hashed')) signals.push('hashed');
+		if (forms.includes('plaintext')) signals.push('plaintext');
+		if (forms.includes('hashed')) signals.push('hashed');
 		if (this.isFromMalware) signals.push('malware');
 		if (this.hasSession) signals.push('session');
 		return signals;

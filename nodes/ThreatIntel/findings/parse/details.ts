@@ -59,14 +59,15 @@ function timeOf(find: Find | undefined, show: Show): string | null {
 }
 
 export function credentialDetails(finds: Finds, logins: FoundLogin[], show: Show): Details {
-	const loginOf = ({ account, site }: Pick<FoundLogin, 'account' | 'site'>) => ({
+	const loginOf = ({ account, site }: FoundLogin) => ({
 		account: textOf(account, show),
 		site: siteOf(site, show),
 	});
 	// A masked name would put the devices of strangers into one group.
 	const device = textOf(finds.device, show);
 	return {
-		...loginOf(finds),
+		account: textOf(finds.account, show),
+		site: siteOf(finds.site, show),
 		device: device && /[^*]/.test(device) ? device : null,
 		malware: textOf(finds.malware, show),
 		source: textOf(finds.source, show),

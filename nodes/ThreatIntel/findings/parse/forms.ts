@@ -14,7 +14,7 @@ const ADDRESS_IN_TEXT = new RegExp(String.raw`(?<![\p{L}\p{N}_.%+-])(?!')${ADDRE
 
 /** The host of a URL or a bare host name, also where the service has defanged it. */
 export function hostOf(text: string): string | undefined {
-	const plain = text.slice(0, 1000).replace(/\[([.:])\]/g, '$1');
+	const plain = text.includes('[') ? text.replace(/\[([.:])\]/g, '$1') : text;
 	const host = (URL_SITE.exec(plain) ?? BARE_SITE.exec(plain))?.[1];
 	return host?.replace(/^\*?\.|\.$/g, '').toLowerCase();
 }
@@ -84,7 +84,8 @@ export const FORMS = {
 	address: matching(WHOLE_ADDRESS),
 	login: (text) => text.length <= 320 && !/^(?:true|false)$|:\/\//.test(text),
 	url: matching(URL_SITE),
-	site: (text) => hostOf(text) !== undefined,
+	site: (text) =>
+		URL_SITE.test(text) || BARE_SITE.test(text) || (text.includes('[') && hostOf(text) !== undefined),
 	computer: matching(/^(?=.*\p{L})[\p{L}\p{N}_ '’()-]{2,64}(?:\.(?:local|lan|home|localdomain))?$/iu),
 	ip: matching(
 		new RegExp(String.raw`^(?:${IPV4}|[\da-f]{0,4}(?::[\da-f.]{0,15}){2,7})(?:[:/]\d{1,5})?$`, 'i'),

@@ -1,4 +1,4 @@
-import { addressIn, FORMS, hostOf } from './forms';
+import { FORMS } from './forms';
 import type { Leaf, Row } from './leaves';
 import { loginsIn } from './lines';
 import { addressesOf, addressOfPath, best, findAt, type Find, type Reading } from './reading';
@@ -13,7 +13,10 @@ export interface FoundLogin {
 	row?: Row;
 }
 
-const PARTS: Fact[] = ['account', 'site', 'password', 'hash'];
+const PARTS = ['account', 'site', 'password', 'hash'] as const;
+
+type Part = (typeof PARTS)[number];
+type Parts = Record<Part, Find[]>;
 
 /** Logins such as `url:user:password`, where the record has no fields for their parts. */
 function writtenFinds(reading: Reading): Find[] {
@@ -46,80 +49,88 @@ function onlyOfForm(reading: Reading, fact: Fact, isOfForm: (text: string) => bo
 const isElsewhere = (concept: string) =>
 	/^(?:c2|actor|reference|source|leak|log|dump|file|breach|malware)$/.test(concept);
 
+const BARE_DOMAIN = /(?<!(?:login|target|app|site|url|breach|cookie) )\bdomain(?: name)?$/;
+
 /** A bare `domain` that repeats the account's is where the mail goes, and not where the password was used. */
-function isMailDomain(reading: Reading, site: Find, account: Find | undefined): boolean {
-	const concepts = reading.conceptsOf(site.leaf).join(' ');
-	const isBare = /(?<!(?:login|target|app|site|url|breach|cookie) )\bdomain(?: name)?$/.test(concepts);
-	return (
-		isBare &&
-		site.rank >= 0 &&
-		addressIn(account?.text ?? '')
-			?.toLowerCase()
-			.endsWith(`@${hostOf(site.text)}`) === true
-	);
+function isMailDomain(reading: Reading, { text, leaf, rank }: Find, account: Find | undefined): boolean {
+	if (rank === RANKS.override || !account?.text.toLowerCase().endsWith(`@${text.toLowerCase()}`))
+		return false;
+	return BARE_DOMAIN.test(reading.conceptsOf(leaf).join(' '));
 }
 
 function ofBestField(finds: Find[]): Find[] {
-	const winner = best(finds);
-	return finds.filter(({ leaf }) => leaf.place === winner?.leaf.place);
+	if (finds.length <= 1) return finds;
+	const place = best(finds)?.leaf.place;
+	return finds.filter(({ leaf }) => leaf.place === place);
 }
 
-function partsOf(reading: Reading): Find[] {
-	const written = writtenFinds(reading);
-	const lines = new Set<Leaf>(written.map(({ leaf }) => leaf));
-	const finds = [
-		...PARTS.flatMap((fact) => reading.all(fact)).filter(({ leaf }) => !lines.has(leaf)),
-		...written,
-	];
-	const has = (wanted: Fact) => finds.some(({ fact }) => fact === wanted);
-	if (!has('account')) finds.push(...onlyOfForm(reading, 'account', FORMS.address));
-	if (!has('site'))
-		finds.push(...onlyOfForm(reading, 'site', (text) => /^https?:/i.test(text) && FORMS.url(text)));
-	return finds;
+const isWebAddress = (text: string) => /^https?:/i.test(text) && FORMS.url(text);
+
+function partsOf(reading: Reading, written: Find[], lines: Set<Leaf>): Parts {
+	const all = (fact: Part) =>
+		lines.size === 0
+			? reading.all(fact)
+			: [
+					...reading.all(fact).filter(({ leaf }) => !lines.has(leaf)),
+					...written.filter((find) => find.fact === fact),
+				];
+	const [account, site] = [all('account'), all('site')];
+	return {
+		account: account.length > 0 ? account : onlyOfForm(reading, 'account', FORMS.address),
+		site: site.length > 0 ? site : onlyOfForm(reading, 'site', isWebAddress),
+		password: all('password'),
+		hash: all('hash'),
+	};
 }
+
+const noParts = (): Parts => ({ account: [], site: [], password: [], hash: [] });
 
 /** The rows that are a login each: they have an account or a site, and a password or the other of the two. */
-function loginRowsOf(finds: Find[], { overrides: { logins } }: Reading): Set<Row> {
-	const factsByRow = new Map<Row, Set<Fact>>();
-	const prefix = logins && `${addressOfPath(logins)}.`;
-	for (const { row, fact, rank, leaf } of finds) {
-		if (!row || rank >= RANKS.sideNote) continue;
-		if (prefix && !addressesOf(leaf.place).some((address) => `${address}.`.startsWith(prefix))) continue;
-		factsByRow.set(row, (factsByRow.get(row) ?? new Set<Fact>()).add(fact));
+function loginRowsOf(parts: Parts, listPath: string | undefined): Row[] {
+	const prefix = listPath && `${addressOfPath(listPath)}.`;
+	const partsByRow = new Map<Row, Set<Part>>();
+	for (const part of PARTS) {
+		for (const { row, rank, leaf } of parts[part]) {
+			if (!row || rank >= RANKS.sideNote) continue;
+			if (prefix && !addressesOf(leaf.place).some((address) => `${address}.`.startsWith(prefix))) continue;
+			partsByRow.set(row, (partsByRow.get(row) ?? new Set<Part>()).add(part));
+		}
 	}
-	const isLogin = (facts: Set<Fact>) =>
-		prefix || (facts.size > 1 && (facts.has('account') || facts.has('site')));
-	return new Set([...factsByRow].filter(([, facts]) => isLogin(facts)).map(([row]) => row));
+	if (partsByRow.size === 0) return [];
+	const isLogin = (held: Set<Part>) => prefix || (held.size > 1 && (held.has('account') || held.has('site')));
+	return [...partsByRow].filter(([, held]) => isLogin(held)).map(([row]) => row);
 }
 
-/** At least one, whose parts may all be missing. */
-export function loginsOf(reading: Reading): FoundLogin[] {
-	const finds = partsOf(reading);
-	const rows = loginRowsOf(finds, reading);
-	const ownerOf = (row?: Row): Row | undefined => (!row || rows.has(row) ? row : ownerOf(row.parent));
-	const byOwner = new Map<Row | undefined, Find[]>([undefined, ...rows].map((row) => [row, []]));
-	for (const find of finds) byOwner.get(ownerOf(find.row))?.push(find);
-
-	const factsOf = (row: Row | undefined, wanted: Fact) =>
-		byOwner.get(row)?.filter(({ fact }) => fact === wanted) ?? [];
-	const sharedAccounts = ofBestField(factsOf(undefined, 'account'));
+/** One for each account. What a row lacks, it takes from the record around it. */
+function loginsFrom(reading: Reading, own: Parts, row?: Row, around?: FoundLogin): FoundLogin[] {
+	const accounts = ofBestField(own.account);
+	const passwords = ofBestField(own.password);
+	const hashes = ofBestField(own.hash);
 	// A cookie's domain is not the site of a login beside it.
-	const sharedSite = best(factsOf(undefined, 'site').filter(({ rank }) => rank < RANKS.sideNote));
+	const siteAround = around?.site && around.site.rank < RANKS.sideNote ? around.site : undefined;
+	return (accounts.length > 0 ? accounts : [around?.account]).map((account) => {
+		const sites = own.site.filter((find) => !isMailDomain(reading, find, account));
+		const site =
+			best(sites) ?? (siteAround && !isMailDomain(reading, siteAround, account) ? siteAround : undefined);
+		return { account, site, passwords, hashes, row };
+	});
+}
 
-	const loginsAt = (row: Row | undefined): FoundLogin[] => {
-		const ownAccounts = ofBestField(factsOf(row, 'account'));
-		const accounts = ownAccounts.length > 0 ? ownAccounts : sharedAccounts.slice(0, 1);
-		const sites = [
-			...factsOf(row, 'site'),
-			...(row && sharedSite ? [{ ...sharedSite, rank: RANKS.lastResort }] : []),
-		];
-		const [passwords, hashes] = [ofBestField(factsOf(row, 'password')), ofBestField(factsOf(row, 'hash'))];
-		return (accounts.length > 0 ? accounts : [undefined]).map((account) => {
-			const site = best(sites.filter((find) => !isMailDomain(reading, find, account)));
-			return { account, site, passwords, hashes, row };
-		});
-	};
-	const hasOwnLogin =
-		rows.size === 0 || factsOf(undefined, 'password').length + factsOf(undefined, 'hash').length > 0;
-	return [...(hasOwnLogin ? [undefined] : []), ...rows].flatMap(loginsAt);
+function splitByRow(reading: Reading, parts: Parts, rows: Row[]): FoundLogin[] {
+	const rest = noParts();
+	const byRow = new Map(rows.map((row) => [row, noParts()]));
+	const ownerOf = (row?: Row): Parts => (row ? (byRow.get(row) ?? ownerOf(row.parent)) : rest);
+	for (const part of PARTS) for (const find of parts[part]) ownerOf(find.row)[part].push(find);
+	const outer = loginsFrom(reading, rest);
+	const inner = [...byRow].flatMap(([row, own]) => loginsFrom(reading, own, row, outer[0]));
+	return rest.password.length + rest.hash.length > 0 ? [...outer, ...inner] : inner;
+}
+
+/** At least one login, whose parts may all be missing, and the fields that hold whole logins as text. */
+export function loginsOf(reading: Reading): { logins: FoundLogin[]; lines: Set<Leaf> } {
+	const written = writtenFinds(reading);
+	const lines = new Set(written.map(({ leaf }) => leaf));
+	const parts = partsOf(reading, written, lines);
+	const rows = loginRowsOf(parts, reading.overrides.logins);
+	return { logins: rows.length > 0 ? splitByRow(reading, parts, rows) : loginsFrom(reading, parts), lines };
 }

@@ -2,7 +2,7 @@ import { cached, compact } from '../names';
 import { FORMS, isPlaceholder, TRACK } from './forms';
 import { byPlace, type Leaf, type Place, type Row } from './leaves';
 import type { Overrides } from './overrides';
-import { RANKS, type Fact, type Sense, type Vocabulary } from './vocabulary';
+import { RANKS, type Fact, type Vocabulary } from './vocabulary';
 
 /** A value, and the fact that it states. */
 export interface Find {
@@ -87,10 +87,12 @@ export class Reading {
 		readonly vocabulary: Vocabulary,
 		readonly overrides: Overrides,
 	) {
-		const pointers = POINTERS.filter(([name]) => overrides[name]);
+		const pointers = Object.keys(overrides).length > 0 ? POINTERS.filter(([name]) => overrides[name]) : [];
 		this.facts = leaves.map((leaf) => {
 			const text = String(leaf.value).trim();
-			const named = this.senseOf(leaf, text);
+			const isBlank = isPlaceholder(text);
+			const { senses } = vocabulary(leaf.place);
+			const named = isBlank ? senses[0] : senses.find(({ form }) => FORMS[form](text, leaf.value));
 			const isSecret = isNamedSecret(named?.fact);
 			const byForm = isSecret ? undefined : secretByForm(text);
 			const pointed = pointers.find(([name]) => isAt(leaf.place, overrides[name] ?? ''))?.[1];
@@ -98,14 +100,9 @@ export class Reading {
 			const isPointed = pointed && (pointed === 'password' || !(isSecret || byForm));
 			const fact = isPointed ? this.fitting(pointed, text) : (byForm ?? named?.fact);
 			const rank = isPointed ? RANKS.override : (named?.rank ?? 0);
-			if (fact && !isPlaceholder(text)) this.add({ fact, text, leaf, row: leaf.row, rank });
+			if (fact && !isBlank) this.add({ fact, text, leaf, row: leaf.row, rank });
 			return fact;
 		});
-	}
-
-	private senseOf({ place, value }: Leaf, text: string): Sense | undefined {
-		const { senses } = this.vocabulary(place);
-		return isPlaceholder(text) ? senses[0] : senses.find(({ form }) => FORMS[form](text, value));
 	}
 
 	/** `bin` and `last4` may point at the whole number. */
