@@ -108,11 +108,11 @@ Mails the CVEs of your watched assets: first those that CISA knows to be exploit
 
 Neither source needs a key. **Get EPSS** tells FIRST which CVEs you ask about. A test run sends real mail.`,
 	rows: [
-		[daily, found, named, cves, distinct, _, _, withKev],
-		[_, _, _, _, _, kev, exploited, _, _, withEpss],
-		[_, _, _, _, _, batches, eachBatch, epss, scores],
-		[_, _, _, _, rank, sorted, top, row, table, send],
-	],
+[daily, found, named, cves, distinct, _, _, withKev],
+[_, _, _, _, _, kev, exploited],
+[_, _, _, _, _, batches, eachBatch, epss, scores, withEpss],
+[_, _, _, _, rank, sorted, top, row, table, send],
+],
 	chains: [
 		[daily, found, named, cves, distinct, withKev, withEpss, rank, sorted, top, row, table, send],
 		[distinct, kev, exploited, input(withKev, 1)],

@@ -228,19 +228,14 @@ const outcome = set('Outcome', {
 
 const close = update('Close the case');
 
-const ROW = `($('${close.name}').isExecuted ? $json : ${OPENED})`;
+function tell(name: string, row: string, ending = '') {
+	const subject = `=[{{ ${row}.outcome }}] Leaked login of ${WHO}`;
+	const text = `={{ ${row}.note }}${ending}`;
+	return sendEmail(name, { ...MAIL, subject, emailFormat: 'text', text, options: { appendAttribution: false } }, RETRIED);
+}
 
-const tell = sendEmail(
-	'Tell the team',
-	{
-		...MAIL,
-		subject: `=[{{ ${ROW}.outcome }}] Leaked login of ${WHO}`,
-		emailFormat: 'text',
-		text: `={{ ${ROW}.note }}{{ $('${close.name}').isExecuted ? '' : '\\nNothing was changed.' }}`,
-		options: { appendAttribution: false },
-	},
-	RETRIED,
-);
+const tellOutcome = tell('Tell the outcome', '$json');
+const tellWhyNot = tell('Tell why not', OPENED, '\nNothing was changed.');
 
 export const containOne: Blueprint = {
 	file: 'contain-one-account.json',
@@ -250,21 +245,21 @@ Finds the account, decides, asks a person, has the directory's workflow act, and
 
 **Fill in**
 1. Your directory's workflow, in **Find the account**.
-2. An SMTP credential, in **Ask for approval** and **Tell the team**.
+2. An SMTP credential, in the three mail nodes.
 3. An **Error Workflow**, in this workflow's settings, to hear of a directory or mail server that is down.
 
 In n8n 2, publish it.`,
 	rows: [
-		[start, lookUp, weigh, decide, describe, open, others],
-		[_, covered, recordCovered, note('A case for this account is waiting, or has just told the team the same.')],
-		[next, ask, answer, isApproved, contain, outcome, close],
-		[_, note('Only a submitted form approves: opening its link does nothing.'), _, _, _, _, _, tell],
-	],
+[start, lookUp, weigh, decide, describe, open, others],
+[_, covered, recordCovered, _, contain],
+[next, ask, answer, isApproved, _, outcome, close, tellOutcome],
+[_, tellWhyNot, note('**Covered:** an earlier case for this account is waiting, or has just told the same.\n**Ask:** only a submitted form approves. Opening its link does nothing.\n**Tell:** a dry run, or an account that needs nothing or must be left alone.', 3)],
+],
 	chains: [
 		[start, lookUp, weigh, decide, describe, open, others, next],
 		[output(next, 'Covered'), covered, recordCovered],
-		[output(next, 'Ask'), ask, answer, isApproved, contain, outcome, close, tell],
+		[output(next, 'Ask'), ask, answer, isApproved, contain, outcome, close, tellOutcome],
 		[output(isApproved, 1), outcome],
-		[output(next, 'Tell'), tell],
+		[output(next, 'Tell'), tellWhyNot],
 	],
 };

@@ -55,13 +55,13 @@ interface Directory {
 /** A directory's workflow. Given a login it describes the account, and given an approval too it acts. */
 export function directory(parts: Directory): Blueprint {
 	const { name, settings, find, matches, findRoles, reset, revoke, readBack } = parts;
-	const isSingle = branch('Exactly one?', `${matches}.length === 1`, { executeOnce: true });
+	const isUnclear = branch('None or several?', `${matches}.length !== 1`, { executeOnce: true });
 	const found = {
 		directory: name,
 		workflowId: expr('$workflow.id'),
 		matches: ['number', expr(`${matches}.length`)] satisfies ['number', string],
 	};
-	const noAccount = set('None or several', found);
+	const noAccount = set('No account', found);
 
 	const names = `${parts.account.names}.flat().filter(name => name).map(name => name.toLowerCase()).sort()`;
 	const facts = Object.entries({ ...parts.account, names }).map(([fact, code]) => `  ${fact}: ${code}`);
@@ -72,9 +72,9 @@ export function directory(parts: Directory): Blueprint {
 	);
 
 	// Hours may have passed, in which the owner changed the password or became an admin.
-	const mayAct = branch(
-		'Approved, and unchanged since?',
-		`JSON.stringify(${jsonOf(start)}.approved?.account) === JSON.stringify($json.account)`,
+	const mustNotAct = branch(
+		'Unapproved, or changed since?',
+		`JSON.stringify(${jsonOf(start)}.approved?.account) !== JSON.stringify($json.account)`,
 	);
 	const onlyLooked = noOp('Only looked');
 	const needsReset = branch('Password too?', `${ACTION} === 'reset'`);
@@ -85,7 +85,7 @@ export function directory(parts: Directory): Blueprint {
 	const pause = nodeType('wait', 1.1)('Let it settle', { amount: parts.secondsToSettle });
 	const check = parts.secondsToSettle ? [pause, readBack, result] : [readBack, result];
 
-	const lookUp = [start, settings, find, isSingle, findRoles, account, mayAct];
+	const lookUp = [start, settings, find, isUnclear, findRoles, account, mustNotAct];
 	const act = revoke ? [needsReset, reset, revoke, ...check] : [reset, ...check];
 	return {
 		file: parts.file,
@@ -95,11 +95,15 @@ export function directory(parts: Directory): Blueprint {
 
 **Fill in**
 ${parts.fillIn}`,
-		rows: [lookUp, [_, _, _, _, noAccount, _, _, onlyLooked], [_, _, ...act]],
+		rows: [
+[_, _, _, _, noAccount, _, _, onlyLooked],
+lookUp,
+...(revoke ? [[_, _, reset], [_, needsReset, _, revoke, ...check]] : [[_, _, _, _, ...act]]),
+],
 		chains: [
-			[...lookUp, ...act],
-			[output(isSingle, 1), noAccount],
-			[output(mayAct, 1), onlyLooked],
+			[start, settings, find, isUnclear, noAccount],
+			[output(isUnclear, 1), findRoles, account, mustNotAct, onlyLooked],
+			[output(mustNotAct, 1), ...act],
 			...(revoke ? [[output(needsReset, 1), revoke]] : []),
 		],
 	};

@@ -39,7 +39,8 @@ It **resets** the password, since an expired one would let the thief pick the ne
 		names: `[user.profile.login, user.profile.login.split('@')[0], user.profile.email]`,
 		isEnabled: `['ACTIVE', 'LOCKED_OUT', 'PASSWORD_EXPIRED', 'RECOVERY'].includes(user.status)`,
 		isAdmin: '$json.id !== undefined',
-		passwordChangedAt: 'user.passwordChanged ?? null',
+		// A reset ends the old password before there is a new one.
+		passwordChangedAt: `(user.status === 'RECOVERY' ? user.statusChanged : user.passwordChanged) ?? null`,
 		reset: `${HAS_PASSWORD_HERE} ? 'The password stops working, and Okta mails the owner a link to set a new one. It cannot be brought back: to undo, the owner follows the link, or an admin sets a temporary password.' : null`,
 		revoke: `'All Okta sessions and OAuth tokens are revoked. To undo, the owner signs in again.'`,
 		limits: `(${HAS_PASSWORD_HERE} ? '' : 'Reset the password where it is kept: Okta does not hold it. ') + 'Sessions that apps keep themselves stay open.'`,

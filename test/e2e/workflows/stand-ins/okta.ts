@@ -11,6 +11,7 @@ const TERM = /([\w.]+) eq "((?:[^"\\]|\\.)*)"/g;
 /** The routes for users of Okta's Management API. */
 export class Okta extends CloudDirectory {
 	readonly hosts = ['example.okta.com'];
+	private readonly resetAt = new Map<string, string>();
 
 	readonly setup: Setup = {
 		file: FILE,
@@ -36,6 +37,7 @@ export class Okta extends CloudDirectory {
 				demand(query.sendEmail === 'true', 'The reply would hold a link that sets the password');
 				demand(!account.isSynced, 'This would turn a federated user into a local one');
 				account.hasFirstPassword = false;
+				this.resetAt.set(account.id, new Date().toISOString());
 				return { status: 200, body: {} };
 			default:
 				demand(`${method} ${rest}` === 'DELETE /sessions', 'No such route', 404);
@@ -49,6 +51,7 @@ export class Okta extends CloudDirectory {
 		return {
 			id,
 			status: isDisabled ? 'SUSPENDED' : hasFirstPassword ? 'ACTIVE' : 'RECOVERY',
+			statusChanged: this.resetAt.get(id) ?? null,
 			passwordChanged: isSynced ? null : passwordChangedAt,
 			profile: { login, email: mail },
 			credentials: { provider: { type: isSynced ? 'FEDERATION' : 'OKTA' } },

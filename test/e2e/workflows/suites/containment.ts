@@ -25,6 +25,7 @@ export function describeContainment(stage: Stage): void {
 			const directory = await open();
 			const playbook = await start(directory);
 			const account = await directory.add({ name: 'leaked', mail: mailOf("o'leaked") });
+			const foundAt = new Date().toISOString();
 			playbook.leak(mailOf("O'Leaked"));
 			playbook.leak(account);
 
@@ -47,6 +48,10 @@ export function describeContainment(stage: Stage): void {
 			expect(outputOf(repeat, 'Each login')).toHaveLength(2);
 			expect(outputOf(repeat, 'Not handled before')).toEqual([]);
 			expect(playbook.mailbox.mails).toHaveLength(2);
+
+			playbook.leak(account, { created_at: foundAt });
+			expect((await playbook.outcomes(3)).join()).toMatch(/already disabled|password is newer/);
+			expect(playbook.requests).toHaveLength(1);
 		});
 
 		test('changes nothing for a newer password, a protected account, a refusal or a hostile login', async () => {
