@@ -1,5 +1,5 @@
 import type { INodeParameters } from 'n8n-workflow';
-import { nodeType, type Settings, type Step } from '../builders';
+import { byId, expr, nodeType, type Settings, type Step } from '../builders';
 
 export const RETRIED: Settings = { retryOnFail: true, maxTries: 3, waitBetweenTries: 2000 };
 
@@ -39,6 +39,9 @@ export const mailReport = (subject: string, html: string) =>
 	sendEmail('Send report', { ...ADDRESSES, subject, emailFormat: 'html', html, options: { appendAttribution: false } });
 
 export const dataTable = nodeType('dataTable', 1);
+
+/** So that a table is picked only once. The editor can work this out, and so list the columns, before any run. */
+export const sameTableAs = (name: string) => byId(expr(`$('${name}').params.dataTableId.value`));
 
 /** Each field of the item goes to the column of its name. Picking another table keeps this, and would empty a mapping. */
 export const COLUMNS_FROM_ITEM = { mappingMode: 'autoMapInputData', value: {}, matchingColumns: [], schema: [] };

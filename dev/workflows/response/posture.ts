@@ -5,6 +5,7 @@ import {
 	dataTable,
 	htmlTable,
 	mailReport,
+	sameTableAs,
 	schedule,
 	sortDescending,
 	splitOut,
@@ -113,7 +114,7 @@ const eachRow = splitOut('Each row', 'rows');
 
 const keep = dataTable('Keep for next time', {
 	operation: 'upsert',
-	dataTableId: byId(expr(`$('${last.name}').params.dataTableId.value`)),
+	dataTableId: sameTableAs(last.name),
 	...where({ domain: expr('$json.domain') }),
 	columns: COLUMNS_FROM_ITEM,
 	options: {},

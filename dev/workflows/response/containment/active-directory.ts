@@ -1,5 +1,5 @@
 import type { INodeParameters } from 'n8n-workflow';
-import { expr, jsonOf, nodeType, set } from '../../builders';
+import { expr, jsonOf, nodeType, set, type Settings } from '../../builders';
 import { block, RETRIED } from '../nodes';
 import { directory, LOGIN } from './directory';
 
@@ -30,28 +30,30 @@ const ATTRIBUTES = [
 /** The node fills its pickers from the directory, and flags a fixed value that it has not loaded. */
 const fixed = (value: string | string[]) => (Array.isArray(value) ? expr(JSON.stringify(value)) : `=${value}`);
 
-const search = (name: string, parameters: INodeParameters) =>
-	ldap(name, { returnAll: true, ...parameters }, { ...RETRIED, alwaysOutputData: true });
+const search = (name: string, parameters: INodeParameters, settings?: Settings) =>
+	ldap(name, { returnAll: true, ...parameters }, { ...RETRIED, alwaysOutputData: true, ...settings });
 
-const settings = set('Settings', { baseDn: 'DC=example,DC=com', netbiosDomain: 'EXAMPLE' });
+const settings = set('Settings', { netbiosDomain: 'EXAMPLE' });
 
 // n8n 1 does not escape a custom filter and n8n 2 does, so nothing that needs escaping may reach it.
-const SAFE_LOGIN = `{{ ${LOGIN}.replace($json.netbiosDomain.trim().toLowerCase() + '\\\\', '').replace(/[^\\p{L}\\p{N}@._'+ -]/gu, '?') }}`;
+const SAFE_LOGIN = `{{ ${LOGIN}.replace(${jsonOf(settings)}.netbiosDomain.trim().toLowerCase() + '\\\\', '').replace(/[^\\p{L}\\p{N}@._'+ -]/gu, '?') }}`;
 
-const find = search('Find the account', {
-	baseDN: expr('$json.baseDn.trim()'),
+const BY_LOGIN = {
 	searchFor: 'custom',
 	customFilter: `=(&(sAMAccountType=805306368)(|(mail=${SAFE_LOGIN})(userPrincipalName=${SAFE_LOGIN})(sAMAccountName=${SAFE_LOGIN})(proxyAddresses=smtp:${SAFE_LOGIN})))`,
 	options: { attributes: fixed(ATTRIBUTES) },
-});
+};
+
+const find = search('Find the account', { baseDN: '', ...BY_LOGIN }, { blanks: ['baseDN'] });
+const BASE_DN = `$('${find.name}').params.baseDN`;
 
 const findRoles = search('Find its admin groups', {
-	baseDN: expr('$json.dn.match(/(,DC=[^,]+)+$/i)[0].slice(1)'),
+	baseDN: expr(`${BASE_DN}.match(/DC=.*/i)[0]`),
 	searchFor: fixed(`(|(adminCount=1)${OTHER_ADMIN_GROUPS.map((group) => `(sAMAccountName=${group})`).join('')})`),
 	attribute: fixed(`member:${IN_CHAIN}:`),
 	searchText: expr('$json.dn'),
 	options: { attributes: fixed(['cn']) },
-});
+}, { notes: 'Ignore the marks beside the pickers: they list no filters' });
 
 const USER = jsonOf(find);
 
@@ -68,20 +70,16 @@ const disable = ldap(
 	RETRIED,
 );
 
-const readBack = search('Read it back', {
-	baseDN: expr(`${USER}.dn`),
-	searchFor: 'custom',
-	customFilter: '(objectclass=user)',
-	options: { attributes: fixed(['userAccountControl']), scope: 'base' },
-});
+const readBack = search('Read it back', { baseDN: expr(BASE_DN), ...BY_LOGIN });
 
 const IS_DISABLED = `($json.userAccountControl & ${DISABLED}) > 0`;
 
 export const activeDirectory = directory({
 	file: 'directory-active-directory.json',
 	name: 'Active Directory',
-	fillIn: `1. The base DN of your users, and the domain's short name as in \`EXAMPLE\\jdoe\`, in **Settings**.
-2. An LDAP credential with TLS, in the four LDAP nodes. Its account must be able to read users and groups, and to write \`userAccountControl\`.
+	fillIn: `1. The domain's short name, as in \`EXAMPLE\\jdoe\`, in **Settings**.
+2. The base DN of your users, such as \`DC=example,DC=com\`, in **Find the account**.
+3. An LDAP credential with TLS, in the four LDAP nodes. Its account must be able to read users and groups, and to write \`userAccountControl\`.
 
 It **disables** the account, since a forced change would let the thief pick the new password. **LDAP ends no session.**`,
 	settings,

@@ -11,8 +11,7 @@ import {
 	UNPICKED,
 	type Blueprint,
 } from '../../builders';
-import { block, call, COLUMNS_FROM_ITEM, dataTable, RETRIED, sendEmail, whenCalled, where } from '../nodes';
-import { keyOf } from './leaks';
+import { block, call, COLUMNS_FROM_ITEM, dataTable, RETRIED, sameTableAs, sendEmail, whenCalled, where } from '../nodes';
 
 const start = whenCalled('One leaked login');
 const lookUp = call('Find the account', { workflowId: UNPICKED, options: {} }, { blanks: ['workflowId'] });
@@ -20,6 +19,20 @@ const lookUp = call('Find the account', { workflowId: UNPICKED, options: {} }, {
 const CASE = jsonOf(start);
 const [LEAK, SETTINGS] = [`${CASE}.leak`, `${CASE}.settings`];
 const ACCOUNT = `${jsonOf(lookUp)}.account`;
+
+const OPEN = 'Open the case';
+const TABLE = { dataTableId: sameTableAs(OPEN) };
+
+/** A dry run must not count as having handled the leak. A second password may come with the same ID, and a later date. */
+const KEY = block(`
+	[
+		${LEAK}.id,
+		${LEAK}.leakedAt ?? ${LEAK}.observedAt ?? 'undated',
+		${CASE}.login,
+		${SETTINGS}.dryRun === false ? 'live' : 'dry'
+	].join(' ')`);
+
+const unhandled = dataTable('Not handled before', { operation: 'rowNotExists', ...TABLE, ...where({ leak: expr(KEY) }) });
 
 const weigh = set('Weigh the leak', {
 	// The login is criminals' text, and only this form of it goes into a mail.
@@ -95,8 +108,10 @@ const decide = set('Decide', {
 
 const PLAN = `${jsonOf(decide)}.plan`;
 
+const time = (code: string) => `(${code}?.replace(/T(..:..).*/, ' $1 UTC') ?? 'unknown')`;
+
 const describe = set('Describe the case', {
-	leak: expr(keyOf(CASE)),
+	leak: expr(KEY),
 	account: expr(`${FACTS}.name`),
 	action: expr('$json.plan.action'),
 	outcome: expr(
@@ -106,19 +121,18 @@ const describe = set('Describe the case', {
 		block(`
 			[${ACCOUNT}].flatMap(account => [
 				${LEAK}.priority + ': ' + ${LEAK}.title,
-				'Leaked: ' + (${LEAK}.leakedAt ?? 'unknown') + '. Found: ' + (${LEAK}.observedAt ?? 'unknown') + '.',
-				account && 'Last password change: ' + (account.passwordChangedAt ?? 'unknown') + '.',
-				$json.plan.why,
-				$json.plan.action === 'reset' && 'On approval: ' + account.reset,
-				$json.plan.action !== 'none' && account.revoke && 'On approval: ' + account.revoke,
-				$json.plan.action !== 'none' && account.limits
+				'Leaked: ' + ${time(`${LEAK}.leakedAt`)},
+				'Found: ' + ${time(`${LEAK}.observedAt`)},
+				account && 'Last password change: ' + ${time('account.passwordChangedAt')},
+				'\\n' + $json.plan.why,
+				$json.plan.action === 'reset' && '\\nOn approval: ' + account.reset,
+				$json.plan.action !== 'none' && account.revoke && '\\nOn approval: ' + account.revoke,
+				$json.plan.action !== 'none' && '\\n' + account.limits
 			]).filter(line => line).join('\\n')`),
 	),
 });
 
-const TABLE = { dataTableId: byId(expr(`${SETTINGS}.tableId.trim()`)) };
-
-const open = dataTable('Open the case', { operation: 'insert', ...TABLE, columns: COLUMNS_FROM_ITEM, options: {} });
+const open = dataTable(OPEN, { operation: 'insert', dataTableId: UNPICKED, columns: COLUMNS_FROM_ITEM, options: {} }, { blanks: ['dataTableId'] });
 const OPENED = jsonOf(open);
 
 // Writing before reading settles a race: of two cases for one account, the one with the lower ID asks.
@@ -163,7 +177,7 @@ const ask = sendEmail('Ask for approval', {
 	operation: 'sendAndWait',
 	...MAIL,
 	subject: `=Approve containment of ${WHO}`,
-	message: `=Account: ${WHO}\n{{ ${OPENED}.note }}\nWithout an answer in {{ ${SETTINGS}.hoursToAnswer }} hours, nothing is changed.`,
+	message: `=Account: ${WHO}\n{{ ${OPENED}.note }}\n\nWithout an answer in {{ ${SETTINGS}.hoursToAnswer }} hours, nothing is changed.`,
 	responseType: 'customForm',
 	formFields: {
 		values: [
@@ -245,18 +259,19 @@ Finds the account, decides, asks a person, has the directory's workflow act, and
 
 **Fill in**
 1. Your directory's workflow, in **Find the account**.
-2. An SMTP credential, in the three mail nodes.
-3. An **Error Workflow**, in this workflow's settings, to hear of a directory or mail server that is down.
+2. A data table with the text columns \`leak\`, \`account\`, \`action\`, \`outcome\`, \`approver\` and \`note\`, in **${OPEN}**.
+3. An SMTP credential, in the three mail nodes.
+4. An **Error Workflow**, in this workflow's settings, to hear of a directory or mail server that is down.
 
 In n8n 2, publish it.`,
 	rows: [
-[start, lookUp, weigh, decide, describe, open, others],
+[start, unhandled, lookUp, weigh, decide, describe, open, others],
 [_, covered, recordCovered, _, contain],
 [next, ask, answer, isApproved, _, outcome, close, tellOutcome],
 [_, tellWhyNot, note('**Covered:** an earlier case for this account is waiting, or has just told the same.\n**Ask:** only a submitted form approves. Opening its link does nothing.\n**Tell:** a dry run, or an account that needs nothing or must be left alone.', 3)],
 ],
 	chains: [
-		[start, lookUp, weigh, decide, describe, open, others, next],
+		[start, unhandled, lookUp, weigh, decide, describe, open, others, next],
 		[output(next, 'Covered'), covered, recordCovered],
 		[output(next, 'Ask'), ask, answer, isApproved, contain, outcome, close, tellOutcome],
 		[output(isApproved, 1), outcome],

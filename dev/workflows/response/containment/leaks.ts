@@ -1,5 +1,5 @@
-import { byId, expr, set, threatIntelTrigger, UNPICKED, type Blueprint } from '../../builders';
-import { ADDRESSES, block, call, dataTable, splitOut, where } from '../nodes';
+import { expr, set, threatIntelTrigger, UNPICKED, type Blueprint } from '../../builders';
+import { ADDRESSES, block, call, splitOut } from '../nodes';
 
 const trigger = threatIntelTrigger('Staff credential leaked', {
 	events: ['credential'],
@@ -13,7 +13,6 @@ const settings = set('Settings', {
 	approvers: ADDRESSES.toEmail,
 	hoursToAnswer: ['number', 24],
 	protectedAccounts: 'breakglass@example.com, svc-n8n',
-	tableId: '',
 });
 
 const FINDING = `$('${trigger.name}').item.json`;
@@ -50,22 +49,6 @@ const logins = set('Its staff logins', {
 
 const eachLogin = splitOut('Each login', 'login', 'allOtherFields');
 
-/** A dry run must not count as having handled the leak. A second password may come with the same ID, and a later date. */
-export const keyOf = (item: string) =>
-	block(`
-		[
-			${item}.leak.id,
-			${item}.leak.leakedAt ?? ${item}.leak.observedAt ?? 'undated',
-			${item}.login,
-			${item}.settings.dryRun === false ? 'live' : 'dry'
-		].join(' ')`);
-
-const unhandled = dataTable('Not handled before', {
-	operation: 'rowNotExists',
-	dataTableId: byId(expr('$json.settings.tableId.trim()')),
-	...where({ leak: expr(keyOf('$json')) }),
-});
-
 // An execution each, since an approval asks about one item and holds up all the others.
 const start = call(
 	'Start a case for each',
@@ -73,7 +56,7 @@ const start = call(
 	{ blanks: ['workflowId'] },
 );
 
-const steps = [trigger, settings, logins, eachLogin, unhandled, start];
+const steps = [trigger, settings, logins, eachLogin, start];
 
 export const containLeaks: Blueprint = {
 	file: '10-contain-leaked-accounts.json',
@@ -83,9 +66,8 @@ Opens a case for each login of a P1 or P2 staff credential. Import \`contain-one
 
 **Fill in**
 1. The Threat Intel credential, in the trigger.
-2. A data table with the text columns \`leak\`, \`account\`, \`action\`, \`outcome\`, \`approver\` and \`note\`. Put its ID, the last part of its address, in **Settings**.
-3. The sender, the approvers and the accounts that must never be touched, in **Settings**.
-4. The workflow *Contain one account*, in **Start a case for each**.
+2. The sender, the approvers and the accounts that must never be touched, in **Settings**.
+3. The workflow *Contain one account*, in **Start a case for each**.
 
 **It starts as a dry run**, which mails what it would ask and changes no account. Turn \`dryRun\` off in **Settings** when the mails look right.
 A test run takes up to five current findings, and sends real mail.`,

@@ -2,7 +2,7 @@ import { waitFor } from '../../../../dev/n8n';
 import type { Fields } from '../../../../dev/sandbox';
 import type { Imported } from '../imported';
 import { withSettings } from '../settings';
-import { DOMAIN, type Stage } from '../stage';
+import { byId, DOMAIN, type Stage } from '../stage';
 import type { Mail, Mailbox } from '../stand-ins/mailbox';
 import { createTable, type Row } from '../tables';
 import type { Directory } from './directory';
@@ -34,8 +34,8 @@ export class Playbook {
 		const table = await createTable(stage.n8n, COLUMNS);
 		const leaks = await stage.watch({
 			file: FILE,
-			addresses: withSettings(FILE, { tableId: table.id, ...settings }),
-			calls: { file: 'contain-one-account.json', credentials: [mailbox.credential], calls: directory.setup },
+			addresses: withSettings(FILE, settings),
+			calls: { file: 'contain-one-account.json', credentials: [mailbox.credential], addresses: { 'Open the case': { dataTableId: byId(table.id) } }, calls: directory.setup },
 		});
 		return new Playbook(stage, mailbox, leaks, leaks.called!, table.rows);
 	}

@@ -52,7 +52,7 @@ export class Samba implements Directory {
 		return {
 			file: FILE,
 			credentials: [{ nodeType: 'n8n-nodes-base.ldap', type: 'ldap', data }],
-			addresses: withSettings(FILE, { baseDn: BASE, netbiosDomain: 'CORP' }),
+			addresses: { ...withSettings(FILE, { netbiosDomain: 'CORP' }), 'Find the account': { baseDN: BASE } },
 		};
 	}
 

@@ -1,4 +1,4 @@
-import { outputOf } from '../../../../dev/n8n';
+import { outputOf, waitFor } from '../../../../dev/n8n';
 import type { CloudDirectory } from '../containment/cloud';
 import type { Directory } from '../containment/directory';
 import { APPROVER, Playbook } from '../containment/playbook';
@@ -45,8 +45,9 @@ export function describeContainment(stage: Stage): void {
 			// A test run emits the current findings again.
 			const repeat = await playbook.leaks.run();
 			expectSuccess(repeat);
-			expect(outputOf(repeat, 'Each login')).toHaveLength(2);
-			expect(outputOf(repeat, 'Not handled before')).toEqual([]);
+			expect(outputOf(repeat, 'Start a case for each')).toHaveLength(2);
+			await waitFor('both to end', async () => (await stage.n8n.executions.list(playbook.cases.id)).length === 4);
+			expect(await playbook.rows()).toHaveLength(2);
 			expect(playbook.mailbox.mails).toHaveLength(2);
 
 			playbook.leak(account, { created_at: foundAt });
