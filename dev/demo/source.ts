@@ -1,19 +1,20 @@
 import type { INodeParameters } from 'n8n-workflow';
 import { everySeconds } from '../n8n';
-import { leakOneOfEach, startSandbox } from '../sandbox';
+import { startSandbox, type Sandbox } from '../sandbox';
+import { CREDENTIAL_SHAPES } from '../sandbox/shapes';
 
 /** The service that the demo watches. */
 export interface Source {
 	baseUrl: string;
 	apiKey: string;
 	triggerParameters: INodeParameters;
-	/** How long `--once` waits for its tickets. */
-	patienceMs: number;
 	/** Only the sandbox can be made to leak. */
-	leak?(): void;
+	sandbox?: Sandbox;
 }
 
-export async function openSource(env: NodeJS.ProcessEnv): Promise<Source> {
+export const POLL_SECONDS = 2;
+
+export async function openSource(env: NodeJS.ProcessEnv, shape = 'flat'): Promise<Source> {
 	const { THREAT_INTEL_BASE_URL: baseUrl, THREAT_INTEL_API_KEY: apiKey } = env;
 	if (baseUrl && apiKey) {
 		// A real service gets n8n's usual pace, and its existing records stand in for new ones.
@@ -22,19 +23,24 @@ export async function openSource(env: NodeJS.ProcessEnv): Promise<Source> {
 			firstRun: 'emitExisting',
 			options: { maxPerPoll: 10 },
 		};
-		return { baseUrl, apiKey, triggerParameters, patienceMs: 200_000 };
+		return { baseUrl, apiKey, triggerParameters };
 	}
 	if (baseUrl || apiKey) {
 		throw new Error(
 			'Set both THREAT_INTEL_BASE_URL and THREAT_INTEL_API_KEY, or neither to use the sandbox.',
 		);
 	}
-	const sandbox = await startSandbox();
+	const credentialShape = CREDENTIAL_SHAPES.find((name) => name === shape);
+	if (!credentialShape) throw new Error(`--shape takes one of: ${CREDENTIAL_SHAPES.join(', ')}.`);
+	const sandbox = await startSandbox({ credentialShape });
 	return {
 		baseUrl: sandbox.url,
 		apiKey: sandbox.apiKey,
-		triggerParameters: { pollTimes: everySeconds(5) },
-		patienceMs: 60_000,
-		leak: () => leakOneOfEach(sandbox),
+		triggerParameters: {
+			pollTimes: everySeconds(POLL_SECONDS),
+			// A day passes in seconds: every poll reads everything, and a flaw that two reads miss is resolved.
+			options: { fullScanMinutes: 0, resolveAfterHours: 0, requestsPerHour: 0 },
+		},
+		sandbox,
 	};
 }

@@ -2,27 +2,58 @@ import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { listenOnLoopback } from '../loopback';
 
-const FIELDS = ['key', 'kind', 'severity', 'title', 'description'] as const;
+const FIELDS = ['key', 'state', 'kind', 'priority', 'title', 'description'] as const;
 
-export type Ticket = Record<(typeof FIELDS)[number], string>;
+type Posting = Record<(typeof FIELDS)[number], string>;
 
-function isTicket(body: unknown): body is Ticket {
-	return FIELDS.every((field) => typeof (body as Partial<Ticket> | null)?.[field] === 'string');
+export interface Entry extends Posting {
+	/** Of the ticket. */
+	number: number;
+	change: 'opened' | 'updated' | 'closed' | 'reopened';
 }
 
-export function formatTicket({ key, kind, severity, title, description }: Ticket, number: number): string {
+function isPosting(body: unknown): body is Posting {
+	return FIELDS.every((field) => typeof (body as Partial<Posting> | null)?.[field] === 'string');
+}
+
+export function formatEntry({ number, change, key, kind, priority, title, description }: Entry): string {
 	const lines = [title, '', ...description.split('\n')].map((line) => `│ ${line}`.trimEnd());
-	return ['', `┌ Ticket ${number}: ${kind}, ${severity}`, ...lines, `└ ${key}`].join('\n');
+	return ['', `┌ Ticket ${number} ${change}: ${priority}, ${kind}`, ...lines, `└ ${key}`].join('\n');
 }
 
-/** Stands in for a ticket system, and lasts as long as the process. Returns the URL that takes tickets. */
-export async function startTicketEndpoint(onTicket: (ticket: Ticket) => void): Promise<string> {
-	const server = createServer(async (request, response) => {
-		const body = await json(request).catch(() => undefined);
-		const created = isTicket(body);
-		if (created) onTicket(body);
-		response.writeHead(created ? 201 : 400, { 'content-type': 'application/json' });
-		response.end(JSON.stringify(created ? { created } : { error: `A ticket needs ${FIELDS.join(', ')}` }));
-	});
-	return `http://127.0.0.1:${await listenOnLoopback(server)}/tickets`;
+/** Stands in for a ticket system that keeps one ticket for each key. It lasts as long as the process. */
+export class Desk {
+	readonly log: Entry[] = [];
+	private readonly latest = new Map<string, Entry>();
+
+	/** Returns the URL that takes tickets. */
+	async listen(onEntry: (entry: Entry) => void): Promise<string> {
+		const server = createServer(async (request, response) => {
+			const body = await json(request).catch(() => undefined);
+			const entry = isPosting(body) ? this.file(body) : undefined;
+			if (entry) onEntry(entry);
+			response.writeHead(entry ? 200 : 400, { 'content-type': 'application/json' });
+			const answer = entry && { ticket: entry.number, change: entry.change };
+			response.end(JSON.stringify(answer ?? { error: `A ticket needs ${FIELDS.join(', ')}` }));
+		});
+		return `http://127.0.0.1:${await listenOnLoopback(server)}/tickets`;
+	}
+
+	private file(posting: Posting): Entry {
+		const before = this.latest.get(posting.key);
+		const entry = {
+			...posting,
+			number: before?.number ?? this.latest.size + 1,
+			change: changeOf(posting, before),
+		};
+		this.latest.set(posting.key, entry);
+		this.log.push(entry);
+		return entry;
+	}
+}
+
+function changeOf({ state }: Posting, before?: Posting): Entry['change'] {
+	if (state === 'closed') return 'closed';
+	if (!before) return 'opened';
+	return before.state === 'closed' ? 'reopened' : 'updated';
 }

@@ -1,31 +1,35 @@
 import type { INodeParameters } from 'n8n-workflow';
 import { chain, type Credential, type WorkflowDefinition } from '../n8n';
 
-export const KINDS = ['credential', 'card', 'vulnerability'];
-
-/** The ticket's fields, and the finding's fields that fill them. */
+/** The ticket's fields, and the expressions that fill them from a group. */
 const TICKET_FIELDS = {
-	key: 'id',
-	kind: 'kind',
-	severity: 'severity',
-	title: 'title',
-	description: 'description',
+	key: '$json.id',
+	state: "$json.open === 0 ? 'closed' : 'open'",
+	kind: '$json.kind',
+	priority: '$json.priority',
+	title: '$json.title',
+	description: '$json.description',
 };
 
-export function leaksToTickets(
+export function groupsToTickets(
 	credential: Credential,
 	triggerParameters: INodeParameters,
 	ticketUrl: string,
 ): WorkflowDefinition {
-	return chain('From a new leak to a ticket', [
+	return chain('From a leak to a ticket, and from a fix to its closing', [
 		{
-			name: 'New finding',
+			name: 'Findings changed',
 			type: 'n8n-nodes-threat-intel.threatIntelTrigger',
+			typeVersion: 2,
 			credential,
-			parameters: { events: KINDS, ...triggerParameters },
+			parameters: {
+				output: 'group',
+				statuses: ['new', 'escalated', 'resolved', 'reopened'],
+				...triggerParameters,
+			},
 		},
 		{
-			name: 'Create ticket',
+			name: 'Open, update or close the ticket',
 			type: 'n8n-nodes-base.httpRequest',
 			typeVersion: 4.2,
 			parameters: {
@@ -33,9 +37,9 @@ export function leaksToTickets(
 				url: ticketUrl,
 				sendBody: true,
 				bodyParameters: {
-					parameters: Object.entries(TICKET_FIELDS).map(([name, field]) => ({
+					parameters: Object.entries(TICKET_FIELDS).map(([name, value]) => ({
 						name,
-						value: `={{ $json.${field} }}`,
+						value: `={{ ${value} }}`,
 					})),
 				},
 			},

@@ -33,7 +33,9 @@ function lastObserved(members: Described[], now: number): string | undefined {
 /** The findings of one group and status as one item. */
 export function toGroup(members: [Described, ...Described[]], { textFormat }: Style): JsonRecord {
 	// The most urgent finding speaks for the group, and its lists name the urgent ones first.
-	const ranked = members.toSorted((a, b) => byPriority(a.finding, b.finding));
+	const ranked = members.toSorted(
+		({ finding: a }, { finding: b }) => byPriority(a, b) || b.signals.length - a.signals.length,
+	);
 	const { finding: worst, frame: worstFrame, view: lead } = ranked[0] ?? members[0];
 	const { kind, status, priority, group, target } = worst;
 	const findings = members.map(({ finding }) => finding);
