@@ -1,8 +1,9 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { INode } from 'n8n-workflow';
 import { build, render, stepsOf } from '../../dev/workflows/builders';
 import { BLUEPRINTS, FOLDER } from '../../dev/workflows/registry';
+import { TICKETS } from '../../dev/workflows/tickets';
 
 /** With the name below it. */
 const NODE_SIZE = { width: 128, height: 144 };
@@ -15,8 +16,12 @@ function overlap(first: INode, second: INode): boolean {
 	});
 }
 
-test('no two workflows share a file', () => {
-	expect(new Set(BLUEPRINTS.map(({ file }) => file)).size).toBe(BLUEPRINTS.length);
+test('each file comes from one blueprint', () => {
+	expect(readdirSync(FOLDER).sort()).toEqual(BLUEPRINTS.map(({ file }) => file).sort());
+});
+
+test('no ticket workflow has more than 20 nodes', () => {
+	expect(TICKETS.filter((blueprint) => stepsOf(blueprint).length > 20)).toEqual([]);
 });
 
 for (const blueprint of BLUEPRINTS) {

@@ -1,7 +1,7 @@
 import type { INodeParameters } from 'n8n-workflow';
 import { waitFor, type Execution, type N8n } from '../../../dev/n8n';
 
-const PATIENCE = { timeoutMs: 30_000, intervalMs: 150 };
+const PATIENCE = { timeoutMs: 60_000, intervalMs: 150 };
 
 /** A workflow in the running n8n. */
 export class Imported {

@@ -1,4 +1,4 @@
-import { NodeHelpers, type INode } from 'n8n-workflow';
+import { NodeHelpers, type ICredentialType, type INode } from 'n8n-workflow';
 import { stepsOf, type Blueprint } from '../../../../dev/workflows/builders';
 import { BLUEPRINTS } from '../../../../dev/workflows/registry';
 import { fileInServiceNow } from '../../../../dev/workflows/tickets/servicenow';
@@ -10,6 +10,14 @@ import { ServiceNow, SERVICENOW } from '../stand-ins/servicenow';
 export function describeEditor(stage: Stage): void {
 	const credentials = new Map<string, { id: string; name: string }>();
 
+	/** Only ServiceNow's is ever used. In the others, whatever n8n requires holds the sandbox's address. */
+	async function dataFor(type: string): Promise<Record<string, string>> {
+		if (type === 'serviceNowBasicApi') return SERVICENOW;
+		const types = await stage.n8n.rest.file<ICredentialType[]>('/types/credentials.json');
+		const required = types.find(({ name }) => name === type)?.properties.filter((field) => field.required);
+		return Object.fromEntries(required?.map(({ name }) => [name, stage.sandbox.url]) ?? []);
+	}
+
 	async function credentialsFor(node: INode): Promise<INode['credentials']> {
 		const description = await stage.describe(node);
 		const values = NodeHelpers.getNodeParameters(description.properties, node.parameters, true, false, node, description) ?? {};
@@ -17,13 +25,13 @@ export function describeEditor(stage: Stage): void {
 		const types = [...(shown ?? []).map(({ name }) => name), values.nodeCredentialType, values.genericAuthType];
 		const links: INode['credentials'] = {};
 		for (const type of types.filter(Boolean).map(String)) {
-			const { id, name } = credentials.get(type) ?? (await stage.n8n.credentials.create(type, type === 'serviceNowBasicApi' ? SERVICENOW : {}));
+			const { id, name } = credentials.get(type) ?? (await stage.n8n.credentials.create(type, await dataFor(type)));
 			credentials.set(type, (links[type] = { id, name }));
 		}
 		return links;
 	}
 
-	/** The file, with what its note says to fill in: credentials, here empty ones, and the blanks. */
+	/** The file, with what its note says to fill in: credentials and the blanks. */
 	async function filledIn(blueprint: Blueprint): Promise<Buffer> {
 		const workflow = readShipped(blueprint.file);
 		for (const node of workflow.nodes) {
@@ -49,7 +57,8 @@ export function describeEditor(stage: Stage): void {
 			await editor.page.goto(`${stage.n8n.url}/workflow/new`);
 			await editor.part('canvas-plus-button').waitFor();
 		});
-		afterAll(() => Promise.all([editor.close(), stage.clearScene()]));
+		afterAll(() => stage.clearScene());
+		afterAll(() => editor.close());
 
 		afterEach(async () => {
 			await editor.page.keyboard.press('Control+a');

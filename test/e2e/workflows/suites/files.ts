@@ -30,12 +30,13 @@ export function describeFiles(stage: Stage): void {
 			// This drops every parameter that the node does not know, or hides in this configuration.
 			const parameters =
 				NodeHelpers.getNodeParameters(properties, node.parameters, true, false, node, description) ?? {};
+			const shown = properties.filter((one) => NodeHelpers.displayParameter(parameters, one, node, description));
 			const issues = NodeHelpers.getNodeParametersIssues(properties, { ...node, parameters }, description);
 			expect({
 				name: node.name,
 				hasVersion: [version].flat().includes(node.typeVersion),
 				parameters,
-				unknownChoices: unknownChoices(properties, node.parameters),
+				unknownChoices: unknownChoices(shown, node.parameters),
 				blanks: Object.keys(issues?.parameters ?? {}),
 			}).toMatchObject({
 				name: node.name,
