@@ -73,7 +73,11 @@ export class Client {
 		let former: Fault | undefined;
 		for (;;) {
 			const { outcome, wasSent } = await this.gate(async () => await this.tryOnce(call, isWithdrawn));
-			if (!(outcome instanceof Fault)) return outcome;
+			if (!(outcome instanceof Fault)) {
+				// One reply per turn of the event loop, or the next requests could not connect until all were worked through.
+				await this.handOver(async () => await this.line.account.sleep(0));
+				return outcome;
+			}
 			// The service's own last word says more than that there was no turn for another try.
 			if (!wasSent) throw former ?? outcome;
 			const wait = this.waitBeforeRetry(call, outcome, tries);
@@ -100,14 +104,9 @@ export class Client {
 
 		const reply = await attempt(async () => await this.sendInTime(call));
 		const outcome = reply instanceof Fault || reply.status < 300 ? reply : faultOfReply(reply);
-		if (outcome instanceof Fault) {
-			account.holds.note(list, outcome);
-			turn(outcome);
-		} else {
-			turn();
-			// One reply per turn of the event loop, or the next requests could not connect until all were worked through.
-			await this.handOver(async () => await account.sleep(0));
-		}
+		const fault = outcome instanceof Fault ? outcome : undefined;
+		if (fault) account.holds.note(list, fault);
+		turn(fault);
 		return { outcome, wasSent: true };
 	}
 

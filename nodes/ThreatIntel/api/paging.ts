@@ -32,7 +32,7 @@ const BARREN_PAGES_THAT_END_A_LIST = 3;
 /** Most lists are this short, and lose no request to a guess. */
 const PAGES_BEFORE_GUESSING = 3;
 /** A guess reaches this far, or a twelfth of the pages read: that much is wasted past the end. */
-const GUESSED_PAGES = 8;
+const GUESSED_PAGES = 10;
 const PAGES_PER_GUESS = 12;
 
 function isRepeat(list: PagedList, page: Page, previous: Page | undefined): boolean {
