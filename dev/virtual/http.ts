@@ -9,10 +9,21 @@ async function* chunksOf(body: Buffer, isCutOff: boolean): AsyncGenerator<Buffer
 	if (isCutOff) throw reset();
 }
 
-/** n8n's two request helpers, answered by the sandbox's routes with no socket between. */
-export function requestHelpers(sandbox: SandboxCore, credential: ICredentialDataDecryptedObject) {
+/** n8n's two request helpers, around a way of sending. */
+export function helpersAround(
+	httpRequest: (request: IHttpRequestOptions) => Promise<IN8nHttpFullResponse>,
+	credential: ICredentialDataDecryptedObject,
+) {
 	const { authenticate } = new ThreatIntelApi();
+	return {
+		httpRequest,
+		httpRequestWithAuthentication: async (_type: string, request: IHttpRequestOptions) =>
+			await httpRequest(await authenticate(credential, request)),
+	};
+}
 
+/** The helpers, answered by the sandbox's routes with no socket between. */
+export function requestHelpers(sandbox: SandboxCore, credential: ICredentialDataDecryptedObject) {
 	async function httpRequest({
 		method,
 		url,
@@ -33,9 +44,5 @@ export function requestHelpers(sandbox: SandboxCore, credential: ICredentialData
 		return { statusCode: outcome.status, headers: outcome.headers, body: stream };
 	}
 
-	return {
-		httpRequest,
-		httpRequestWithAuthentication: async (_type: string, request: IHttpRequestOptions) =>
-			await httpRequest(await authenticate(credential, request)),
-	};
+	return helpersAround(httpRequest, credential);
 }

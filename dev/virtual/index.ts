@@ -27,7 +27,7 @@ const START = Date.parse('2026-03-02T08:00:00Z');
 export class World {
 	readonly sandbox: SandboxCore;
 	/** Of its own, since the nodes remember an account for as long as the process lives. */
-	private readonly baseUrl = `http://${randomUUID()}.invalid`;
+	private readonly baseUrl = `https://${randomUUID()}.invalid`;
 
 	constructor(
 		readonly clock: Clock,

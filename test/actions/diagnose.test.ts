@@ -1,3 +1,4 @@
+import { inVirtualTime } from '../../dev/virtual';
 import { useSandbox } from '../support/service';
 
 const service = useSandbox({ pageSize: 5 });
@@ -97,5 +98,153 @@ test('it asks about a given domain, and shows the fields of a reply that it cann
 		ok: false,
 		envelope: 'not recognised',
 		topLevelFields: ['hits'],
+	});
+});
+
+describe.each([1, 2])('the verdict of version %i', (typeVersion) => {
+	const judge = async (parameters = {}, credential = {}) =>
+		(
+			await service.run(
+				{ resource: 'service', operation: 'diagnose', ...parameters },
+				{ typeVersion, credential },
+			)
+		).output[0];
+	const problem = (cause, cure, more = {}) => ({
+		cause: expect.stringMatching(cause),
+		cure: expect.stringMatching(cure),
+		...more,
+	});
+	const inject = (fault) => service.sandbox.faults.inject(fault);
+	function serveCredentials(recordOf) {
+		const { records } = service.sandbox;
+		records.remove(records.list('credential', 'example.com'));
+		records.addRaw(
+			'credential',
+			'example.com',
+			[1, 2, 3].map((id) => ({ id, ...recordOf(id) })),
+		);
+	}
+
+	test('is ready for a sound set-up, and opens the report', async () => {
+		const report = await judge();
+		expect(Object.entries(report).slice(0, 2)).toEqual([
+			['verdict', 'ready'],
+			['problems', []],
+		]);
+		expect(routeOf(report, '/credentials')).toMatchObject({
+			facts: { account: 'email', password: 'password', site: 'url', source: 'source', time: 'created_at' },
+			factsNotFound: expect.arrayContaining(['device', 'malware']),
+			unknownFields: [],
+		});
+	});
+
+	test('for a revoked key', async () => {
+		service.sandbox.settings.acceptedKey = 'other';
+		expect(await judge()).toMatchObject({
+			verdict: 'broken',
+			problems: [problem(/rejected the API key/, /Paste a current key/)],
+		});
+	});
+
+	test.each([
+		['/paymentcards/bins', { type: 'status', status: 500 }, 'broken', /unavailable \(HTTP 500\)/],
+		['/hosts', { type: 'errorIn200' }, 'broken', /not a recognisable list/],
+		['/credentials', { type: 'status', status: 400, page: 2 }, 'broken', /rejected the request/],
+		['/keyword', { type: 'status', status: 404 }, 'attention', /no such route/],
+	])('for a failing route: %s with %j', async (path, fault, verdict, cause) => {
+		inject({ ...fault, path });
+		expect(await judge()).toMatchObject({
+			verdict,
+			problems: [problem(cause, /provider/, { routes: [expect.stringContaining(path)] })],
+		});
+	});
+
+	test('for a mistyped domain, in the node or on the watchlist', async () => {
+		expect(await judge({ domain: 'exmaple.com' })).toMatchObject({
+			verdict: 'broken',
+			problems: [problem(/domain is on none of your watchlists/, /spelling/)],
+		});
+		service.sandbox.watchlists.watch('domain', 'exmaple.com');
+		expect(await judge({ domain: 'exmaple.com' })).toMatchObject({
+			verdict: 'attention',
+			problems: [problem(/knows nothing of the domain/, /spelling/)],
+		});
+	});
+
+	test('for ignored paging, whether or not the service says that there is more', async () => {
+		service.sandbox.settings.ignorePage = true;
+		expect(await judge()).toMatchObject({
+			verdict: 'broken',
+			problems: [problem(/keeps sending the first/, /page's size/)],
+		});
+		service.sandbox.settings.paging = 'none';
+		expect(await judge()).toMatchObject({
+			verdict: 'attention',
+			problems: [problem(/12 credentials.*gives 5/, /page's size/)],
+		});
+	});
+
+	test.each([
+		['a strong password', (id) => `Tr0ub4dor&${id}x`],
+		['a plain word', () => 'sunshine'],
+	])(
+		'for %s in an unknown field, with overrides that cure it and keep the old ones',
+		async (_, passwordOf) => {
+			serveCredentials((id) => ({ email: `user${id}@example.com`, zqx: passwordOf(id) }));
+			const report = await judge({}, { fieldOverrides: '{"card": {"id": "cardid"}}' });
+			expect(report).toMatchObject({
+				verdict: typeVersion === 1 ? 'broken' : 'attention',
+				problems: [problem(/"zqx" may hold a secret/, /Field Overrides/)],
+			});
+			expect(JSON.stringify(report)).not.toContain(passwordOf(1));
+			const { fields, maskedFields, unknownFields } = routeOf(report, '/credentials');
+			expect([fields.includes('zqx'), maskedFields, unknownFields]).toEqual([
+				true,
+				typeVersion === 1 ? [] : ['zqx'],
+				['zqx'],
+			]);
+
+			const [{ fieldOverrides }] = report.problems;
+			expect(JSON.parse(fieldOverrides).card).toEqual({ id: ['cardid'] });
+			const cured = await judge({}, { fieldOverrides });
+			expect([cured.verdict, routeOf(cured, '/credentials').maskedFields]).toEqual(['ready', ['zqx']]);
+		},
+	);
+
+	test('for records in which no account is found', async () => {
+		serveCredentials((id) => ({ zqx: ['ann', 'bo', 'cy'][id - 1], password: `Secret-${id}` }));
+		const { verdict, problems } = await judge();
+		expect([verdict, problems]).toMatchObject([
+			'attention',
+			[problem(/No account is found/, /in place of FIELD/)],
+		]);
+		const fieldOverrides = problems[0].fieldOverrides.replace('FIELD', 'zqx');
+		expect((await judge({}, { fieldOverrides })).verdict).toBe('ready');
+	});
+
+	test('for empty watchlists', async () => {
+		for (const { id } of service.sandbox.watchlists.groups) service.sandbox.watchlists.removeGroup(id);
+		expect(await judge()).toMatchObject({
+			verdict: 'attention',
+			problems: [problem(/hold nothing/, /Add a domain/)],
+		});
+	});
+
+	test('repeats nothing that the service said', async () => {
+		inject({ type: 'status', status: 200, path: '/user', body: { status: 'error', message: 'Marked' } });
+		inject({ type: 'status', status: 403, path: '/ports', body: { status: 'unpaid', reason: 'Marked' } });
+		inject({ type: 'status', status: 401, path: '/hosts', body: { error: 'Marked' } });
+		const report = await judge();
+		expect([report.problems.length, JSON.stringify(report).includes('Marked')]).toEqual([3, false]);
+	});
+});
+
+test('a silent service is judged within minutes', async () => {
+	await inVirtualTime({}, async (world) => {
+		world.sandbox.faults.inject({ type: 'hang' });
+		const start = Date.now();
+		const [{ verdict, problems }] = await world.run({ resource: 'service', operation: 'diagnose' });
+		expect([verdict, problems[0].cure]).toEqual(['broken', expect.stringContaining('no answer')]);
+		expect(Date.now() - start).toBeLessThan(180_000);
 	});
 });

@@ -62,7 +62,11 @@ export class Client {
 
 	/** Runs a task that may use only a share of the time, so that its trouble leaves time for the rest. */
 	async withShareOfTime<T>(share: number, task: (client: Client) => Promise<T>): Promise<T> {
-		const client = new Client(this.line, { ...this.options, budgetMs: this.budgetMs * share });
+		return await this.within(this.budgetMs * share, task);
+	}
+
+	async within<T>(budgetMs: number, task: (client: Client) => Promise<T>): Promise<T> {
+		const client = new Client(this.line, { ...this.options, budgetMs });
 		return await task(client).finally(client.close);
 	}
 
@@ -155,7 +159,7 @@ export class Client {
 	private async pause(ms: number): Promise<void> {
 		const until = performance.now() + ms;
 		while (!this.isStopped && performance.now() < until) {
-			await this.line.account.sleep(Math.min(SLEEP_SLICE_MS, until - performance.now()));
+			await this.line.account.sleep(Math.ceil(Math.min(SLEEP_SLICE_MS, until - performance.now())));
 		}
 	}
 }

@@ -1,4 +1,5 @@
 import { failedList, refusedInReply, tellsOfFailure, unreadableReply, type Reply } from './errors';
+import type { Fault } from '../core/fault';
 import { countOf, isRecord, type Json, type JsonRecord } from '../core/json';
 
 /** One page of any list, whatever envelope and paging shape it came in. */
@@ -50,12 +51,14 @@ function flagOfMore({ hasMore, nextPage }: JsonRecord, number: number): boolean 
 	return nextPage === undefined ? undefined : (countOf(nextPage) ?? 0) > number;
 }
 
+export function faultOfNoList(reply: Reply): Fault {
+	const failure = holdersIn(reply.body).find(tellsOfFailure);
+	return failure ? failedList(reply, failure) : unreadableReply(reply, 'a recognisable list');
+}
+
 export function toPage(reply: Reply, ownKey: string, number: number): Page {
 	const list = findList(reply.body, ownKey);
-	if (!list) {
-		const failure = holdersIn(reply.body).find(tellsOfFailure);
-		throw failure ? failedList(reply, failure) : unreadableReply(reply, 'a recognisable list');
-	}
+	if (!list) throw faultOfNoList(reply);
 
 	const records = list.elements
 		.filter((element) => element !== null)

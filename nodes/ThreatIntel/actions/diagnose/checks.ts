@@ -8,10 +8,18 @@ import { NAMES } from '../../findings/identity/version1';
 import { ParsedRecord } from '../../findings/record';
 import { isUnder } from '../../findings/organisation';
 import type { Run } from '../operation';
+import { overridesWith, TELL_PROVIDER, WIDEN_PAGES, type Problem } from './problem';
 
 const MAX_COUNTED_CREDENTIALS = 20_000;
 
-export type Check = { check: string; result: 'passed' | 'failed' | 'not checked'; detail: string };
+export interface Check {
+	check: string;
+	result: 'passed' | 'failed' | 'not checked';
+	detail: string;
+	problem?: Problem;
+	/** What kept it from its end. */
+	failure?: { route: string; fault: Fault };
+}
 
 async function countCredentials({ client, version, overrides: { credential } }: Run, domain: string) {
 	const keyOf = (record: JsonRecord) =>
@@ -25,6 +33,27 @@ async function countCredentials({ client, version, overrides: { credential } }: 
 		for (const record of records) keys.push(keyOf(record));
 	}
 	return { listed: keys.length, distinct: new Set(keys).size };
+}
+
+function problemOfCount(
+	{ overrides }: Run,
+	expected: number,
+	{ listed, distinct }: { listed: number; distinct: number },
+): Problem | undefined {
+	if (listed !== expected) {
+		return {
+			level: 'attention',
+			cause: `The statistics count ${expected} credentials for the domain, and paging gives ${listed}.`,
+			cure: `The statistics may lag, so run this again later. If paging still gives fewer: ${WIDEN_PAGES} ${TELL_PROVIDER}`,
+		};
+	}
+	if (distinct === listed) return undefined;
+	return {
+		level: 'attention',
+		cause: `Only ${distinct} of ${listed} credentials can be told apart, so a trigger would take the rest for repeats.`,
+		cure: `Unless the service lists records twice, pick the fields that make a record unique from the route's "fields". Paste this JSON into the credential's Field Overrides, with their names in place of FIELD.`,
+		fieldOverrides: overridesWith(overrides, 'credential', { id: ['FIELD'] }),
+	};
 }
 
 /** Fails if paging hides credentials, or if the field taken for their ID does not tell them apart. */
@@ -47,11 +76,13 @@ export async function checkCredentialCount(
 			check,
 			result: counted.isTransient ? 'not checked' : 'failed',
 			detail: `Paging stopped: ${counted.code}.`,
+			failure: { route: `GET ${DATASETS.getCredentials.path}`, fault: counted },
 		};
 	}
 	const { listed, distinct } = counted;
 	const detail = `The statistics count ${expected}. Paging gave ${listed}, of which ${distinct} can be told apart.`;
-	return { check, result: listed === expected && distinct === expected ? 'passed' : 'failed', detail };
+	const problem = problemOfCount(run, expected, counted);
+	return { check, result: problem ? 'failed' : 'passed', detail, problem };
 }
 
 /** Fails if the service ignores `domainId`, or if that is not the watched domain's own ID. */
@@ -72,5 +103,11 @@ export function checkExposureOwner(
 	const otherIds = ids.filter((id) => id !== domainId).length;
 	const otherHosts = named.filter((host) => !isUnder(new Set([domain]), host)).length;
 	const detail = `Of ${records.length} records, ${otherIds} carry another domain ID and ${otherHosts} name a host outside the domain.`;
-	return { check, result: otherIds + otherHosts === 0 ? 'passed' : 'failed', detail };
+	if (otherIds + otherHosts === 0) return { check, result: 'passed', detail };
+	const problem: Problem = {
+		level: 'attention',
+		cause: `Exposure records may belong to another domain than the one asked for. ${detail}`,
+		cure: `Run Exposure > Get Hosts for the domain. Hosts of a supplier that serves it are no fault. ${TELL_PROVIDER}`,
+	};
+	return { check, result: 'failed', detail, problem };
 }

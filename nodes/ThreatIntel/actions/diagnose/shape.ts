@@ -1,25 +1,27 @@
-import { findList, holdsArray, toPage, toResource } from '../../api/envelope';
+import { faultOfNoList, findList, holdsArray, toPage, toResource } from '../../api/envelope';
 import type { Reply } from '../../api/errors';
+import type { Fault } from '../../core/fault';
 import { isRecord, type Json, type JsonRecord } from '../../core/json';
 import type { KindName } from '../../core/kinds';
-import { isSecretName, maskRecord, type MaskRules } from '../../findings/mask';
+import { isSecretName, type MaskRules } from '../../findings/mask';
 import { leavesOf as valuesOf } from '../../findings/parse/leaves';
-import { maskRulesOf, ParsedRecord, type Overrides } from '../../findings/record';
-import type { FindingRules } from '../../findings/rules';
+import { maskRulesOf, type ParsedRecord, type Overrides } from '../../findings/record';
 
+export const OTHER = '(other)';
 const MAX_FIELD_NAMES = 200;
 const PAGING_FIELDS = ['hasMore', 'nextPage', 'currentPage', 'pageSize', 'totalPages', 'totalRecords'];
 
 /** A record may be keyed by leaked values, such as addresses, so only what looks like a field's name is shown. */
-const shown = (name: string) => (/^[a-z_][a-z_-]{0,40}\d{0,3}$/i.test(name) ? name : '(other)');
-const shownPath = (path: string) =>
-	/^[\w.-]+$/.test(path) ? path.split('.').map(shown).join('.') : '(other)';
+const shown = (name: string) => (/^[a-z_][a-z_-]{0,40}\d{0,3}$/i.test(name) ? name : OTHER);
+const shownPath = (path: string) => (/^[\w.-]+$/.test(path) ? path.split('.').map(shown).join('.') : OTHER);
+
+export type Pair = [raw: JsonRecord, masked: JsonRecord];
 
 /** Each leaf's path, and whether masking changed it. The names inside a secret may be secrets too. */
-function leavesOf(record: JsonRecord, rules: MaskRules): Array<[string, boolean]> {
+function leavesOf([record, maskedRecord]: Pair, rules: MaskRules): Array<[string, boolean]> {
 	const values = new Set(valuesOf(record).map(({ value }) => String(value).split('@')[0]));
 	const nameOf = (name: string, path: string) =>
-		path ? `${path}.${values.has(name) ? '(other)' : shown(name)}` : shown(name);
+		path ? `${path}.${values.has(name) ? OTHER : shown(name)}` : shown(name);
 
 	const walk = (
 		value: Json,
@@ -36,13 +38,16 @@ function leavesOf(record: JsonRecord, rules: MaskRules): Array<[string, boolean]
 			walk(inner, masked[name], nameOf(name, path), isSecretName(name, rules)),
 		);
 	};
-	return walk(record, maskRecord(record, rules), '', false);
+	return walk(record, maskedRecord, '', false);
 }
 
-const distinct = (names: string[]): string[] => [...new Set(names)].slice(0, MAX_FIELD_NAMES);
+export const distinct = (names: string[]): string[] => [...new Set(names)].slice(0, MAX_FIELD_NAMES);
 
-export function describeFields(records: JsonRecord[], rules: MaskRules): JsonRecord {
-	const leaves = records.flatMap((record) => leavesOf(record, rules));
+export function describeFields(
+	pairs: Pair[],
+	rules: MaskRules,
+): { fields: string[]; maskedFields: string[] } {
+	const leaves = pairs.flatMap((pair) => leavesOf(pair, rules));
 	return {
 		fields: distinct(leaves.map(([path]) => path)),
 		maskedFields: distinct(leaves.filter(([, isMasked]) => isMasked).map(([path]) => path)),
@@ -57,20 +62,17 @@ function orderOf(values: Array<number | undefined>, rising: string, falling: str
 	return steps.every((step) => step <= 0) ? falling : 'none apparent';
 }
 
-export function describeRecords(
-	kind: KindName,
-	records: JsonRecord[],
-	rules: FindingRules,
-	overrides: Overrides = {},
-): JsonRecord {
-	const readings = records.map((record) => new ParsedRecord(kind, record, { rules, overrides }));
-	const used = (pathsOf: (reading: ParsedRecord) => Array<string | undefined>) =>
-		distinct(readings.flatMap(pathsOf).flatMap((path) => (path ? shownPath(path) : []))).join(', ') || null;
-	const ids = readings.map((reading) => Number(reading.idFields()[0]?.text));
-	const times = readings.map(({ time }) => time);
+export function describeRecords(kind: KindName, records: ParsedRecord[], overrides: Overrides = {}) {
+	const used = (pathsOf: (record: ParsedRecord) => Array<string | undefined>) =>
+		distinct(records.flatMap(pathsOf).flatMap((path) => (path ? shownPath(path) : []))).join(', ') || null;
+	const ids = records.map((record) => Number(record.idFields()[0]?.text));
+	const times = records.map(({ time }) => time);
 	return {
-		...describeFields(records, maskRulesOf(kind, overrides)),
-		idField: used((reading) => reading.idFields().map(({ path }) => path)),
+		...describeFields(
+			records.map(({ raw, masked }) => [raw.record, masked.record]),
+			maskRulesOf(kind, overrides),
+		),
+		idField: used((record) => record.idFields().map(({ path }) => path)),
 		timeField: used(({ timeField }) => [timeField?.path]),
 		severityField: used(({ severityField }) => [severityField?.path]),
 		order:
@@ -83,13 +85,18 @@ export function describeRecords(
 export interface Shape {
 	records: JsonRecord[];
 	report: JsonRecord;
+	fault?: Fault;
 }
 
 export function listShape(reply: Reply, listKey: string): Shape {
 	const list = findList(reply.body, listKey);
 	if (!list) {
 		const topLevelFields = isRecord(reply.body) ? distinct(Object.keys(reply.body).map(shown)) : [];
-		return { records: [], report: { ok: false, envelope: 'not recognised', topLevelFields } };
+		return {
+			records: [],
+			report: { envelope: 'not recognised', topLevelFields },
+			fault: faultOfNoList(reply),
+		};
 	}
 	const { records, pageSize = null, total = null } = toPage(reply, listKey, 1);
 	const paging = PAGING_FIELDS.filter((name) => name in list.paging).join(', ') || 'none';

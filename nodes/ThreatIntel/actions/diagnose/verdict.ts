@@ -1,0 +1,96 @@
+import { DATASETS, ROUTES, type Dataset } from '../../api/datasets';
+import { SERVICE_SAID } from '../../api/errors';
+import { ENTRY_ROUTES } from '../../api/watchlists';
+import { weakSecretFault } from '../../core/credential';
+import type { Fault, FaultCode } from '../../core/fault';
+import type { JsonRecord } from '../../core/json';
+import type { Run } from '../operation';
+import type { Check } from './checks';
+import type { Probe } from './probes';
+import { merge, TELL_PROVIDER, WIDEN_PAGES, type Problem } from './problem';
+import type { Samples } from './samples';
+
+const routeOf = ({ path }: { path: string }) => `GET ${path}`;
+const DATASET_ROUTES = new Map(
+	Object.values<Dataset>(DATASETS).map((dataset) => [routeOf(dataset), dataset]),
+);
+const LOOK_UPS = [{ path: ROUTES.watchlists }, ENTRY_ROUTES.domain, ENTRY_ROUTES.bin, ENTRY_ROUTES.executive];
+/** Without one of these a trigger misses findings. */
+const VITAL_ROUTES = new Set([...DATASET_ROUTES.keys(), ...LOOK_UPS.map(routeOf)]);
+
+/** Where a node's own cure speaks of its parameters, or sends the user here. */
+const CURES: Partial<Record<FaultCode, string>> = {
+	notFound: `If all routes fail, check the host and path of the credential's Base URL. If only some do, your plan may not include them. ${TELL_PROVIDER}`,
+	rejected: `Check any "query" in the credential's Field Overrides. ${TELL_PROVIDER}`,
+	unreadable: `If all routes fail, check that the credential's Base URL is the API's address and not a web page. Otherwise try again later. ${TELL_PROVIDER}`,
+	pagingIgnored: `Only the first page of a list can be watched. ${WIDEN_PAGES} ${TELL_PROVIDER}`,
+};
+
+const NOUNS = { domain: 'domain', domainId: 'domain', bin: 'BIN', email: 'email address' };
+
+function problemOfFault(route: string, fault: Fault): Problem {
+	const level = VITAL_ROUTES.has(route) ? 'broken' : 'attention';
+	const source = route.endsWith(ROUTES.leakStats) ? 'domain' : DATASET_ROUTES.get(route)?.source;
+	if (fault.code === 'scope' && source) {
+		const cause = `The service says that the ${NOUNS[source]} is on none of your watchlists.`;
+		const cure = `Check its spelling. If that is right, add it to a watchlist.`;
+		return { level, cause, cure, routes: [route] };
+	}
+	// What follows a colon, or stands in brackets and is no status, are the service's words.
+	const [message] = fault.message.split(/:| \((?!HTTP)/);
+	const [ownCure = ''] = fault.cure.split(SERVICE_SAID)[0]?.split(' Request ID') ?? [];
+	const isOutage = fault.code === 'unavailable' && fault.details.status !== undefined;
+	const cure = CURES[fault.code] ?? (isOutage ? `${ownCure} ${TELL_PROVIDER}` : ownCure);
+	return { level, cause: `${message}.`, cure, routes: [route] };
+}
+
+function problemsOfScope({ values, failures }: Samples, probes: Probe[]): Problem[] {
+	if (failures.length > 0) return [];
+	if (!values.domain && !values.bin && !values.email) {
+		const cure = 'Add a domain, BIN or executive to a watchlist, and run this again.';
+		return [
+			{ level: 'attention', cause: 'Your watchlists hold nothing that findings could be about.', cure },
+		];
+	}
+	const ofDomain = probes.filter(({ route }) => {
+		const dataset = DATASET_ROUTES.get(route);
+		// Without a domain's ID the CVEs are those of all domains.
+		return dataset?.source === 'domain' || (dataset?.source === 'domainId' && values.domainId);
+	});
+	if (!values.domain || ofDomain.some(({ records, fault }) => fault || records.length > 0)) return [];
+	return [
+		{
+			level: 'attention',
+			cause: 'The service knows nothing of the domain: no leak, no host and no subdomain.',
+			cure: 'Check its spelling, here and on the watchlist. If it was added only just now, give the service time to scan it.',
+		},
+	];
+}
+
+function problemsOfCredential({ baseUrl, fingerprintSecret }: Run): Problem[] {
+	const weakSecret = weakSecretFault(fingerprintSecret);
+	const isInClear = /^http:\/\/(?!(localhost|127\.[\d.]+|\[::1\])(:|\/|$))/.test(baseUrl);
+	return [
+		weakSecret && { cause: `${weakSecret.message}.`, cure: weakSecret.cure },
+		isInClear && {
+			cause: 'The API key and the leaked records travel unencrypted.',
+			cure: "Begin the credential's Base URL with https://.",
+		},
+	].flatMap((problem) => (problem ? { level: 'attention' as const, ...problem } : []));
+}
+
+/** The head of the report. */
+export function judge(run: Run, samples: Samples, probes: Probe[], checks: Check[]): JsonRecord {
+	const problems = merge([
+		...[...probes, ...samples.failures, ...checks.flatMap(({ failure }) => failure ?? [])].flatMap(
+			({ route, fault }) => (fault ? problemOfFault(route, fault) : []),
+		),
+		...probes.flatMap(({ route, problems: own = [] }) =>
+			own.map((problem) => ({ ...problem, routes: [route] })),
+		),
+		...problemsOfScope(samples, probes),
+		...checks.flatMap(({ problem }) => problem ?? []),
+		...problemsOfCredential(run),
+	]);
+	return { verdict: problems[0]?.level ?? 'ready', problems };
+}
