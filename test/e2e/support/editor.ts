@@ -30,6 +30,8 @@ export class Editor {
 		const browser = await chromium.launch({ executablePath, args: QUIET_FLAGS });
 		const page = await browser.newPage({ viewport: { width: 1280, height: 860 }, reducedMotion: 'reduce' });
 		page.setDefaultTimeout(60_000);
+		// It asks before leaving a workflow with unsaved changes.
+		page.on('dialog', (dialog) => dialog.accept());
 		// The editor asks npm and n8n's servers about community nodes.
 		await page.route(/^https?:\/\/(?!127\.0\.0\.1:)/, (route) => route.abort());
 		const { email, password } = n8n.owner;
