@@ -31,14 +31,27 @@ function keyOf(entry: JsonRecord, values: Value[]): string {
 	);
 }
 
-/** The entries that a row does not name exactly, and yet may mean. */
-function nearMatches({ typed, unstated }: Row, type: EntryType, unnamed: JsonRecord[]): JsonRecord[] {
-	const domain = textOf(typed.domain);
-	const forms = domain?.startsWith('www.') ? [typed, { ...typed, domain: withoutWww(domain) }] : [typed];
-	if (forms.length === 1 && unstated.length === 0) return [];
-	const stated = valuesOf(type).filter((value) => !unstated.includes(value));
-	const keys = forms.map((form) => keyOf(form, stated));
-	return unnamed.filter((entry) => keys.includes(keyOf(entry, stated)));
+/** Finds the entries that a row does not name exactly, and yet may mean. */
+function nearMatcher(type: EntryType, unnamed: JsonRecord[]): (row: Row) => JsonRecord[] {
+	const indexes = new Map<string, Map<string, JsonRecord[]>>();
+	return ({ typed, unstated }) => {
+		const stated = valuesOf(type).filter((value) => !unstated.includes(value));
+		const names = stated.map(({ field }) => field.name).join();
+		const index = indexes.get(names) ?? indexBy(unnamed, stated);
+		indexes.set(names, index);
+		const domain = textOf(typed.domain);
+		const forms = domain?.startsWith('www.') ? [typed, { ...typed, domain: withoutWww(domain) }] : [typed];
+		return forms.flatMap((form) => index.get(keyOf(form, stated)) ?? []);
+	};
+}
+
+function indexBy(entries: JsonRecord[], values: Value[]): Map<string, JsonRecord[]> {
+	const index = new Map<string, JsonRecord[]>();
+	for (const entry of entries) {
+		const key = keyOf(entry, values);
+		index.set(key, [...(index.get(key) ?? []), entry]);
+	}
+	return index;
 }
 
 function changeOf(row: Row, exact: JsonRecord | undefined, near: JsonRecord[]): Change {
@@ -70,11 +83,12 @@ export function planSync(
 	const watchedByKey = new Map(watched.map((entry) => [keyOf(entry, fields), entry]));
 	const wantedKeys = new Set(rows.flatMap((row) => ('values' in row ? keyOf(row.values, fields) : [])));
 	const unnamed = watched.filter((entry) => !wantedKeys.has(keyOf(entry, fields)));
+	const nearMatches = nearMatcher(type, unnamed);
 	const spared = new Map<JsonRecord, string>();
 
 	const changes = rows.flatMap((row): Change[] => {
 		if (!('values' in row)) return [{ ...row, status: 'refused' }];
-		const near = nearMatches(row, type, unnamed);
+		const near = nearMatches(row);
 		const [unstated] = row.unstated;
 		const difference = unstated ? `gives no '${unstated.field.displayName}'` : 'differs only by "www."';
 		for (const entry of near)

@@ -12,7 +12,7 @@ const RANGE = /^\d+\s+\p{Pd}\s+\d+$/u;
 /** Any space but the kinds that a spreadsheet puts between thousands. */
 const GAP = /\s* \s*|(?!\s\d{3}(?!\d))\s+/;
 /** The comma in `Doe, Ann <ann@example.com>` separates nothing. */
-const DISPLAY_NAME = /(?:"[^"<>]*" *|(?<=^|[,;>\t\n\r])[^<>@;\t\n\r]+)(?=<[^<>]*@)/g;
+const DISPLAY_NAME = /(?:"[^"<>]{0,100}" *|(?<=^|[,;>\t\n\r])[^<>@;\t\n\r]{1,100})(?=<[^<>]*@)/g;
 /** Not #N/A: that is a formula that failed, and it may have had a value. */
 const NO_VALUE = /^(?:n\/a|n\.a\.|na|none|null|tbd|and|&|[\p{Pd}=]+|\(blank\))$/iu;
 /** A comment, a Markdown fence, or Excel's note of its separator. */
