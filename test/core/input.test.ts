@@ -234,7 +234,7 @@ const FORMS = [
 			'a.example\u00a0b.example',
 			'a.example、b.example',
 			'a.example and b.example',
-			'a.example | b.example',
+			'a.example | b.example', "['a.example', 'b.example']", '"a.example, b.example"',
 			'a.example\nN/A\n-\nb.example',
 			'a.example, n/a, b.example',
 			'a.example N/A b.example',

@@ -62,7 +62,7 @@ export function deleteOperation(
 		async run(parameters, run) {
 			const ids = new Set(parameters.required(IDS, listOf(parseId)));
 			const picked = await run.directory.optional(parameters, { ...locator, field });
-			if (picked) ids.add(parseId(picked.id));
+			if (picked) ids.add(parseId(picked));
 			if (ids.size === 0)
 				parameters.refuse(IDS, 'is empty', `Pick the ${locator.noun} to delete, or give at least one ID.`);
 			return [await deleteMany(parameters, run, locator.route, [...ids])];

@@ -122,7 +122,7 @@ export function entryResource(kind: EntryKind): Resource {
 								`Add a field with its new value.${orClear}`,
 							);
 						}
-						const path = `${route.path}/${(await run.directory.required(parameters, locator)).id}`;
+						const path = `${route.path}/${await run.directory.required(parameters, locator)}`;
 						return await requestOne(parameters, run, {
 							method: 'PUT',
 							path,

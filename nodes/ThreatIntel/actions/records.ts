@@ -43,7 +43,7 @@ async function readValues(
 	{ directory }: Run,
 ): Promise<Array<string | undefined>> {
 	if (source === 'domainId')
-		return [(await directory[isDomainOptional ? 'optional' : 'required'](parameters, WATCHED_DOMAIN))?.id];
+		return [await directory[isDomainOptional ? 'optional' : 'required'](parameters, WATCHED_DOMAIN)];
 	const { field, parse } = VALUES[source];
 	return parameters.required(field, someOf(source === 'domain' ? parameters.parsers.domain : parse));
 }

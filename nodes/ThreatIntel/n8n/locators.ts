@@ -100,15 +100,10 @@ export const entryLocator = (route: EntryRoute, kind: string, parseName = parseT
 	isId: (text) => isNumericId(text) && tryParse(parseBin, text) === undefined,
 });
 
-export interface Choice {
-	id: string;
-	name?: string;
-}
-
-const partsOf = (locator: unknown): { mode?: unknown; value?: unknown; cachedResultName?: unknown } =>
+const partsOf = (locator: unknown): { mode?: unknown; value?: unknown } =>
 	isRecord(locator) ? locator : { value: locator };
 
-/** Looks names up, and reads each list once in a run however many items ask. */
+/** Gives the ID that a picker stands for, and reads each list once in a run however many items ask. */
 export class Directory {
 	private readonly lists = new Map<EntryRoute, Promise<JsonRecord[]>>();
 
@@ -118,33 +113,24 @@ export class Directory {
 	) {}
 
 	/** n8n switches a picker to By ID whatever is dropped on it, so an ID that is none is tried as a name. */
-	async required(parameters: Parameters, locator: Locator): Promise<Choice> {
+	async required(parameters: Parameters, locator: Locator): Promise<string> {
 		const { field, route, noun, parseName } = locator;
-		const { mode, value, cachedResultName } = parameters.required(field, partsOf);
+		const { mode, value } = parameters.required(field, partsOf);
 		const text = parameters.required(field, () => parseText(value));
 		const id = mode === 'name' ? undefined : tryParse(parseId, text);
-		if (id !== undefined && locator.isId(id)) {
-			// The picker may have put the watchlist after the name.
-			const picked = mode === 'list' ? String(cachedResultName).replace(/ \(.*/, '') : undefined;
-			return { id: String(Number(id)), name: tryParse(parseName, picked) };
-		}
+		if (id !== undefined && locator.isId(id)) return String(Number(id));
 
 		const list = this.lists.get(route) ?? this.read(route);
 		this.lists.set(route, list);
 		const entries = await list;
-		const byId = entries.find((entry) => id !== undefined && idOf(entry) === id);
-		if (byId && id) return { id, name: labelOf(byId, route) };
+		if (id !== undefined && entries.some((entry) => idOf(entry) === id)) return id;
 		if (mode === 'list') parameters.refuse(field, 'no longer exists', `Pick another ${noun} from the list.`);
-		return byName(
-			parameters,
-			locator,
-			entries,
-			parameters.required(field, () => parseName(text)),
-		);
+		const name = parameters.required(field, () => parseName(text));
+		return idByName(parameters, locator, entries, name);
 	}
 
 	/** Left empty means "all". An expression that comes out empty is refused, since that is never meant. */
-	async optional(parameters: Parameters, locator: Locator): Promise<Choice | undefined> {
+	async optional(parameters: Parameters, locator: Locator): Promise<string | undefined> {
 		const isUnset = isBlank(partsOf(parameters.unevaluated(locator.field)).value);
 		return isUnset ? undefined : await this.required(parameters, locator);
 	}
@@ -157,13 +143,13 @@ export class Directory {
 	): Promise<T> {
 		const { mode, value } = partsOf(parameters.unevaluated(WATCHLIST_ID));
 		if (mode === 'name' || isBlank(value) || String(value).startsWith('='))
-			return await task((await this.optional(parameters, WATCHLIST))?.id);
+			return await task(await this.optional(parameters, WATCHLIST));
 
 		const fixedId = parameters.required(WATCHLIST_ID, () => parseId(value));
 		const answer = await attempt(async () => await task(fixedId));
 		const isDoubtful =
 			answer instanceof Fault ? ['notFound', 'rejected', 'scope'].includes(answer.code) : isEmpty(answer);
-		const id = isDoubtful ? (await this.required(parameters, WATCHLIST)).id : fixedId;
+		const id = isDoubtful ? await this.required(parameters, WATCHLIST) : fixedId;
 		if (id !== fixedId) return await task(id);
 		if (answer instanceof Fault) throw answer;
 		return answer;
@@ -173,12 +159,12 @@ export class Directory {
 const fold = (name: string): string =>
 	(tryParse(parseToken, name) ?? name).replace(/\s+/g, ' ').toLowerCase();
 
-function byName(
+function idByName(
 	parameters: Parameters,
 	{ field, route, noun, parseName }: Locator,
 	entries: JsonRecord[],
 	typed: string,
-): Choice {
+): string {
 	const choices = entries.flatMap((entry) => {
 		const id = idOf(entry);
 		const labels = [labelOf(entry, route), ...route.labelFields.map((name) => entry[name])];
@@ -196,7 +182,7 @@ function byName(
 		parameters.refuse(field, `names more than one ${noun}`, cure);
 	}
 	return (
-		matches[0] ??
+		ids[0] ??
 		parameters.refuse(
 			field,
 			`names no ${noun}`,

@@ -51,7 +51,7 @@ function incomplete({ code, message, cure, details }: Fault, changes: Change[]):
 async function readChoices(parameters: Parameters, { directory }: Run) {
 	const removesMissing = parameters.required(REMOVE_MISSING, parseBoolean);
 	const isDryRun = parameters.required(DRY_RUN, parseBoolean);
-	const watchlistId = (await directory.optional(parameters, WATCHLIST))?.id;
+	const watchlistId = await directory.optional(parameters, WATCHLIST);
 	if (removesMissing && !watchlistId) {
 		parameters.refuse(
 			WATCHLIST_ID,

@@ -6,6 +6,7 @@ import { isBlank, naming, refuse, tryParse, type Parser } from './parser';
 /** A star may be a wildcard and a dash a minus sign, so those two count only where they cannot be. */
 export const BULLET = /^(?:[•◦▪▫■□●○‣⁃·・►▶➢→✓✔☐\uf0a7\uf0b7]|[*+>-](?=\s)|[–—](?!\d))\s*/u;
 const NUMBERING = /^(?:\d{1,3}[.:](?=\s)|\(?\d{1,3}\)|\[\d{1,3}\]|[a-z][.)](?=\s)|[①-⑳])\s*/i;
+const ENCLOSED_LIST = /^\s*(?:\[([^[\]]*,[^[\]]*)\]|"([^"]*, [^"]*)")\s*$/;
 const LINE_END = /[\r\n\v\f\u0085\u2028\u2029]/;
 const SEPARATOR = /[,;，；、،]|\s\|\s/;
 const RANGE = /^\d+\s+\p{Pd}\s+\d+$/u;
@@ -93,6 +94,7 @@ function split(value: unknown, accepts: Accepts): unknown[] {
 	if (Array.isArray(asJson)) return split(asJson, accepts);
 
 	const lines = value
+		.replace(ENCLOSED_LIST, '$1$2')
 		.replace(INVISIBLE_MARKS, '')
 		.replace(DISPLAY_NAME, ' ')
 		.split(LINE_END)

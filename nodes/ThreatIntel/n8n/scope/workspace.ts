@@ -50,7 +50,7 @@ export class Workspace {
 	async chosenWatchlist(parameters: Parameters): Promise<string | undefined> {
 		const { directory } = this;
 		const chosen = await attempt(async () => await directory.optional(parameters, WATCHLIST));
-		if (!(chosen instanceof Fault)) return chosen?.id;
+		if (!(chosen instanceof Fault)) return chosen;
 		if (chosen.code === 'input') throw chosen;
 		return await directory.withWatchlist(parameters, async (id) => id);
 	}
