@@ -3,14 +3,21 @@ import { dirname, join, resolve } from 'node:path';
 import { useSandbox } from './support/service';
 
 const CHECKOUT = resolve(__dirname, '..');
-const PAGES = readdirSync(join(CHECKOUT, 'docs')).flatMap((file) => (file.endsWith('.md') ? `docs/${file}` : []));
+const PAGES = readdirSync(join(CHECKOUT, 'docs')).flatMap((file) =>
+	file.endsWith('.md') ? `docs/${file}` : [],
+);
 
 const service = useSandbox();
 const read = (page) => readFileSync(resolve(CHECKOUT, page), 'utf8');
 const anchorsOf = (page) =>
 	read(page)
 		.match(/(?<=^#+ ).+/gm)
-		.map((heading) => heading.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-'));
+		.map((heading) =>
+			heading
+				.toLowerCase()
+				.replace(/[^\w -]/g, '')
+				.replaceAll(' ', '-'),
+		);
 
 test.each(['README.md', ...PAGES])('each link in %s leads to a file and a heading', (page) => {
 	const broken = (read(page).match(/(?<=\]\()(?!https?:)[^)\s]+(?=\))/g) ?? []).filter((link) => {
@@ -22,11 +29,17 @@ test.each(['README.md', ...PAGES])('each link in %s leads to a file and a headin
 });
 
 test("the README's tables list every page", () => {
-	expect(read('README.md').match(/(?<=^\| \[[^\]]+\]\()[^)]+/gm).sort()).toEqual(PAGES);
+	expect(
+		read('README.md')
+			.match(/(?<=^\| \[[^\]]+\]\()[^)]+/gm)
+			.sort(),
+	).toEqual(PAGES);
 });
 
 test("the first workflow's sample is what the sandbox gives", async () => {
-	const [{ title, description }] = await service.publish({ events: ['credential'] }, { typeVersion: 2 }).poll('manual');
+	const [{ title, description }] = await service
+		.publish({ events: ['credential'] }, { typeVersion: 2 })
+		.poll('manual');
 	const undated = (text) => text.replace(/\d{4}-\d\d-\d\d \(.*\)/g, 'a date');
 	const [sample] = /(?<=```text\n).*?(?=\n```)/s.exec(read('docs/first-workflow.md'));
 	expect(undated(sample)).toBe(undated(`${title}\n\n${description}`));

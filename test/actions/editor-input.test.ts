@@ -66,15 +66,23 @@ test.each([
 test.each([
 	['getCards', 'bin', '411111xxxxxx, 555555', ['411111', '555555']],
 	['getCredentials', 'domain', '*.example.com www.example.org', ['example.com', 'example.org']],
-	['getCredentialsByEmail', 'email', '"Doe, Ann" <ann@example.com>; Bo <bo@example.com>', ['ann@example.com', 'bo@example.com']],
+	[
+		'getCredentialsByEmail',
+		'email',
+		'"Doe, Ann" <ann@example.com>; Bo <bo@example.com>',
+		['ann@example.com', 'bo@example.com'],
+	],
 ])('%s takes several values', async (operation, name, typed, values) => {
-	for (const email of ['ann@example.com', 'bo@example.com']) service.sandbox.watchlists.watch('executive', { fullName: 'Test', email });
+	for (const email of ['ann@example.com', 'bo@example.com'])
+		service.sandbox.watchlists.watch('executive', { fullName: 'Test', email });
 	const { error } = await service.run({ resource: 'dataLeak', operation, [name]: typed }, { typeVersion: 2 });
 	expect([error, service.sent().map(({ query }) => query[name])]).toEqual([undefined, values]);
 });
 
 test('the cure for a mistyped domain is to check its spelling', async () => {
-	expect((await service.run({ ...CREDENTIALS, domain: 'exmple.com' })).error.description).toMatch(/check (its|the) spelling/i);
+	expect((await service.run({ ...CREDENTIALS, domain: 'exmple.com' })).error.description).toMatch(
+		/check (its|the) spelling/i,
+	);
 });
 
 describe('a name that is dropped on a picker', () => {
