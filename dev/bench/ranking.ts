@@ -35,15 +35,15 @@ function timeToRankAndGroup(records: JsonRecord[]): number {
 		isComplete: true,
 	};
 	const context = { status: 'new' as const, target: DOMAIN, watchlists: [], organisation, now: Date.now() };
-	const before = performance.now();
+	const before = process.cpuUsage();
 	const finds = records
 		.map((fields) => new ParsedRecord('credential', fields, { rules: VERSIONS[2], domain: DOMAIN }))
 		.map((record) => ({ record, context, priority: assess(record, context).priority }))
 		.sort(byPriority);
 	const groups = atOnce(presentInSteps('group', finds, { revealSecrets: false, textFormat: 'plain' }));
-	const ms = performance.now() - before;
+	const { user, system } = process.cpuUsage(before);
 	expectCount('groups', groups.length, (records.length / 100) * GROUPS_PER_HUNDRED);
-	return ms;
+	return (user + system) / 1000;
 }
 
 export async function measureRanking(): Promise<Row[]> {
@@ -55,7 +55,7 @@ export async function measureRanking(): Promise<Row[]> {
 	return [
 		{
 			measure: `Ranking, masking and grouping ${count(LARGE)} logins, against ${count(SMALL)}`,
-			measured: `${duration(large)} against ${duration(small)}: ${times(large / small)}`,
+			measured: `${duration(large)} of CPU against ${duration(small)}: ${times(large / small)}`,
 			goal: { text: '11× at most', isMet: large / small <= 11 },
 		},
 	];

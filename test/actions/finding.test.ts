@@ -90,6 +90,16 @@ test('a domain whose name cannot be looked up stops version 2, whose IDs hold it
 	);
 }, 30_000);
 
+test('a staff site may be an IP address', async () => {
+	const login = { email: 'bare', url: 'https://203.0.113.5:8443/in', victim_type: undefined };
+	service.sandbox.records.add('credential', 'example.com', login);
+	const { output } = await getAll({
+		...credentials,
+		options: { staffSites: 'sso.example.com, 203.0.113.5' },
+	});
+	expect(output.find(({ subject }) => subject.name === 'bare').subject.role).toBe('employee');
+});
+
 test('several BINs share one limit, and groups span pages', async () => {
 	service.sandbox.settings.pageSize = 4;
 	const { output } = await service.run({

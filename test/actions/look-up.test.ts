@@ -120,6 +120,7 @@ test.each([
 	['4111 1111 1111 1111', 'whole card number'],
 	['clerk@', 'not an email address, domain, host or BIN'],
 	['a@example.com, b@example.com', 'not an email address, domain, host or BIN'],
+	['10.20.30.0/24', 'not an email address, domain, host or BIN'],
 	['who leaked?', 'not an email address, domain, host or BIN'],
 	[' ', 'is empty'],
 ])('%j is refused unsent', async (query, words) => {

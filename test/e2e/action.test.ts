@@ -1,5 +1,6 @@
 import { chain, outputOf, startN8n, type Credential, type N8n, type WorkflowDefinition } from '../../dev/n8n';
 import { startSandbox, type Sandbox } from '../../dev/sandbox';
+import { infectLaptop } from '../../dev/sandbox/scenes';
 import { startChatModel } from './support/chat-model';
 import { ACTION_TYPE, credentialFor, itemsOf, setNode, START } from './support/nodes';
 
@@ -92,6 +93,30 @@ test('a workflow creates a watchlist, syncs into it, reads leaks and exposure, a
 	const saved = JSON.stringify(execution);
 	const secrets = [...valuesOf(credentials, 'password'), ...valuesOf(cards, 'cardnumber'), sandbox.apiKey];
 	expect(secrets.filter((secret) => saved.includes(String(secret)))).toEqual([]);
+});
+
+test('the backlog comes in groups, worst first, and a group’s host can be looked up', async () => {
+	sandbox.watchlists.watch('domain', 'example.com');
+	sandbox.records.addMany('vulnerability', 'example.com', 3, { name: 'Old protocol', severity: 'low' });
+	infectLaptop(sandbox);
+
+	const events = ['credential', 'vulnerability'];
+	const query = '={{ $json.findings[0].details.site ?? $json.findings[0].details.host }}';
+	const execution = await run(
+		chain('Day one', [
+			START,
+			action('Backlog', 'finding', 'getAll', { events, output: 'group' }, { typeVersion: 2 }),
+			action('Look up', 'finding', 'lookUp', { query }, { typeVersion: 2 }),
+		]),
+	);
+	expect(outputOf(execution, 'Backlog')).toMatchObject([
+		{ by: 'device', priority: 'P1', count: 40 },
+		{ by: 'flaw', priority: 'P4', count: 3 },
+	]);
+	expect(outputOf(execution, 'Look up').map(({ counts }) => counts)).toEqual([
+		{ credential: { P1: 1 } },
+		{ vulnerability: { P4: 1 } },
+	]);
 });
 
 test('failed items go to the error output, and both outputs link back to their input', async () => {

@@ -7,7 +7,7 @@ import { TEXT_FORMATS } from '../findings/formats';
 import { OUTPUT_NAMES, presentInSteps, type Output } from '../findings/output';
 import { spreadsheetSafe } from '../core/text';
 import type { Connection } from './connection';
-import { listOf, numberIn, oneOf, parseBoolean, parseDomain } from '../core/input';
+import { ipAddressIn, listOf, numberIn, oneOf, parseBoolean, parseDomain } from '../core/input';
 import type { Parameters } from './reader';
 
 export const OUTPUT: INodeProperties = {
@@ -67,7 +67,7 @@ export const STAFF_SITES: INodeProperties = {
 	default: '',
 	placeholder: 'e.g. vpn.example.com, example.okta.com',
 	description:
-		"Hosts at which only your staff sign in, separated by commas. A leaked login to one of them, or to a host under one, ranks as staff's whatever its user name.",
+		"Host names or IP addresses at which only your staff sign in, separated by commas. A leaked login to one of them, or to a host under one, ranks as staff's whatever its user name.",
 };
 
 export const TEXT_FORMAT: INodeProperties = {
@@ -114,7 +114,10 @@ export function readFinisher(options: Parameters): (item: JsonRecord) => JsonRec
 }
 
 export const readStaffSites = (options: Parameters): string[] =>
-	options.optional(STAFF_SITES, listOf(parseDomain)) ?? [];
+	options.optional(
+		STAFF_SITES,
+		listOf((value) => ipAddressIn(value) ?? parseDomain(value)),
+	) ?? [];
 
 export interface Presenter {
 	output: Output;

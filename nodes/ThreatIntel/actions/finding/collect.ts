@@ -11,7 +11,10 @@ import { rankOf } from '../../findings/severity';
 import type { Target } from '../../n8n/scope';
 import { labelOfEvent } from '../../n8n/scope/parameters';
 
-export type Ranked = Find & Assessment;
+export interface Ranked extends Find, Assessment {
+	/** Worked out page by page, so that sorting many does not hold up the process. */
+	order: { key: string; severity: number; time: number };
+}
 
 export type Listed = Pick<Target, 'kind' | 'name' | 'watchlists' | 'list' | 'parse'>;
 
@@ -69,17 +72,21 @@ async function readList(
 	}
 }
 
+const orderOf = (record: ParsedRecord): Ranked['order'] => ({
+	// Version 1's keys are row IDs, which two domains may both use.
+	key: `${record.key} ${record.subjectKey}`,
+	severity: rankOf(record.severity),
+	time: record.time ?? 0,
+});
+
 const mostUrgentFirst = (a: Ranked, b: Ranked) =>
-	byPriority(a, b) ||
-	rankOf(b.record.severity) - rankOf(a.record.severity) ||
-	(b.record.time ?? 0) - (a.record.time ?? 0);
+	byPriority(a, b) || b.order.severity - a.order.severity || b.order.time - a.order.time;
 
 /** A record may be on two lists, such as an executive's and their domain's. */
 function withoutRepeats(finds: Ranked[]): Ranked[] {
 	const distinct = new Map<string, Ranked>();
 	for (const find of finds) {
-		// Version 1's keys are row IDs, which two domains may both use.
-		const key = `${find.record.key} ${find.record.subjectKey}`;
+		const { key } = find.order;
 		const first = distinct.get(key);
 		if (!first) distinct.set(key, find);
 		else {
@@ -105,7 +112,7 @@ export async function collect(
 		const take = (record: ParsedRecord) => {
 			if (!record.isFinding || !matches(record)) return;
 			const assessment = assess(record, context);
-			if (passes(record, assessment)) finds.push({ record, context, ...assessment });
+			if (passes(record, assessment)) finds.push({ record, context, ...assessment, order: orderOf(record) });
 		};
 		const fault = await attempt(async () => await readList(target, search, take));
 		// Never a long BIN, which could stand beside a short card's last digits.

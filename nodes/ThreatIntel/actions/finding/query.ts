@@ -1,5 +1,14 @@
 import { DATASETS, type Dataset, type Source } from '../../api/datasets';
-import { parseBin, parseEmail, parseToken, refuse, tryParse, type Parser } from '../../core/input';
+import {
+	ipAddressIn,
+	withoutWww,
+	parseBin,
+	parseEmail,
+	parseToken,
+	refuse,
+	tryParse,
+	type Parser,
+} from '../../core/input';
 import { isUnder } from '../../findings/organisation';
 import type { ParsedRecord } from '../../findings/record';
 import type { Watch } from '../../n8n/scope/watches';
@@ -9,14 +18,12 @@ export interface Query {
 	value: string;
 }
 
-const IPV4 = /^(?:[a-z]+:\/\/)?((?:\d{1,3}\.){3}\d{1,3})(?:[:/].*)?$/i;
-
 /** Tells by its form what the query is. Only a BIN's own refusal is passed on, since it warns of a whole card number. */
 export const queryParser =
 	(parseDomain: Parser<string>): Parser<Query> =>
 	(input) => {
 		const text = parseToken(input);
-		const ip = IPV4.exec(text.replace(/[[(]([.:])[\])]/g, '$1'))?.[1];
+		const ip = ipAddressIn(input);
 		if (ip) return { type: 'ip', value: ip };
 		if (!/[^\d\s\p{Pd}*x]/iu.test(text) || tryParse(parseBin, input))
 			return { type: 'bin', value: parseBin(input) };
@@ -94,7 +101,7 @@ async function planBin(bin: string, watchesOf: WatchesOf): Promise<Plan> {
 
 async function planName(name: string, watchesOf: WatchesOf): Promise<Plan> {
 	const all = [getCredentials, getDocuments, getCves, ...Object.values(OF_HOSTS)];
-	const ofDomain = await listsOf(all, watchesOf, (domain) => domain === name);
+	const ofDomain = await listsOf(all, watchesOf, (domain) => domain === name || withoutWww(domain) === name);
 	if (ofDomain.length > 0) return { type: 'domain', lists: ofDomain, matches: () => true, isWatched: true };
 
 	const covers = (domain: string) => isUnder(new Set([domain]), name);

@@ -65,6 +65,10 @@ export const parseDomain: Parser<string> = (value) => {
 	);
 };
 
+/** Of an IPv4 address by itself, with a port or in a URL. */
+export const ipAddressIn = (value: unknown): string | undefined =>
+	/^((?:\d{1,3}\.){3}\d{1,3})(?::\d+)?(?:\/(?!\d\d?$).*)?$/.exec(unwrap(value).replace(SCHEME, ''))?.[1];
+
 /** In `www.gov.uk` the rest is a registry's suffix, which would cover other people's domains. */
 export const withoutWww = (domain: string): string =>
 	domain.replace(/^(?:www\.)+(?=.+\.)(?!(?:ac|com?|edu|go[bv]?|gouv|ne|net|org?)\.[a-z]{2}$)/, '');

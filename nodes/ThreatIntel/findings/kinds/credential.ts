@@ -1,3 +1,4 @@
+import { MASK } from '../../core/span';
 import type { Login, Signal } from '../parse/facts';
 import { adviceOn } from './credentialAdvice';
 import { counted, joined, leakDay, type Kind, type List, type Role, type View } from './kind';
@@ -16,7 +17,9 @@ const known = (role?: Role) => (role === 'unknown' ? undefined : role);
 /** The whole address of the sign-in page, where the site was read from one. */
 function serviceOf({ fields, sitePath, details: { site } }: View): string | undefined {
 	const address = site ? fields.at(sitePath ?? 'url')?.text : undefined;
-	return site && address?.toLowerCase().includes(site) ? address : (site ?? undefined);
+	return site && address?.toLowerCase().includes(site) && !address.includes(MASK)
+		? address
+		: (site ?? undefined);
 }
 
 const loginsOf = ({ subject, details }: View): Login[] =>
