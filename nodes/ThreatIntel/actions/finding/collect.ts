@@ -1,8 +1,10 @@
+import { sleep } from 'n8n-workflow';
 import type { Page } from '../../api/envelope';
 import { walkPages, type Ending } from '../../api/paging';
 import { attempt, Fault } from '../../core/fault';
 import { createGate } from '../../core/gate';
 import { formatCount } from '../../core/limits';
+import { inTurns, mapInSteps } from '../../core/steps';
 import type { Find, FindingContext } from '../../findings/finding';
 import type { Organisation } from '../../findings/organisation';
 import { assess, byPriority, type Assessment } from '../../findings/priority';
@@ -63,7 +65,8 @@ async function readList(
 		last = step.value;
 		read += last.records.length;
 		fullSize = Math.max(fullSize, last.pageSize ?? last.records.length);
-		for (const record of last.records) take(target.parse(record));
+		const taking = mapInSteps(last.records, (record) => take(target.parse(record)));
+		await inTurns(taking, async () => await sleep(0));
 		const mayHaveMore = last.hasMore ?? (last.number > 1 && last.records.length === fullSize);
 		if (mayHaveMore && search.mayGoOn?.() === false) {
 			await pages.return('ended');
