@@ -122,7 +122,7 @@ export class ThreatIntelApi implements ICredentialType {
 			placeholder: 'e.g. { "credential": { "id": "leak_id", "secrets": ["answer"] } }',
 			hint: 'Optional. Needed only if Service > Diagnose shows that a field is misread.',
 			description:
-				'JSON by kind of record. Each kind takes "id", "subject", "role", "time", "severity", "secrets" and "query".',
+				'JSON by kind of record. It names the field of a fact, such as "account", "site", "device" or "time", and the fields to hide ("secrets") or to show ("shown").',
 		},
 		// For a network error n8n's test shows only its code. A programmatic test would need a deprecated helper.
 		{

@@ -290,7 +290,7 @@ test('the search for repeats finds what a plain search finds', () => {
 				text.startsWith(secret, start) ? { start, end: start + secret.length } : [],
 			),
 		);
-		expect(covered(createRepeatFinder(secrets, 80)(text))).toEqual(covered(expected));
+		expect(covered(createRepeatFinder(secrets)(text))).toEqual(covered(expected));
 	});
 	fc.assert(property, SEEDED);
 });

@@ -95,7 +95,7 @@ export class ParsedRecord {
 
 	/** Tells records apart for the trigger. It may hold a secret, so it is stored only as a salted digest. */
 	get key(): string {
-		return keyOf(this);
+		return this.once('key', () => keyOf(this));
 	}
 
 	/** The same in every node and instance. No secret enters it. */
@@ -114,7 +114,9 @@ export class ParsedRecord {
 	get claims(): Claims {
 		const identity = this.leak?.identity;
 		if (!identity) return NO_CLAIMS;
-		return this.kindName === 'card' ? cardClaims(identity.card) : credentialClaims(identity.credential);
+		return this.once('claims', () =>
+			this.kindName === 'card' ? cardClaims(identity.card) : credentialClaims(identity.credential),
+		);
 	}
 
 	/** For exposure: the few masked fields that give the same key, ID, group, priority and title again. */

@@ -4,7 +4,7 @@ import { LIMITS } from '../core/limits';
 import { HOUR_MS, MINUTE_MS } from '../core/time';
 import { compact } from '../findings/names';
 import { assess } from '../findings/priority';
-import { ParsedRecord } from '../findings/record';
+import { identityPathsOf, ParsedRecord } from '../findings/record';
 import { withConnection, type Connection } from '../n8n/connection';
 import { OPTIONS, readConcurrency, readPresenter } from '../n8n/output';
 import { Parameters } from '../n8n/reader';
@@ -80,7 +80,7 @@ async function makePlan(
 	return {
 		...{ policy, baseUrl, signature, datasets, lookUpRequests, isGrouped, isWanted, keyedHash },
 		idFields: Object.fromEntries(
-			KIND_NAMES.map((kind) => [kind, (overrides[kind]?.id ?? []).map(compact).join()]),
+			KIND_NAMES.map((kind) => [kind, identityPathsOf(overrides[kind], version).map(compact).join()]),
 		),
 		targets: [...targets.values()],
 		failures: isStrict ? [...failures, ...idleEvents] : failures,

@@ -35,8 +35,11 @@ function releasedKeyOf(record: ParsedRecord): string {
 	return version1.keyOf(rowOf(record), () => releasedMask(record.raw.record, rules).apply());
 }
 
-function fieldsForReleasedIds({ leak, masked }: ParsedRecord): Fields {
-	return leak && leak.masks.forIds !== leak.masks.shown ? new Fields(leak.masks.forIds.apply()) : masked;
+function fieldsForReleasedIds(record: ParsedRecord): Fields {
+	const { leak } = record;
+	return leak && leak.masks.forIds !== leak.masks.shown
+		? new Fields(leak.masks.forIds.apply())
+		: record.masked;
 }
 
 const releasedIdOf = (record: ParsedRecord) =>
@@ -87,14 +90,14 @@ export function outlineOf(record: ParsedRecord): JsonRecord {
 /** Version 1 keeps the subject that it always had, unless that was the first of a log's many logins. */
 function releasedSubjectOf(record: ParsedRecord): string | undefined {
 	if (record.rules.identity !== 'rowId' || record.details.logins) return undefined;
-	return version1.subjectOf(record.kindName, record.masked, record.overrides.subject)?.text;
+	return version1.subjectOf(record.kindName, fieldsForReleasedIds(record), record.overrides.subject)?.text;
 }
 
 export function subjectKeyOf(record: ParsedRecord): string | undefined {
 	const released = releasedSubjectOf(record);
 	const name = released ?? record.subjectName;
 	// A login that is also the password is masked, and is no name.
-	if (!name || name === MASK) return undefined;
+	if (!name || (name === MASK && record.kindName === 'credential')) return undefined;
 	const text = oneLine(name, MAX_SUBJECT_KEY_LENGTH);
 	if (record.kindName !== 'card') return text.toLowerCase();
 	// Many cards share their first six and last four digits.

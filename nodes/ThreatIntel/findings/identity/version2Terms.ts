@@ -78,7 +78,7 @@ const WORDS = {
 	log: '',
 	file: 'archive',
 	doc: 'document row event finding alert',
-	line: 'base64 raw  combo ulp original snippet excerpt',
+	line: 'base64 raw combo ulp original snippet excerpt',
 	autofill: 'form',
 
 	password:

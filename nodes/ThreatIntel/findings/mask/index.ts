@@ -34,7 +34,8 @@ export function leakMasks(contents: Contents, rules: LeakRules, masking: Finding
 /** Hides what looks secret, at any depth. */
 export function maskRecord(record: JsonRecord, rules: MaskRules): JsonRecord {
 	if (!rules.isLeak) return releasedMask(record, rules).apply();
-	return leakMasks(new Contents(record, FOR_DISPLAY, {}), rules, 'denyList').shown.apply();
+	// A document's ID is made from what is shown of it, so what was once hidden stays so.
+	return leakMasks(new Contents(record, FOR_DISPLAY, {}), rules, 'denyList').forIds.apply();
 }
 
 /** For a record that is of no one kind. */

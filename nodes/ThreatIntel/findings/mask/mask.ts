@@ -85,7 +85,8 @@ export class Mask {
 	text(text: string, place: Place, meaning: Meaning = 'other'): string {
 		const last = this.lastShown.get(place);
 		if (last?.text === text && last.meaning === meaning) return last.shown;
-		const shown = this.conceal(text, place.name, meaning);
+		// A `value` is what its label or its parent says. Version 1 took each for a raw line.
+		const shown = this.conceal(text, this.verdicts.isWary ? place.tellingName : place.name, meaning);
 		this.lastShown.set(place, { text, meaning, shown });
 		return shown;
 	}

@@ -105,27 +105,30 @@ function createIndexedFinder(secrets: string[]): Finder {
 	return (text) => [...findLong(text), ...findShort(text)];
 }
 
-/** As a URL, a form or JSON would spell it. */
-function encodingsOf(secret: string): string[] {
-	if (/^[\w.-]*$/.test(secret)) return [];
-	const inUrl = encodeURIComponent(secret.replace(/\p{Cs}/gu, '\uFFFD'));
-	const inForm = inUrl.replace(/%20|[!'()~]/g, (found) =>
-		found === '%20' ? '+' : `%${found.charCodeAt(0).toString(16).toUpperCase()}`,
-	);
-	return [...new Set([inUrl, inForm, JSON.stringify(secret).slice(1, -1)])].filter(
-		(spelling) => spelling !== secret,
-	);
-}
+const inUrl = (secret: string) => encodeURIComponent(secret.replace(/\p{Cs}/gu, '\uFFFD'));
+const inForm = (secret: string) => new URLSearchParams({ s: secret }).toString().slice('s='.length);
+
+/** How a URL, a form or JSON would spell a secret, and the sign without which a text cannot hold that spelling. */
+const ENCODINGS: Array<{ sign: RegExp; changes: RegExp; encode: (secret: string) => string }> = [
+	{ sign: /%[\dA-F]{2}/, changes: /[^\w.!~*'()-]/, encode: inUrl },
+	{ sign: /%[\dA-F]{2}|\+/, changes: /[ !~'()]/, encode: inForm },
+	{ sign: /\\/, changes: /["\\]|[^ -~]/, encode: (secret) => JSON.stringify(secret).slice(1, -1) },
+];
 
 /** Finds a record's secrets where its other fields repeat them, also trimmed or encoded. */
 export function createRepeatFinder(secrets: string[]): Finder {
 	if (secrets.length === 0) return NOTHING;
 	const trimmed = secrets.filter((secret) => secret.trim() !== secret).map((secret) => secret.trim());
 	const findPlain = createFinder(secrets.concat(trimmed));
-	let findEncoded: Finder | undefined;
+	const finders: Finder[] = [];
 	return (text) => {
 		if (!/[%+\\]/.test(text)) return findPlain(text);
-		findEncoded ??= createFinder(secrets.flatMap(encodingsOf));
-		return [...findPlain(text), ...findEncoded(text)];
+		const encoded = ENCODINGS.flatMap(({ sign, changes, encode }, index) => {
+			if (!sign.test(text)) return [];
+			return (finders[index] ??= createFinder(secrets.filter((secret) => changes.test(secret)).map(encode)))(
+				text,
+			);
+		});
+		return findPlain(text).concat(encoded);
 	};
 }

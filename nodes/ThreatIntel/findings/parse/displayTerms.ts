@@ -19,7 +19,7 @@ const WORDS = {
 	bank: 'issuer issuing',
 	brand: 'product tier',
 	price: 'currency cost amount',
-	given: 'firstname lastname surname fullname displayname givenname  jobtitle',
+	given: 'firstname lastname surname fullname displayname givenname jobtitle',
 	description: 'desc summary',
 };
 
@@ -78,7 +78,7 @@ const RULES: Rule[] = [
 		fact: 'other',
 		form: 'name',
 		endings:
-			'^name, user name, user title, given, actor, actor name, os, os name, software, software name, place, place name, network, network name, bank, bank name,  device login, device user, os login, os user, email login',
+			'^name, user name, user title, given, actor, actor name, os, os name, software, software name, place, place name, network, network name, bank, bank name, device login, device user, os login, os user, email login',
 	},
 	{
 		fact: 'other',

@@ -1,12 +1,16 @@
 import { isRecord, type Json, type JsonRecord } from '../../core/json';
 import { compact } from '../names';
 
+const isValueName = (name: string) => name.length <= 6 && /^val(ues?)?$/i.test(name);
+
 /** Where a value stands in a record. A list's records share their places, so each is judged once. */
 export class Place {
 	/** As the service spells it, with dots between levels and nothing for lists. */
 	readonly path: string;
 	/** The names that lead here. A value that is labelled goes by its label. */
 	readonly steps: string[];
+	/** The last step that says more than "value". */
+	readonly tellingName: string;
 	readonly holdsCookies: boolean;
 	private children?: Map<string, Place>;
 
@@ -17,6 +21,7 @@ export class Place {
 	) {
 		this.path = parent?.path ? `${parent.path}.${name}` : name;
 		this.steps = parent ? [...parent.steps, label] : [];
+		this.tellingName = isValueName(label) && parent?.tellingName ? parent.tellingName : label;
 		this.holdsCookies = /cookie/i.test(label);
 	}
 
@@ -48,7 +53,6 @@ export interface Leaf {
 	row?: Row;
 }
 
-const isValueName = (name: string) => name.length <= 6 && /^val(ues?)?$/i.test(name);
 const LABEL_NAMES = ['name', 'key', 'field', 'fieldname', 'attribute', 'label', 'type', 'kind'];
 const COOKIE_ATTRIBUTE = /^(path|hostkey|(is)?httponly|(is)?secure|samesite|expir(es|y|ation).*)$/;
 const TELLING_TYPE = /pass|secret|token|cookie|hash|mail|card|user|login/i;
