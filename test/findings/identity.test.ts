@@ -44,7 +44,7 @@ describe('what stored states and tickets depend on', () => {
 	});
 
 	test('an override of a fact changes keys in version 2 alone', () => {
-		const overrides = { id: ['ref'], device: 'box', malware: 'fam', shown: ['x'] };
+		const overrides = { id: ['ref'], device: 'box', time: 't', shown: ['x'] };
 		expect([1, 2].map((version) => identityPathsOf(overrides, VERSIONS[version]))).toEqual([
 			['ref'],
 			['ref', 'device box'],

@@ -272,6 +272,26 @@ export const CREDENTIAL_SHAPES = {
 		},
 		expected: { account: ANN, signals: ['session'] },
 	},
+	'a typed secret, and a link to the leak': {
+		record: {
+			attributes: {
+				login: 'annb',
+				svc: 'hr.example.com',
+				'first-seen': '2025-03-02T00:00:00Z',
+				posted_at: '2025-02-20',
+			},
+			found: { data_type: 'password', data: 'Marked-1' },
+			leak: { title: 'Dump 9', url: 'http://market.example/9', occurred_at: '2025-02-01' },
+		},
+		expected: {
+			account: 'annb',
+			site: 'hr.example.com',
+			source: 'Dump 9',
+			foundOn: '2025-03-02',
+			leakedOn: '2025-02-01',
+			signals: ['plaintext'],
+		},
+	},
 	'cryptic names': {
 		record: {
 			u: ANN,
@@ -285,7 +305,7 @@ export const CREDENTIAL_SHAPES = {
 		},
 		expected: { account: ANN, site: 'sso.example.com', device: null, signals: ['plaintext'] },
 		others: [{ box: 'LT-8' }],
-		later: { n: 2, d1: '20250601' },
+		later: { n: 2, sv: 'high', d1: '20250601' },
 	},
 };
 

@@ -6,17 +6,15 @@ import type { Contents } from '../parse/contents';
 import type { Show } from '../parse/details';
 import { exposureFieldsOf } from '../parse/exposure';
 import { FORMS } from '../parse/forms';
-import type { Overrides } from '../parse/overrides';
+import { DETAIL_NAMES, type Overrides } from '../parse/overrides';
 import { best, exactTextOf, findAt, isAt, type Find, type Reading } from '../parse/reading';
+import { severityOfWord } from '../severity';
 import { leakDayOf } from './claims';
 import { hexId } from './hexId';
 import { CHANGING_CONCEPTS } from './version2Terms';
 
 /** The overrides that decide which records are the same. */
-export const IDENTIFYING_OVERRIDES = [
-	...(['subject', 'account', 'site', 'device', 'source', 'leakedAt', 'password', 'logins'] as const),
-	...(['bin', 'last4', 'expiresOn', 'host', 'port', 'name'] as const),
-];
+export const IDENTIFYING_OVERRIDES = [...DETAIL_NAMES, 'subject', 'role', 'password'] as const;
 
 const CRYPTIC_NAME_LENGTH = 3;
 /** Enough to tell a second password in a row with the same ID, and too little to confirm a guess. */
@@ -82,7 +80,10 @@ function unreadTexts(reading: Reading, maxNameLength: number): string[] {
 		.filter(({ value, place }) => typeof value === 'string' && compact(place.name).length <= maxNameLength)
 		.filter((leaf) => !reading.conceptsOf(leaf).some((concept) => CHANGING_CONCEPTS.includes(concept)))
 		.map(({ value }) => String(value))
-		.filter((text) => !FORMS.time(text) && !FORMS.few(text) && !FORMS.flag(text))
+		.filter(
+			(text) =>
+				!FORMS.time(text) && !FORMS.few(text) && !FORMS.flag(text) && severityOfWord(text) === 'unknown',
+		)
 		.sort();
 }
 

@@ -1,3 +1,4 @@
+import { names } from '../names';
 import type { Rule, Terms } from '../parse/vocabulary';
 
 /*
@@ -16,12 +17,12 @@ const WORDS = {
 	title: '',
 	caption: '',
 	type: 'kind category class classification format',
-	time: 'at date datetime timestamp ts dt day epoch unix when seconds ms',
+	time: 'at date datetime timestamp ts dt day epoch unix occurred happened when seconds ms',
 	number: 'num no nr',
 	code: '',
 	count: 'cnt total hit sighting occurrence times',
-	status: 'state valid',
-	rating: 'severity risk criticality priority score level confidence version revision seq sequence',
+	status: 'state stat sts valid',
+	rating: 'severity sev risk criticality priority score level confidence version revision seq sequence',
 	label: 'tag',
 	remark: 'note comment cursor etag assignee',
 	first: 'earliest',
@@ -52,7 +53,8 @@ const WORDS = {
 	hostname: '',
 	origin: '',
 	target: 'affected resource destination',
-	app: 'application service',
+	app: 'application service svc',
+	src: '',
 	auth: 'authorization authentication',
 	port: '',
 	path: '',
@@ -70,10 +72,10 @@ const WORDS = {
 	family: 'strain variant',
 	threat: '',
 	infection: 'infected infect exfiltration exfiltrated',
-	compromise: 'compromised stolen theft captured capture harvested',
+	compromise: 'compromised stolen theft captured capture harvested harvest',
 	breach: 'breached database db incident',
 	leak: 'leaked exposure',
-	source: 'collection dataset feed paste forum channel combolist market marketplace shop',
+	source: 'collection dataset feed paste forum channel combolist listname market marketplace shop',
 	dump: 'base batch',
 	log: '',
 	file: 'archive',
@@ -93,7 +95,7 @@ const WORDS = {
 	session: 'sess sid',
 	token: 'jwt bearer',
 	secret:
-		'apikey accesskey privatekey secretkey authcode backupcode recoverycode seedphrase mnemonic securityanswer',
+		'apikey accesskey privatekey secretkey authcode backupcode recoverycode seed seedphrase mnemonic securityanswer',
 	pin: 'otp totp',
 	answer: 'hint',
 
@@ -110,6 +112,12 @@ const WORDS = {
 	holder: 'cardholder owner',
 };
 
+/** Such as "password used". */
+const inThePast = (verbs: string) =>
+	names('password credential hash cookie token secret cvv pin')
+		.flatMap((secret) => names(verbs).map((verb) => `${secret} ${verb}`))
+		.join(', ');
+
 /** What only tells about a secret. These come first, since their names say "password" too. */
 const ABOUT_SECRETS: Rule[] = [
 	{
@@ -119,6 +127,7 @@ const ABOUT_SECRETS: Rule[] = [
 		inSecrets: true,
 	},
 	{ fact: 'passwordType', form: 'algorithm', endings: 'hash', inSecrets: true },
+	{ fact: 'hasCode', form: 'flag', endings: 'has cvv, has track', inSecrets: true },
 	{ fact: 'hasCookies', form: 'flag', endings: 'has cookie, has session, has token', inSecrets: true },
 	{
 		fact: 'hasCookies',
@@ -129,13 +138,18 @@ const ABOUT_SECRETS: Rule[] = [
 	{
 		fact: 'figure',
 		form: 'flag',
-		endings: 'passwordless, has password, plain, hash, has cvv',
+		endings: 'passwordless, has password, plain, hash',
 		inSecrets: true,
 	},
 	{ fact: 'figure', form: 'count', endings: 'count, count password, number password', inSecrets: true },
 	{ fact: 'figure', form: 'few', endings: 'used, seen', inSecrets: true },
 	// `password_set` may be the day on which it was set, or a set of passwords.
-	{ fact: 'figure', form: 'writtenTime', endings: 'used, seen, set', inSecrets: true },
+	{
+		fact: 'figure',
+		form: 'writtenTime',
+		endings: `${inThePast('used seen set')}, last used, last seen, last set`,
+		inSecrets: true,
+	},
 	{ fact: 'figure', form: 'time', endings: 'changed', inSecrets: true },
 	{ fact: 'figure', form: 'flag', endings: 'set, changed', inSecrets: true },
 	{ fact: 'cookieName', form: 'text', endings: 'cookie name, session name, token name', inSecrets: true },
@@ -171,9 +185,7 @@ const SECRETS: Rule[] = [
 	{
 		fact: 'secret',
 		form: 'any',
-		endings: ['password', 'credential', 'hash', 'cookie', 'token', 'secret', 'cvv', 'pin']
-			.flatMap((secret) => ['used', 'seen', 'set', 'changed'].map((verb) => `${secret} ${verb}`))
-			.join(', '),
+		endings: inThePast('used seen set changed'),
 	},
 ];
 
@@ -220,7 +232,7 @@ const LOGINS: Rule[] = [
 		notUnder: NOT_THE_SITE,
 		inSecrets: true,
 	},
-	{ fact: 'site', form: 'url', endings: 'login, address', notUnder: NOT_THE_SITE },
+	{ fact: 'site', form: 'url', endings: 'login, address, src', notUnder: NOT_THE_SITE },
 	{
 		fact: 'device',
 		form: 'label',
@@ -264,7 +276,7 @@ const LOGINS: Rule[] = [
 		fact: 'source',
 		form: 'name',
 		endings:
-			'breach title, breach name, leak title, leak name, source title, source name, dump title, dump name, breach, source, leak, dump, credential set name, origin, origin name, ^title, log name, file name, file',
+			'breach title, breach name, leak title, leak name, source title, source name, dump title, dump name, breach, source, leak, dump, credential set name, origin, origin name, ^title, src, log name, file name, file',
 		notNamed: 'has type',
 	},
 	{

@@ -85,6 +85,7 @@ export class CardFacts {
 		return (
 			reading.all('securityCode').some(isSent) ||
 			reading.all('track').some(({ text }) => FORMS.digits(text)) ||
+			reading.all('hasCode').some(({ text }) => /^[1ty]/i.test(text)) ||
 			this.bareCodes.length > 0 ||
 			this.written?.parts.code !== undefined
 		);

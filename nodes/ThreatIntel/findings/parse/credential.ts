@@ -19,6 +19,8 @@ const SERIAL = /[\da-f]{10}/i;
 const INFECTION_CONCEPTS = names('malware infection bot hwid');
 const SESSION_HEADER = /\b(?:Cookie: ?[^\s=]{1,200}=|Bearer )\S{6}/i;
 const MIN_SESSION_LENGTH = 4;
+/** Few people type a longer password. */
+const MAX_TYPED_LENGTH = 30;
 
 const saysNo = (text: string) => isPlaceholder(text) || /^(?:0|n|no|false)$/i.test(text);
 
@@ -69,7 +71,7 @@ export class CredentialFacts {
 		const hasDevice = this.device !== undefined;
 		// Only malware takes stock of the computer that it steals from.
 		const tells = (concept: string) =>
-			INFECTION_CONCEPTS.includes(concept) || (hasDevice && concept === 'os');
+			INFECTION_CONCEPTS.includes(concept) || (hasDevice && (concept === 'os' || concept === 'log'));
 		return reading.leaves.some((leaf) => reading.conceptsOf(leaf).some(tells) && !saysNo(String(leaf.value)));
 	}
 
@@ -98,7 +100,8 @@ export class CredentialFacts {
 		if (/plain|clear/i.test(type)) return 'plaintext';
 		const isTypedHash =
 			/hash|crypt|sha|md\d|ntlm|argon|pbkdf|mysql|des/i.test(type) && /^[\w./+=$:*-]{13,}$/.test(text);
-		return fact === 'hash' || isTypedHash ? 'hashed' : 'plaintext';
+		const mayBeHash = fact === 'hash' && (text.length > MAX_TYPED_LENGTH || !/[!#%&?@^~ -]/.test(text));
+		return mayBeHash || isTypedHash ? 'hashed' : 'plaintext';
 	}
 
 	private typesByRow?: Map<Find['row'], string>;

@@ -5,19 +5,21 @@ import type { Rule, Terms } from './vocabulary';
 
 const WORDS = {
 	found:
-		'fnd discovered discovery detected detection indexed added crawled uploaded upload published publish publication ingested ingestion imported import inserted downloaded observed collected created create creation reported received scraped posted acquired acquisition processed',
+		'fnd discovered discovery detected detection indexed added crawled uploaded upload ingested ingestion imported import inserted downloaded observed collected created create creation received scraped acquired acquisition processed',
+	published: 'publish publication reported posted listed',
 	role: 'relationship affiliation',
 	length: 'len size',
 	strength: 'complexity entropy charset',
 	flag: 'verified unverified validated valid active compilation sensitive fabricated secure httponly hostonly duplicate unique new resolved prepaid enabled',
 	samesite: '',
+	bucket: '',
 	grade: 'tlp credibility reliability admiralty ttl precision',
 	place: 'country city region continent location geo timezone tz language lang locale nationality',
 	network: 'isp asn org organization organisation company department watchlist',
 	software:
 		'browser antivirus av useragent soft model platform profile protocol method build arch architecture',
 	bank: 'issuer issuing',
-	brand: 'product tier',
+	brand: 'product tier funding',
 	price: 'currency cost amount',
 	given: 'firstname lastname surname fullname displayname givenname jobtitle',
 	description: 'desc summary',
@@ -30,11 +32,11 @@ const RULES: Rule[] = [
 		fact: 'foundAt',
 		form: 'time',
 		endings:
-			'first found, first found time, first seen, first seen time, ? first, found, found time, seen, seen time, ^time, ^time time',
+			'first found, first found time, first seen, first seen time, ? first, found, found time, seen, seen time, published, published time, ^time',
 		notNamed: 'last',
 		notUnder: NOT_THE_RECORDS,
 	},
-	{ fact: 'category', form: 'term', endings: 'label, label name' },
+	{ fact: 'category', form: 'term', endings: 'label, label name, bucket' },
 	{ fact: 'victimId', form: 'id', endings: 'user id, account id, identity id' },
 	{
 		fact: 'role',
@@ -44,7 +46,7 @@ const RULES: Rule[] = [
 	{
 		fact: 'figure',
 		form: 'time',
-		endings: 'time, found, seen, expiry, first, last',
+		endings: 'time, found, published, seen, expiry, first, last',
 		notUnder: 'private',
 		inSecrets: true,
 	},
@@ -72,7 +74,7 @@ const RULES: Rule[] = [
 		fact: 'otherId',
 		form: 'id',
 		endings:
-			'malware id, family id, threat id, domain id, card id, credential id, doc id, actor id, network id, software id',
+			'malware id, family id, threat id, domain id, card id, credential id, doc id, actor id, site id, app id, network id, software id',
 	},
 	{
 		fact: 'other',

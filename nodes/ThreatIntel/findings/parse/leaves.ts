@@ -1,7 +1,5 @@
 import { isRecord, type Json, type JsonRecord } from '../../core/json';
-import { compact } from '../names';
-
-const isValueName = (name: string) => name.length <= 6 && /^val(ues?)?$/i.test(name);
+import { captionOf, isLabel, isValueName, labelledValueOf } from './labels';
 
 /** Where a value stands in a record. A list's records share their places, so each is judged once. */
 export class Place {
@@ -53,42 +51,17 @@ export interface Leaf {
 	row?: Row;
 }
 
-const LABEL_NAMES = ['name', 'key', 'field', 'fieldname', 'attribute', 'label', 'type', 'kind'];
-const COOKIE_ATTRIBUTE = /^(path|hostkey|(is)?httponly|(is)?secure|samesite|expir(es|y|ation).*)$/;
-const TELLING_TYPE = /pass|secret|token|cookie|hash|mail|card|user|login/i;
-const MAX_LABEL_LENGTH = 60;
-
-const isLabel = (value: Json | undefined): value is string =>
-	typeof value === 'string' && value.length > 0 && value.length <= MAX_LABEL_LENGTH;
-
-/** What the `value` of `{ name: 'email', value: … }` goes by. */
-function labelOf(holder: JsonRecord, isTop: boolean): string | undefined {
-	const fields = new Map(Object.entries(holder).map(([name, value]) => [compact(name), value]));
-	const type = fields.get('type');
-	if (isLabel(type) && TELLING_TYPE.test(type)) return type;
-	const isCookie =
-		fields.has('name') && (isTop || [...fields.keys()].some((name) => COOKIE_ATTRIBUTE.test(name)));
-	return isCookie ? 'cookie' : LABEL_NAMES.map((name) => fields.get(name)).find(isLabel);
-}
-
-/** The field that holds a label is no secret itself, though it may be called `key`. */
-function roleBeside(label: string, name: string): string | undefined {
-	if (label === 'cookie') return /^(name|path)$/i.test(name) ? `cookie ${name}` : undefined;
-	return /^(name|key|field|attribute)$/i.test(name) ? 'caption' : undefined;
-}
-
 /** Every string, number and boolean of a record, in the order of its fields. */
 export function leavesOf(record: JsonRecord): Leaf[] {
 	if (cache.size > MAX_CACHED_PLACES) cache = { root: new Place(), size: 0 };
 	const leaves: Leaf[] = [];
 
 	const addFields = (holder: JsonRecord, place: Place, outer?: Row, isElement = false) => {
-		const valueName = place.holdsCookies ? undefined : Object.keys(holder).find(isValueName);
-		const label = valueName && labelOf(holder, holder === record);
+		const labelled = place.holdsCookies ? undefined : labelledValueOf(holder, holder === record);
 		// A list of labelled values is one object, written another way.
-		const row = isElement && (!label || label === 'cookie') ? { parent: outer } : outer;
+		const row = isElement && (!labelled || labelled.label === 'cookie') ? { parent: outer } : outer;
 		for (const name in holder) {
-			const goesBy = label && (name === valueName ? label : roleBeside(label, name));
+			const goesBy = labelled && (name === labelled.name ? labelled.label : captionOf(labelled.label, name));
 			add(holder[name], place.child(name, goesBy), row);
 		}
 	};

@@ -18,6 +18,8 @@ const PARTS = ['account', 'site', 'password', 'hash'] as const;
 type Part = (typeof PARTS)[number];
 type Parts = Record<Part, Find[]>;
 
+const HOLDS_LINES: Fact[] = ['site', 'app', 'withinSecret'];
+
 /** Logins such as `url:user:password`, where the record has no fields for their parts. */
 function writtenFinds(reading: Reading): Find[] {
 	const known = reading.all('account').find(({ text }) => !/[:|;]/.test(text))?.text;
@@ -28,7 +30,8 @@ function writtenFinds(reading: Reading): Find[] {
 		const isLine =
 			last === 'line' ||
 			(known ? !fact && String(leaf.value).startsWith(known) : last === 'credential' || fact === 'account');
-		if (typeof leaf.value !== 'string' || (fact && fact !== 'site' && fact !== 'app' && !isLine)) return [];
+		const mayHoldLine = !fact || isLine || HOLDS_LINES.includes(fact) || (fact === 'password' && !known);
+		if (typeof leaf.value !== 'string' || !mayHoldLine) return [];
 		return loginsIn(leaf.value, isLine).flatMap(({ site, account, password }) => {
 			const row = { parent: leaf.row };
 			const parts = [findAt(leaf, 'account', account, row), findAt(leaf, 'password', password, row)];
@@ -56,6 +59,17 @@ function isMailDomain(reading: Reading, { text, leaf, rank }: Find, account: Fin
 	if (rank === RANKS.override || !account?.text.toLowerCase().endsWith(`@${text.toLowerCase()}`))
 		return false;
 	return BARE_DOMAIN.test(reading.conceptsOf(leaf).join(' '));
+}
+
+/** A leak's own link leads to where it was found, unless the leak is what holds the login. */
+function isLeaksLink(reading: Reading, { leaf, rank }: Find, account: Find | undefined): boolean {
+	const [parent, own] = reading.conceptsOf(leaf).slice(-2);
+	return (
+		parent === 'leak' &&
+		own === 'url' &&
+		rank !== RANKS.override &&
+		!(account && reading.conceptsOf(account.leaf).includes('leak'))
+	);
 }
 
 function ofBestField(finds: Find[]): Find[] {
@@ -109,9 +123,9 @@ function loginsFrom(reading: Reading, own: Parts, row?: Row, around?: FoundLogin
 	// A cookie's domain is not the site of a login beside it.
 	const siteAround = around?.site && around.site.rank < RANKS.sideNote ? around.site : undefined;
 	return (accounts.length > 0 ? accounts : [around?.account]).map((account) => {
-		const sites = own.site.filter((find) => !isMailDomain(reading, find, account));
-		const site =
-			best(sites) ?? (siteAround && !isMailDomain(reading, siteAround, account) ? siteAround : undefined);
+		const isSite = (find: Find) =>
+			!isMailDomain(reading, find, account) && !isLeaksLink(reading, find, account);
+		const site = best(own.site.filter(isSite)) ?? (siteAround && isSite(siteAround) ? siteAround : undefined);
 		return { account, site, passwords, hashes, row };
 	});
 }

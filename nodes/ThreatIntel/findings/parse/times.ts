@@ -1,4 +1,4 @@
-import { parseIso, parseRecordTime } from '../../core/time';
+import { dayOf, parseIso, parseRecordTime } from '../../core/time';
 import { names } from '../names';
 
 const MONTHS = names('jan feb mar apr may jun jul aug sep oct nov dec');
@@ -42,15 +42,17 @@ export function readTime(text: string): number | undefined {
 export const isMonth = (text: string): boolean => /^(19|20)\d\d-(0[1-9]|1[0-2])$/.test(text);
 
 const EXPIRY_FORMS = [
-	/^(?<month>\d\d?|[a-z]{3,9}) ?[/.| -] ?(?<year>\d\d|20\d\d)$/i,
+	/^(?<month>[01]?\d|[a-z]{3,9}) ?[/.| -] ?(?<year>\d\d|20\d\d)$/i,
 	/^(?<month>0[1-9]|1[0-2])(?<year>\d\d|20\d\d)$/,
 	/^(?<year>20\d\d)[/.-](?<month>\d\d?)(?:[/.-]\d\d?(?:[T ].*)?)?$/,
-	/^(?<year>20\d\d|[2-9]\d)(?<month>\d\d)$/,
+	/^(?<year>20\d\d|[2-9]\d)[/-]?(?<month>\d\d)$/,
 	/^(?<year>20\d\d)(?<month>\d\d)[0-3]\d$/,
 ];
 
 /** A card's expiry as YYYY-MM. */
 export function readExpiry(text: string): string | undefined {
+	const instant = /^\d{10}(\d{3})?$/.test(text) ? readTime(text) : undefined;
+	if (instant) return dayOf(instant).slice(0, 7);
 	const { month = '', year } = EXPIRY_FORMS.find((form) => form.test(text))?.exec(text)?.groups ?? {};
 	const number = monthOf(month);
 	return number >= 1 && number <= 12 ? `20${twoDigits(Number(year) % 100)}-${twoDigits(number)}` : undefined;

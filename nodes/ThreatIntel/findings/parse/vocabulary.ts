@@ -32,6 +32,7 @@ export type Fact =
 	| 'passwordType'
 	| 'cookieName'
 	| 'hasCookies'
+	| 'hasCode'
 	| 'category'
 	| 'cardNumber'
 	| 'bin'
@@ -179,7 +180,8 @@ export function createVocabulary({ words, rules }: Terms): Vocabulary {
 	return byPlace((place) => {
 		const levels = unwrap(place.steps.map(translate));
 		const concepts = levels.flat();
-		const phrase = `^ ${concepts.join(' ')}`;
+		// `occurred_at` says "time" twice.
+		const phrase = `^ ${concepts.filter((concept, index) => concept !== concepts[index - 1]).join(' ')}`;
 		const [own = [], parent = []] = levels.toReversed();
 		const above = levels.slice(0, -1).flat();
 		const isInSecret = concepts.some(isSecretConcept);
