@@ -1,20 +1,18 @@
 import { waitFor } from '../n8n';
 import { seeded, type Sandbox } from '../sandbox';
-import { FLAW, infectLaptop, LAPTOP, oldPasswords, spreadFlaw } from '../sandbox/scenes';
+import { scenesOf, type Scene } from '../sandbox/scenes';
 import { POLL_SECONDS } from './source';
 import type { Desk, Entry } from './tickets';
 
-const OLD_PASSWORDS = 300;
-
 /** Call it before the trigger's baseline, and what it returns afterwards. */
 export function prepareScenes(sandbox: Sandbox, desk: Desk): () => Promise<void> {
-	const passwords = oldPasswords(sandbox, OLD_PASSWORDS);
+	const { laptop, comboList, flaw, fix, relapse } = scenesOf(sandbox);
 
 	/** Fails unless the desk hears exactly this. */
-	async function scene(story: string, play: () => unknown, expected: Partial<Entry>): Promise<void> {
+	async function scene({ story, play }: Scene, expected: Partial<Entry>): Promise<void> {
 		console.log(`\n▶ ${story}`);
 		const before = desk.log.length;
-		await play();
+		play();
 		await waitFor('the ticket desk', () => desk.log.length > before);
 		const heard = desk.log.slice(before);
 		const fits = (entry: Entry) =>
@@ -39,28 +37,18 @@ export function prepareScenes(sandbox: Sandbox, desk: Desk): () => Promise<void>
 	}
 
 	return async () => {
-		await scene(
-			`An employee's laptop is infected: ${LAPTOP.logins} logins, with session cookies for the VPN and single sign-on.`,
-			() => infectLaptop(sandbox),
-			{ number: 1, change: 'opened', priority: 'P1' },
-		);
+		await scene(laptop, { number: 1, change: 'opened', priority: 'P1' });
 
-		console.log(`\n▶ ${OLD_PASSWORDS} old passwords come round again in a new combo list.`);
-		passwords.comeRound();
+		console.log(`\n▶ ${comboList.story}`);
+		comboList.play();
 		await untilCredentialsAreRead();
 		if (desk.log.length > 1) throw new Error(`Old passwords made ${desk.log.length - 1} tickets.`);
 		console.log('  n8n read them all, and made no ticket.');
 
-		let flaw: ReturnType<typeof spreadFlaw>;
-		await scene(`One flaw appears on ${FLAW.hosts} hosts.`, () => (flaw = spreadFlaw(sandbox)), {
-			number: 2,
-			change: 'opened',
-		});
-		await scene('It is fixed on all of them.', () => flaw.fix(), { number: 2, change: 'closed' });
-		await scene('It comes back on one.', () => flaw.comeBack(), { number: 2, change: 'reopened' });
-		await scene('A payment card leaks.', () => sandbox.records.add('card', seeded.bins[0]), {
-			number: 3,
-			kind: 'card',
-		});
+		await scene(flaw, { number: 2, change: 'opened' });
+		await scene(fix, { number: 2, change: 'closed' });
+		await scene(relapse, { number: 2, change: 'reopened' });
+		const card = { story: 'A payment card leaks.', play: () => sandbox.records.add('card', seeded.bins[0]) };
+		await scene(card, { number: 3, kind: 'card' });
 	};
 }

@@ -1,12 +1,25 @@
+import { createInterface } from 'node:readline';
 import { parseArgs } from 'node:util';
 import { leakOneOfEach, seeded, startSandbox } from './index';
+import { scenesOf, type Scene } from './scenes';
 import { CREDENTIAL_SHAPES } from './shapes';
+
+async function playOnEnter(scenes: Scene[]): Promise<void> {
+	const lines = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
+	for (const { story, play } of scenes) {
+		console.log(`Press Enter to play: ${story}`);
+		if ((await lines.next()).done) return;
+		play();
+	}
+	console.log('That was the last scene. Ctrl-C stops the sandbox.');
+}
 
 async function main(): Promise<void> {
 	const { values } = parseArgs({
 		options: {
 			port: { type: 'string', default: '4010' },
 			'leak-seconds': { type: 'string', default: '60' },
+			scenes: { type: 'boolean' },
 			shape: { type: 'string', default: 'flat' },
 		},
 	});
@@ -20,6 +33,7 @@ async function main(): Promise<void> {
 	console.log(`Base URL  ${sandbox.url}`);
 	console.log(`API key   ${sandbox.apiKey}`);
 	console.log(`Watching  ${[...seeded.domains, ...seeded.bins, seeded.executiveEmail].join(', ')}`);
+	if (values.scenes) return await playOnEnter(Object.values(scenesOf(sandbox)));
 	if (leakSeconds === 0) return;
 
 	console.log(`A new credential, card and vulnerability appear every ${leakSeconds} s. Ctrl-C stops it.`);

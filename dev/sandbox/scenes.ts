@@ -32,8 +32,10 @@ export function infectLaptop({ records }: Service, device: string = LAPTOP.devic
 	});
 }
 
+const OLD_PASSWORDS = 300;
+
 /** Passwords that leaked a year ago. Add them before the trigger's baseline. */
-export function oldPasswords({ records }: Service, count = 300) {
+export function oldPasswords({ records }: Service, count = OLD_PASSWORDS) {
 	const logins = Array.from({ length: count }, (_, index) => ({
 		...UNRATED,
 		email: `test.person${index}@${DOMAIN}`,
@@ -66,4 +68,28 @@ export function spreadFlaw({ records }: Service) {
 		/** On the first host, under a new row ID. */
 		comeBack: () => (rows = appear(1)),
 	};
+}
+
+export interface Scene {
+	story: string;
+	play(): unknown;
+}
+
+/** In the order in which they are played. Call it before a trigger's baseline. */
+export function scenesOf(service: Service) {
+	const passwords = oldPasswords(service);
+	let flaw: ReturnType<typeof spreadFlaw>;
+	return {
+		laptop: {
+			story: `An employee's laptop is infected: ${LAPTOP.logins} logins, with session cookies for the VPN and single sign-on.`,
+			play: () => infectLaptop(service),
+		},
+		comboList: {
+			story: `${OLD_PASSWORDS} old passwords come round again in a new combo list.`,
+			play: passwords.comeRound,
+		},
+		flaw: { story: `One flaw appears on ${FLAW.hosts} hosts.`, play: () => (flaw = spreadFlaw(service)) },
+		fix: { story: 'It is fixed on all of them.', play: () => flaw.fix() },
+		relapse: { story: 'It comes back on one.', play: () => flaw.comeBack() },
+	} satisfies Record<string, Scene>;
 }
