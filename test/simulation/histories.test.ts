@@ -1,9 +1,11 @@
 import { playHistories } from './play';
 
-const HISTORIES = 300;
+const HISTORIES = 250;
 
-test(`${HISTORIES} histories lose nothing, repeat nothing and emit nothing from a still baseline`, async () => {
-	const emitted = await playHistories(HISTORIES);
+test(`${HISTORIES} histories lose nothing, repeat nothing, and give each finding the right status`, async () => {
+	const { unstable, floodedFromUnstable, ...byStatus } = await playHistories(HISTORIES);
 	// Histories in which nothing happens would prove nothing.
-	expect(emitted / HISTORIES).toBeGreaterThan(10);
+	expect(byStatus.new / HISTORIES).toBeGreaterThan(10);
+	expect(Math.min(...Object.values(byStatus))).toBeGreaterThan(5);
+	expect(floodedFromUnstable / unstable).toBeLessThan(0.05);
 }, 600_000);

@@ -1,72 +1,109 @@
 import fc from 'fast-check';
+import { KIND_NAMES } from '../../nodes/ThreatIntel/core/kinds';
 
 export const TARGET_COUNT = 4;
 
 const target = fc.nat(TARGET_COUNT - 1);
 const severity = fc.constantFrom('low', 'medium', 'high', 'critical', undefined);
 const tagged = (type, fields = {}) => fc.record({ type: fc.constant(type), ...fields });
+const oneIn = (count) => fc.nat(count - 1).map((draw) => draw === count - 1);
 
 const batch = {
 	count: fc.oneof(fc.integer({ min: 1, max: 3 }), fc.integer({ min: 1, max: 25 })),
-	identity: fc.constantFrom('id', 'id', 'fields', 'secondPassword', 'nothingKnown'),
-	date: fc.constantFrom('now', 'now', 'past', 'none'),
+	identity: fc.constantFrom('id', 'id', 'fields', 'secondSecret', 'nothingKnown'),
+	date: fc.constantFrom('now', 'now', 'past', 'lastWeek', 'none'),
 	severity,
 };
 
 const change = fc.oneof(
-	{ weight: 4, arbitrary: tagged('insert', { target, alsoIn: fc.option(target, { freq: 2 }), ...batch }) },
+	{ weight: 8, arbitrary: tagged('insert', { target, alsoIn: fc.option(target, { freq: 2 }), ...batch }) },
 	{
-		weight: 2,
+		weight: 5,
 		arbitrary: tagged('delete', { target, at: fc.nat(99), count: fc.integer({ min: 1, max: 8 }) }),
 	},
-	{ weight: 1, arbitrary: tagged('rerate', { target, at: fc.nat(99), severity }) },
-	{ weight: 1, arbitrary: tagged('share', { target, at: fc.nat(99), to: target }) },
+	{ weight: 3, arbitrary: tagged('bringBack', { target, count: fc.integer({ min: 1, max: 4 }) }) },
+	{ weight: 2, arbitrary: tagged('rerate', { target, at: fc.nat(99), severity }) },
+	{ weight: 2, arbitrary: tagged('share', { target, at: fc.nat(99), to: target }) },
+	{ weight: 2, arbitrary: tagged('relist', { target, at: fc.nat(99) }) },
+	{ weight: 1, arbitrary: tagged('renumber', { target }) },
+	{ weight: 1, arbitrary: tagged('resize', { target, pageSize: fc.integer({ min: 1, max: 7 }) }) },
 );
+
+const FAULTS = [429, 500, 503, 403, 'reset', 'cutOff', 'notAList', 'errorIn200'];
 
 const mishap = fc.oneof(
 	{ weight: 4, arbitrary: change },
-	{
-		weight: 4,
-		arbitrary: tagged('fault', { fault: fc.constantFrom(429, 500, 503, 403, 'reset', 'cutOff', 'notAList') }),
-	},
+	{ weight: 4, arbitrary: tagged('fault', { fault: fc.constantFrom(...FAULTS) }) },
 	{ weight: 1, arbitrary: tagged('overlap') },
-	{ weight: 1, arbitrary: tagged('crash') },
-	{ weight: 1, arbitrary: tagged('republish') },
+	{ weight: 1, arbitrary: tagged('restart') },
+	{ weight: 1, arbitrary: tagged('republish', { pollsAtOnce: fc.boolean() }) },
 );
 
 const poll = tagged('poll', {
 	/** At zero it fires together with the last poll, and a durable n8n has loaded its state before that one's. */
-	minutesLater: fc.constantFrom(1, 1, 1, 20, 70, 0),
-	/** How many requests fit into the poll's time. */
-	budget: fc.oneof(fc.constant(Infinity), fc.nat(12)),
-	lookUpFails: fc.integer({ min: 0, max: 11 }).map((draw) => draw === 11),
+	minutesLater: fc.constantFrom(1, 1, 1, 20, 70, 70, 130, 0),
+	/** How many requests the poll's time, or a rate limit, lets through. */
+	budget: fc.oneof({ weight: 2, arbitrary: fc.constant(Infinity) }, { weight: 1, arbitrary: fc.nat(12) }),
+	lookUpFails: oneIn(10),
 	during: fc.array(fc.record({ atRequest: fc.nat(12), mishap }), { maxLength: 3 }),
 });
 
 const step = fc.oneof(
-	{ weight: 10, arbitrary: poll },
-	{ weight: 7, arbitrary: change },
-	{ weight: 2, arbitrary: tagged('restart') },
-	{ weight: 2, arbitrary: tagged('toggleTarget', { target }) },
+	{ weight: 24, arbitrary: poll },
+	{ weight: 14, arbitrary: change },
+	{ weight: 3, arbitrary: tagged('restart') },
+	{ weight: 1, arbitrary: tagged('rename') },
+	{ weight: 2, arbitrary: tagged('siblingSaves') },
+	{ weight: 3, arbitrary: tagged('toggleTarget', { target, getsNewId: fc.boolean() }) },
+	{ weight: 1, arbitrary: tagged('heal', { target }) },
 );
 
 const list = fc.record({
 	order: fc.constantFrom('newestFirst', 'oldestFirst', 'arbitrary', 'reshuffledOnChange'),
-	paging: fc.constantFrom('totals', 'hasMore', 'unannounced', 'onePage'),
+	paging: fc.constantFrom(
+		'totals',
+		'totals',
+		'hasMore',
+		'hasMore',
+		'unannounced',
+		'onePage',
+		'clampedTotals',
+	),
 	pastEnd: fc.constantFrom('empty', 'empty', 'lastPageAgain', 'notFound'),
 	pageSize: fc.integer({ min: 1, max: 7 }),
-	isWatched: fc.constantFrom(true, true, false),
-	existing: fc.array(fc.record({ ...batch, date: fc.constantFrom('past', 'none') }), { maxLength: 2 }),
+	/** It lasts until the list is healed, or the history ends. */
+	ailment: fc.constantFrom(...Array(7).fill(undefined), 'brokenPage', 'refusesDepth', 'unstableOrder'),
+	isWatched: fc.constantFrom(true, true, true, false),
+	existing: fc.array(fc.record({ ...batch, date: fc.constantFrom('past', 'lastWeek', 'none') }), {
+		maxLength: 2,
+	}),
 });
+
+const kind = fc.constantFrom(...KIND_NAMES, 'credential', 'credential', 'card', 'vulnerability');
 
 export const history = fc.record({
 	seed: fc.nat(),
-	storage: fc.constantFrom('default', 'durableScheduler', 'durableCursors'),
-	firstRun: fc.constantFrom('skipExisting', 'skipExisting', 'skipExisting', 'emitExisting'),
-	maxPerPoll: fc.constantFrom(1, 4, 10, 200),
+	version: fc.constantFrom(1, 2, 2),
+	storage: fc.constantFrom('n8n1', 'default', 'durableScheduler', 'durableCursors'),
+	firstRun: fc.constantFrom('skipExisting', 'skipExisting', 'skipExisting', 'emitExisting', 'emitSince'),
+	filters: fc.constantFrom(
+		{},
+		{},
+		{},
+		{},
+		{ minSeverity: 'high' },
+		{ minPriority: 'P2' },
+		{ roles: ['employee'] },
+	),
+	maxPerPoll: fc.constantFrom(1, 4, 10, 200, 200),
+	isGrouped: fc.boolean(),
 	concurrency: fc.constantFrom(1, 2, 8),
+	requestsPerHour: fc.constantFrom(Infinity, Infinity, 300),
+	floodLimit: fc.constantFrom(Infinity, Infinity, 10),
 	/** The budget of each poll once the faults have stopped. */
-	lastingBudget: fc.constantFrom(Infinity, Infinity, Infinity, 8),
+	lastingBudget: fc.constantFrom(Infinity, Infinity, Infinity, Infinity, 8),
+	/** Two targets have the first kind, and two the second. */
+	kinds: fc.tuple(kind, kind),
 	lists: fc.array(list, { minLength: TARGET_COUNT, maxLength: TARGET_COUNT }),
 	steps: fc.array(step, { minLength: 5, maxLength: 40, size: 'max' }),
 });

@@ -1,86 +1,229 @@
-const RANKS = ['low', 'medium', 'high', 'critical'];
+import { SINCE } from './plan';
+import { isExposure } from './records';
 
-/** What the trigger owes and what it has delivered, kept without a look at its scan logic. */
+const RANKS = ['unknown', 'info', 'low', 'medium', 'high', 'critical'];
+const DAY_MS = 86_400_000;
+
+const isFirst = ({ status }) => status === 'new' || status === 'relisted';
+
+/** What the trigger owes and what it has delivered, kept without a look at its engine. */
 export class Ledger {
-	private readonly emissions = new Map();
+	/** By serial number. */
+	readonly emissions = new Map();
+	/** Records of a baseline in an order that changes with every request, which it can only nearly cover. */
+	unstable = { records: 0, flooded: 0 };
+	private readonly everFiltered = new Set();
+	/** By the first row of a login or card: the rows of it that earlier polls were served. */
+	private readonly served = new Map();
+	/** Rows whose login or card the trigger must have known when they arrived. */
+	private readonly oldNews = new Set();
+	private readonly faults = { wronglyRelisted: [], notRelisted: [], wronglyResolved: [], unfiltered: [] };
 	/** By target. */
 	private readonly books;
 
 	constructor(
 		private readonly service,
-		private readonly emitsExisting,
+		private readonly history,
+		private readonly planner,
 	) {
-		this.books = service.lists.map(({ records }) => ({
-			owed: new Set(),
-			older: new Set(),
-			mayBeSilenced: new Set(records),
-		}));
+		this.books = service.lists.map((_, target) => this.openBook(target));
+		this.noteChange([]);
 	}
 
-	noteArrivals(arrivals) {
+	noteChange(arrivals) {
 		for (const { target, record } of arrivals) {
-			const { metAt, isBaselined, owed, mayBeSilenced } = this.books[target];
-			if (Date.parse(record.created_at) > metAt) owed.add(record);
-			else if (!isBaselined) mayBeSilenced.add(record);
+			const { metAt, isBaselined, hasGaps, owed, mayBeSilenced, older, listed } = this.books[target];
+			if (Date.parse(record.created_at) > metAt && !mayBeSilenced.has(record)) owed.add(record);
+			else if (!isBaselined || hasGaps) mayBeSilenced.add(record);
 			// A record that the baseline saw is not new when it leaves the list and comes back.
 			else if (!mayBeSilenced.has(record)) owed.add(record);
+			const original = this.service.originals.get(record.serial);
+			const isKnown =
+				this.emissions.has(original) || (older.has(original) && !hasGaps && !this.books[target].wasUnstable);
+			if (isKnown && !this.books.some((book) => book.listed.has(record))) this.oldNews.add(record.serial);
+			listed.add(record);
 		}
+		if (Object.keys(this.history.filters).length === 0) return;
+		this.service.lists.forEach(({ records }, target) => {
+			for (const record of records)
+				if (!this.planner.passesFilters(target, record)) this.everFiltered.add(record);
+		});
 	}
 
 	/** Called before each poll, since any of them may be the one that begins a baseline. */
 	noteBeginning(target) {
 		const [book, list] = [this.books[target], this.service.lists[target]];
-		if (book.metAt === undefined)
-			Object.assign(book, { changesAtStart: list.changes, present: list.records });
+		if (book.isBegun) return;
+		Object.assign(book, {
+			changesAtStart: list.changes,
+			present: list.records,
+			wasUnstable: list.shape.ailment === 'unstableOrder',
+		});
 	}
 
-	noteMet(target, now) {
-		this.books[target].metAt ??= now;
+	noteMet(target, metAt) {
+		Object.assign(this.books[target], { isBegun: true, metAt: this.books[target].metAt ?? metAt });
 	}
 
-	noteBaselined(target) {
+	/** Version 1 takes a domain with a new ID for a new target. */
+	noteNewTarget(target) {
+		const { listed } = this.books[target];
+		this.books[target] = { ...this.openBook(target), listed, mayBeSilenced: new Set(listed) };
+	}
+
+	noteProgress(target, { isBaselined, hasGaps }) {
 		const book = this.books[target];
-		if (book.isBaselined) return;
+		book.hasGaps = hasGaps;
+		if (book.isBaselined || !isBaselined) return;
 		book.isBaselined = true;
 		const heldStill = book.changesAtStart === this.service.lists[target].changes;
-		if (heldStill && !this.emitsExisting) book.older = new Set(book.present);
+		if (heldStill)
+			book.older = new Set(
+				book.present.filter((record) => !this.isAskedFor(record)).map(({ serial }) => serial),
+			);
+		if (hasGaps) book.changesWithGaps = this.service.lists[target].changes;
+		if (book.wasUnstable) this.unstable.records += book.older.size;
 	}
 
-	isBaselined(target) {
-		return this.books[target].isBaselined === true;
+	noteServed(records) {
+		for (const { serial } of records) {
+			const first = this.service.originals.get(serial) ?? serial;
+			this.served.set(first, (this.served.get(first) ?? new Set()).add(serial));
+		}
 	}
 
-	noteEmitted(items) {
-		for (const item of items)
-			this.emissions.set(item.serial, [...(this.emissions.get(item.serial) ?? []), item]);
+	/** `staysListed` tells whether an item's target has listed its record all through the poll. */
+	noteEmitted(items, staysListed, now) {
+		const { faults, service, history } = this;
+		for (const item of items) {
+			const { serial, status, target } = item;
+			const rows = this.served.get(service.originals.get(serial) ?? serial) ?? new Set();
+			const isSharedBaseline = this.books.some(
+				(book, other) => other !== target && book.listed.has(service.records.get(serial)),
+			);
+			if (status === 'relisted' && ![...rows].some((row) => row !== serial) && !isSharedBaseline)
+				faults.wronglyRelisted.push(serial);
+			if (status === 'new' && history.version === 2 && this.oldNews.has(serial) && !isSharedBaseline)
+				faults.notRelisted.push(serial);
+			if (status === 'resolved' && staysListed(item)) faults.wronglyResolved.push(serial);
+			if (status !== 'resolved' && !item.isWanted) faults.unfiltered.push(serial);
+			this.emissions.set(serial, [
+				...(this.emissions.get(serial) ?? []),
+				{ ...item, at: now, isOlder: this.isOlder(item) },
+			]);
+		}
 	}
 
 	/** The serial numbers of the records for which a promise is broken. */
 	audit(watchedTargets) {
-		const rankOf = ({ severity }) => RANKS.indexOf(severity ?? 'high');
-		const lost = watchedTargets.flatMap((target) =>
-			this.service.lists[target].records.filter((record) => {
-				const last = this.emissions.get(record.serial)?.at(-1);
-				const isOwed = this.emitsExisting || this.books[target].owed.has(record);
-				return isOwed && (!last || (record.severity !== undefined && rankOf(record) > rankOf(last)));
-			}),
-		);
-		const isRepeat = (item, index, all) =>
-			index > 0 && (item.status === 'new' || rankOf(item) <= rankOf(all[index - 1]));
 		const all = [...this.emissions.values()];
-		const isOlder = ({ status, target, serial }) =>
-			status === 'new' && [...this.books[target].older].some((record) => record.serial === serial);
+		const serialsOf = (records) => records.map(({ serial }) => serial);
+		const floods = all.flat().filter(({ isOlder }) => isOlder);
+		const isUnstable = ({ target }) => this.books[target].wasUnstable;
+		this.unstable.flooded = floods.filter(isUnstable).length;
 		return {
-			lost: lost.map(({ serial }) => serial),
-			repeated: all.flatMap((items) => items.filter(isRepeat)).map(({ serial }) => serial),
-			flooded: all
-				.flat()
-				.filter(isOlder)
-				.map(({ serial }) => serial),
+			...this.faults,
+			lost: serialsOf(
+				watchedTargets.flatMap((target) =>
+					this.service.lists[target].records.filter((record) => this.isLost(record, target)),
+				),
+			),
+			repeated: serialsOf(
+				all.flatMap((items) => items.filter((item, index) => this.isRepeat(item, items.slice(0, index)))),
+			),
+			flooded: serialsOf(floods.filter((item) => !isUnstable(item))),
+			overLimit: serialsOf(this.overFloodLimit(all.flat())),
+			...(this.history.version === 2
+				? this.auditLifecycle(watchedTargets)
+				: {
+						newStatus: serialsOf(all.flat().filter(({ status }) => !['new', 'escalated'].includes(status))),
+					}),
 		};
 	}
 
-	get emittedCount() {
-		return this.emissions.size;
+	private openBook(target) {
+		const { records } = this.service.lists[target];
+		return { owed: new Set(), older: new Set(), mayBeSilenced: new Set(records), listed: new Set(records) };
+	}
+
+	private isAskedFor({ created_at }) {
+		const { firstRun } = this.history;
+		return firstRun === 'emitExisting' || (firstRun === 'emitSince' && Date.parse(created_at) >= SINCE);
+	}
+
+	/** Once a list has moved, nothing tells where the records of the pages that its baseline could not read are. */
+	private isOlder({ status, serial, target }) {
+		const { older, changesWithGaps } = this.books[target];
+		const { changes, shape } = this.service.lists[target];
+		const hasMoved =
+			changesWithGaps !== undefined &&
+			(changesWithGaps !== changes || shape.pageSize !== this.history.lists[target].pageSize);
+		return isFirst({ status }) && older.has(serial) && !hasMoved;
+	}
+
+	private isLost(record, target) {
+		const items = (this.emissions.get(record.serial) ?? []).filter(({ status }) => status !== 'resolved');
+		const isOwed = this.isAskedFor(record) || this.books[target].owed.has(record);
+		// A filter may also drop a row for being old news.
+		const mayBeFiltered =
+			this.everFiltered.has(record) || (this.history.filters.minPriority && this.isListedTwice(record));
+		if (!isOwed || mayBeFiltered) return false;
+		return !items.some(
+			({ rank }) => record.severity === undefined || RANKS.indexOf(rank) >= RANKS.indexOf(record.severity),
+		);
+	}
+
+	private isListedTwice(record) {
+		const first = this.service.originals.get(record.serial) ?? record.serial;
+		return (
+			this.served.get(first)?.size > 1 || this.books.filter(({ listed }) => listed.has(record)).length > 1
+		);
+	}
+
+	private isRepeat({ status, rank, serial }, earlier) {
+		const isResolved = earlier.at(-1)?.status === 'resolved';
+		// A filter hides some steps of a finding's life.
+		const isWhole = !this.everFiltered.has(this.service.records.get(serial));
+		if (status === 'resolved') return isResolved && isWhole;
+		if (status === 'reopened') return !isResolved && isWhole;
+		const announced = earlier.filter((item) => item.status !== 'resolved');
+		if (status === 'escalated')
+			return announced.some((item) => RANKS.indexOf(item.rank) >= RANKS.indexOf(rank));
+		return announced.length > 0;
+	}
+
+	private overFloodLimit(items) {
+		const { floodLimit, firstRun } = this.history;
+		if (firstRun === 'emitExisting') return [];
+		const mayBeOld = items.filter(
+			({ status, priority, serial }) =>
+				status === 'new' && priority !== 'P1' && !this.service.records.get(serial).created_at,
+		);
+		const sameDay = (item) =>
+			mayBeOld.filter(({ target, at }) => target === item.target && at <= item.at && item.at - at < DAY_MS);
+		return floodLimit === Infinity ? [] : mayBeOld.filter((item) => sameDay(item).length > floodLimit);
+	}
+
+	/** Once all is calm, a finding that was announced is resolved if it is gone, and open if it is listed. */
+	private auditLifecycle(watchedTargets) {
+		const [notResolved, notReopened] = [[], []];
+		for (const record of this.service.records.values()) {
+			const targets = [...this.books.keys()].filter((target) => this.books[target].listed.has(record));
+			const isInSight = targets.every(
+				(target) => watchedTargets.includes(target) && isExposure(this.service.lists[target].kind),
+			);
+			if (!isInSight || this.everFiltered.has(record)) continue;
+			const last = this.emissions.get(record.serial)?.at(-1);
+			const wasSilenced = targets.some(
+				(target) =>
+					this.books[target].older.has(record.serial) &&
+					!this.books[target].wasUnstable &&
+					this.books[target].changesWithGaps === undefined,
+			);
+			const isListed = targets.some((target) => this.service.lists[target].records.includes(record));
+			if (isListed && last?.status === 'resolved') notReopened.push(record.serial);
+			if (!isListed && (last || wasSilenced) && last?.status !== 'resolved') notResolved.push(record.serial);
+		}
+		return { notResolved, notReopened };
 	}
 }

@@ -2,19 +2,30 @@ import fc from 'fast-check';
 import { history } from './history';
 import { World } from './world';
 
-/** Rejects with the smallest history that breaks a promise, or gives the number of records emitted. */
+/** Rejects with a history that breaks a promise, or counts what the histories came to. */
 export async function playHistories(numRuns) {
-	let emitted = 0;
+	const counts = {
+		new: 0,
+		escalated: 0,
+		relisted: 0,
+		resolved: 0,
+		reopened: 0,
+		unstable: 0,
+		floodedFromUnstable: 0,
+	};
 	const keepsPromises = fc.asyncProperty(history, async (played) => {
 		const world = new World(played);
 		for (const step of played.steps) await world.play(step);
 		await world.settle();
-		const audit = world.ledger.audit([...world.watched]);
-		if (Object.values(audit).flat().length > 0) throw new Error(JSON.stringify(audit));
-		emitted += world.ledger.emittedCount;
+		const { ledger, watched } = world;
+		const broken = Object.entries(ledger.audit([...watched])).filter(([, serials]) => serials.length > 0);
+		if (broken.length > 0) throw new Error(JSON.stringify(Object.fromEntries(broken)));
+		for (const { status } of [...ledger.emissions.values()].flat()) counts[status]++;
+		counts.unstable += ledger.unstable.records;
+		counts.floodedFromUnstable += ledger.unstable.flooded;
 	});
 	const seed = Number(process.env.SIMULATION_SEED ?? 20_300_101);
 	// Shrinking takes minutes, which only someone who is watching has.
 	await fc.assert(keepsPromises, { numRuns, seed, endOnFailure: process.env.CI !== undefined });
-	return emitted;
+	return counts;
 }

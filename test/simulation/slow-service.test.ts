@@ -12,7 +12,8 @@ const list = (shape) => ({
 
 async function playAtBudget(budget, lists) {
 	const world = new World({
-		seed: 1,
+		...{ seed: 1, version: 1, kinds: ['credential', 'credential'], filters: {} },
+		...{ requestsPerHour: Infinity, floodLimit: Infinity },
 		storage: 'default',
 		firstRun: 'emitExisting',
 		maxPerPoll: 200,
@@ -20,8 +21,8 @@ async function playAtBudget(budget, lists) {
 		lists,
 	});
 	for (let polls = 0; polls < 50; polls++) await world.poll({ minutesLater: 1, budget, during: [] });
-	const unfinished = Object.values(world.host.live.state.targets).filter(({ scan }) => scan);
-	return { emitted: world.ledger.emittedCount, unfinished };
+	const unfinished = Object.values(world.n8n.liveState.targets).filter(({ progress }) => progress.scan);
+	return { emitted: world.ledger.emissions.size, unfinished };
 }
 
 test('at one request a poll, a scan ends though the service repeats its last page', async () => {

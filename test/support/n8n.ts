@@ -31,11 +31,11 @@ function additionalDataFor(credential) {
 function workflowWith(
 	type,
 	parameters,
-	{ id = randomUUID(), staticData = undefined, timezone = 'UTC', ...settings } = {},
+	{ id = randomUUID(), nodeId = 'node', staticData = undefined, timezone = 'UTC', ...settings } = {},
 ) {
 	const credentials = { threatIntelApi: { id: '1', name: 'Test' } };
 	const draft = {
-		id: 'node',
+		id: nodeId,
 		name: 'Node',
 		type,
 		typeVersion: 1,
@@ -118,6 +118,14 @@ export class PublishedTrigger {
 	/** The state that the running trigger holds. */
 	get state() {
 		return this.staticData.global?.threatIntelTriggers?.[this.host.node.id]?.state;
+	}
+
+	/** Another trigger in the same workflow, published later and so with a copy of the data of its own. */
+	addSibling(parameters, settings) {
+		const sibling = new PublishedTrigger(this.credential, parameters, this.saved, settings);
+		sibling.id = this.id;
+		sibling.republish();
+		return sibling;
 	}
 
 	/** Replaces the saved state, as damage or another release would. */

@@ -45,7 +45,7 @@ describe('before any poll has succeeded', () => {
 		arrange();
 		const trigger = service.publish(parameters);
 		for (let polls = 0; polls < 3; polls++) await expect(trigger.poll()).rejects.toThrow(message);
-		expect({ ...trigger.staticData }).toEqual({});
+		expect([trigger.state, trigger.saved]).toEqual([undefined, undefined]);
 	});
 
 	test('a 429 does not block publishing, and what is dated after it is not lost', async () => {
@@ -63,7 +63,7 @@ describe('before any poll has succeeded', () => {
 	test('an outage does not count as a success', async () => {
 		const heal = inject(outage());
 		const trigger = service.publish();
-		expect(await trigger.poll()).toBeNull();
+		expect(await trigger.poll()).toEqual([]);
 		heal();
 		trigger.credential.apiKey = 'wrong';
 		for (let polls = 0; polls < 2; polls++) await expect(trigger.poll()).rejects.toThrow('API key');
@@ -89,6 +89,29 @@ test('a lasting fault is thrown hourly, never by a process’s first poll, and n
 
 	trigger.credential.apiKey = 'rotated';
 	expect(await trigger.poll()).toMatchObject([{ record: { cardid } }]);
+});
+
+test('a second revocation within the hour is thrown too, and so is one after the clock was set back', async () => {
+	const trigger = await baselined();
+	const { settings, apiKey } = service.sandbox;
+	for (const minutes of [1, 1]) {
+		settings.acceptedKey = apiKey;
+		passMinutes(minutes);
+		expect(await trigger.poll()).toBeNull();
+		settings.acceptedKey = 'rotated';
+		await expect(trigger.poll()).rejects.toThrow('rejected the API key');
+	}
+	passMinutes(-24 * 60);
+	await expect(trigger.poll()).rejects.toThrow('rejected the API key');
+});
+
+test('publishing a workflow that has run fails with a dead key, on each of n8n’s tries', async () => {
+	const trigger = await baselined();
+	service.sandbox.settings.acceptedKey = 'rotated';
+	await expect(trigger.poll()).rejects.toThrow('rejected the API key');
+	trigger.republish();
+	for (let tries = 0; tries < 5; tries++)
+		await expect(trigger.poll()).rejects.toThrow('rejected the API key');
 });
 
 test('a broken parameter or credential cannot switch the trigger off at a restart either', async () => {
@@ -138,7 +161,7 @@ test('a failing target holds no other back, and its error waits for an idle poll
 
 describe('a Retry-After that outlasts the poll', () => {
 	const inMinutes = (minutes) => new Date(Date.now() + minutes * 60_000).toUTCString();
-	const binsAsked = () => [...new Set(service.sent().map(({ query }) => query.bin))];
+	const binsAsked = () => [...new Set(service.sent().flatMap(({ query }) => query.bin ?? []))];
 
 	async function refusedOnce(status, retryAfter) {
 		const trigger = await baselined({ scope: 'custom', bins: '411111, 555555' });
@@ -195,6 +218,7 @@ test('a reply that is no list does not end a baseline', async () => {
 		query: { bin: '400000' },
 		times: 2,
 	});
+	passMinutes(5);
 	expect(await trigger.poll()).toEqual([]);
 	await expect(trigger.poll()).rejects.toThrow('not a recognisable list');
 	expect(await trigger.drain()).toEqual([]);
@@ -235,7 +259,7 @@ test('a watchlist entry that cannot be used is reported, and never echoed', asyn
 test('a server that ignores page is reported, and its first page is still watched', async () => {
 	service.sandbox.settings.ignorePage = true;
 	const trigger = await baselined({ scope: 'custom', bins: '411111' });
-	expect(service.sent().length).toBeLessThan(6);
+	expect(service.pagesRead('/bins').length).toBeLessThan(6);
 	await expect(trigger.poll()).rejects.toThrow('keeps sending the first');
 	addCard('411111', { created_at: undefined });
 	expect([(await trigger.poll()).length, await trigger.poll()]).toEqual([1, null]);
@@ -263,7 +287,7 @@ test.each([
 	serve(13);
 	passMinutes(61);
 	expect(await trigger.drain()).toMatchObject([{ record: { cardid: 'c12' } }]);
-	expect(service.sent().length).toBeLessThan(70);
+	expect(service.pagesRead('/bins').length).toBeLessThan(70);
 });
 
 describe('when time is short', () => {
@@ -302,17 +326,19 @@ describe('when time is short', () => {
 	test('a look-up that hangs leaves time for the targets that are known', async () => {
 		const trigger = await baselined({ events: ['credential'] });
 		inject({ type: 'hang', path: '/executive' });
+		passMinutes(5);
 		service.sandbox.records.add('credential', 'example.com');
 		trigger.budgetMs = 3000;
 		expect(await trigger.poll()).toHaveLength(1);
 	});
 
 	test('a target that no poll has time for is an error after 15 minutes', async () => {
-		const trigger = await baselined({ events: ['host'] });
-		[trigger.budgetMs, service.sandbox.settings.latencyMs] = [3000, 1220];
+		for (const bin of [400_001, 400_002, 400_003, 400_004]) service.sandbox.watchlists.watch('bin', `${bin}`);
+		const trigger = await baselined({ options: { maxConcurrency: 1 } });
+		[trigger.budgetMs, service.sandbox.settings.latencyMs] = [2000, 550];
 		expect(await trigger.poll()).toBeNull();
 		passMinutes(15);
-		await expect(trigger.poll()).rejects.toThrow('time ran out');
+		await expect(trigger.poll()).rejects.toThrow('ran out before its turn');
 	});
 
 	test('a request that hangs ends with the poll, is logged, and holds no other target back', async () => {

@@ -8,7 +8,8 @@ const watch = (domain) => service.sandbox.watchlists.watch('domain', domain);
 
 async function baselined(options = {}, parameters = {}) {
 	const trigger = service.publish({ events: ['credential'], options, ...parameters });
-	expect(await trigger.poll()).toEqual([]);
+	// The second poll outlasts the pages that the first read ahead, which would otherwise be counted.
+	expect([await trigger.poll(), await trigger.poll()]).toEqual([[], null]);
 	service.forgetRequests();
 	return trigger;
 }
@@ -59,13 +60,13 @@ describe.each(['newestFirst', 'oldestFirst', 'shuffled'])('in %s order', (order)
 			expect(idsOf([...early, ...(await trigger.drain())])).toEqual(idsOf(burst));
 		});
 
-		test('a quiet poll takes at most three requests and writes nothing', async () => {
+		test('a quiet poll takes one request with totals and two without, and writes nothing', async () => {
 			add(200);
 			const trigger = await baselined();
-			const { state } = trigger.staticData;
+			const { state } = trigger;
 			expect(await trigger.poll()).toBeNull();
-			expect(service.pagesRead('/credentials').length).toBeLessThanOrEqual(3);
-			expect(trigger.staticData.state).toBe(state);
+			expect(service.pagesRead('/credentials').length).toBe(paging === 'totals' ? 1 : 2);
+			expect(trigger.state).toBe(state);
 		});
 	});
 });
@@ -127,8 +128,9 @@ describe('with two targets', () => {
 
 	test.each([1, 6])('a busy one cannot starve the other at a cap of %i', async (maxPerPoll) => {
 		const trigger = await baselined({ maxPerPoll });
-		add(100);
-		add(1, {}, 'example.org');
+		const alike = { victim_type: 'employee', severity: 'High' };
+		add(100, alike);
+		add(1, alike, 'example.org');
 		const items = [...(await trigger.poll()), ...(await trigger.poll())];
 		expect(items.map(({ target }) => target)).toContain('example.org');
 		expect(items).toHaveLength(2 * maxPerPoll);
@@ -138,8 +140,9 @@ describe('with two targets', () => {
 		const trigger = await baselined();
 		service.sandbox.watchlists.unwatch('domain', 'example.org');
 		const meanwhile = add(2, {}, 'example.org');
-		expect(await trigger.poll()).toBeNull();
+		expect([await trigger.poll(), await trigger.poll(), trigger.warnings]).toEqual([null, null, []]);
 		watch('example.org');
+		passMinutes(5);
 		expect(idsOf(await trigger.poll())).toEqual(idsOf(meanwhile));
 	});
 });
@@ -228,9 +231,27 @@ describe('filters', () => {
 		]);
 	});
 
+	test('an executive who is typed under Emails is one', async () => {
+		service.sandbox.watchlists.watch('executive', { fullName: 'Test Chief', email: 'chief@mail.example' });
+		const typed = { scope: 'custom', domains: 'example.com', emails: 'chief@mail.example' };
+		const trigger = await baselined({ roles: ['executive'] }, typed);
+		add(1, { victim_type: undefined }, 'chief@mail.example');
+		expect(await trigger.poll()).toMatchObject([{ subject: { role: 'executive' } }]);
+	});
+
+	test('staff of a domain that could not be looked up are not filtered as customers', async () => {
+		watch('example.org');
+		const trigger = await baselined({ roles: ['employee'] }, { scope: 'custom', domains: 'example.com' });
+		service.sandbox.faults.inject({ type: 'html', path: '/watchlists/domain' });
+		trigger.restart();
+		add(1, { email: 'ann@example.org', victim_type: undefined });
+		expect(await trigger.poll()).toHaveLength(1);
+	});
+
 	test('nobody is filtered as a mere employee while the executives cannot be read', async () => {
 		const trigger = await baselined({ roles: ['executive'] });
 		service.sandbox.faults.inject({ type: 'html', path: '/executive' });
+		trigger.restart();
 		add(1, { email: 'chief@example.com', victim_type: undefined });
 		expect(await trigger.poll()).toMatchObject([{ subject: { role: 'unknown' } }]);
 	});

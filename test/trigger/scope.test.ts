@@ -1,6 +1,6 @@
 import { seeded } from '../../dev/sandbox';
 import { KIND_NAMES } from '../../nodes/ThreatIntel/core/kinds';
-import { locator, useSandbox } from '../support/service';
+import { locator, passMinutes, useSandbox } from '../support/service';
 
 const service = useSandbox();
 const asked = () => {
@@ -46,9 +46,52 @@ test.each([
 	expect(asked()).toEqual(expected);
 });
 
-test('typed domain IDs work without the list of domains', async () => {
-	await service.publish({ scope: 'custom', events: ['port'], domainIds: '102' }).poll();
-	expect(service.sent().map(({ path }) => path)).toEqual(['/api/v1/exposure/ports']);
+test.each([1, 2])('typed domain IDs work without the list of domains, in version %i', async (typeVersion) => {
+	service.sandbox.faults.inject({ type: 'status', status: 404, path: '/watchlists/domain' });
+	const trigger = service.publish({ scope: 'custom', events: ['port'], domainIds: '102' }, { typeVersion });
+	await trigger.drain();
+	service.sandbox.records.add('port', 'example.org');
+	expect([await trigger.poll(), trigger.warnings]).toMatchObject([[{ target: 'domain ID 102' }], []]);
+});
+
+test('a typed domain ID gets its name, and in version 2 waits for it through an outage', async () => {
+	const trigger = service.publish(
+		{ scope: 'custom', events: ['port'], domainIds: '102' },
+		{ typeVersion: 2 },
+	);
+	await trigger.drain();
+	service.sandbox.records.add('port', 'example.org');
+	const heal = service.sandbox.faults.inject({
+		type: 'status',
+		status: 503,
+		headers: { 'retry-after': '60' },
+		path: '/domain',
+	});
+	trigger.restart();
+	expect(await trigger.poll()).toBeNull();
+	heal();
+	passMinutes(2);
+	expect(await trigger.drain()).toMatchObject([
+		{ target: 'example.org', watchlists: [{ name: 'Corporate' }] },
+	]);
+});
+
+describe('an event with no target', () => {
+	const noBin = { scope: 'custom', events: ['credential', 'card'], domains: 'example.com' };
+	const message = "nothing to watch for the event 'Leaked Card'";
+
+	test('fails publishing in version 2, also of a workflow that has run', async () => {
+		await expect(service.publish(noBin, { typeVersion: 2 }).poll()).rejects.toThrow(message);
+		const trigger = service.publish({ ...noBin, bins: '411111' }, { typeVersion: 2 });
+		await trigger.drain();
+		trigger.republish({ bins: '' });
+		await expect(trigger.poll()).rejects.toThrow(message);
+	});
+
+	test('is one warning in version 1', async () => {
+		const trigger = service.publish(noBin);
+		expect([await trigger.drain(), trigger.warnings]).toEqual([[], [expect.stringContaining(message)]]);
+	});
 });
 
 test('all eight events fire, with the findings that the action node gives', async () => {
@@ -120,9 +163,21 @@ describe('existing records', () => {
 			const trigger = service.publish({ ...cards, options: { emitExistingForNewTargets } });
 			expect(await trigger.poll()).toEqual([]);
 			addBin();
+			passMinutes(5);
 			expect([(await trigger.poll()).length, await trigger.poll()]).toEqual([count, null]);
 		},
 	);
+
+	test.each([
+		['an event', { events: ['card'] }, { events: ['card', 'credential'] }],
+		['the executives', { events: ['credential'], options: { includeExecutives: false } }, {}],
+	])('of %s switched on later are not taken for a later addition’s', async (_, before, after) => {
+		const options = { emitExistingForNewTargets: true };
+		const trigger = service.publish({ ...before, options: { ...options, ...before.options } });
+		await trigger.drain();
+		trigger.republish({ ...after, options });
+		expect([await trigger.poll(), await trigger.poll()]).toEqual([[], null]);
+	});
 
 	test('of targets whose first look-up failed are not taken for a later addition’s', async () => {
 		const trigger = service.publish({ options: { emitExistingForNewTargets: true } });
@@ -138,7 +193,7 @@ describe('a manual test', () => {
 		const trigger = service.publish();
 		const kinds = (await trigger.poll('manual')).map(({ kind }) => kind).sort();
 		expect(kinds).toEqual(['card', 'credential', 'vulnerability'].flatMap((kind) => Array(5).fill(kind)));
-		expect({ ...trigger.staticData }).toEqual({});
+		expect(trigger.state).toBeUndefined();
 	});
 
 	test('uses up no record that the published workflow is owed', async () => {

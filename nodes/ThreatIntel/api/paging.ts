@@ -36,10 +36,14 @@ const GUESSED_PAGES = 10;
 const PAGES_PER_GUESS = 12;
 
 function isRepeat(list: PagedList, page: Page, previous: Page | undefined): boolean {
-	return (
-		page.records.length === previous?.records.length &&
-		previous.records.every((record, index) => list.keyOf(record) === list.keyOf(page.records[index] ?? {}))
-	);
+	if (page.records.length !== previous?.records.length) return false;
+	if (page.hasMore !== undefined)
+		return previous.records.every(
+			(record, index) => list.keyOf(record) === list.keyOf(page.records[index] ?? {}),
+		);
+	// A list with no paging at all may come whole each time, in any order, and would then never end.
+	const keys = new Set(previous.records.map(list.keyOf));
+	return page.records.every((record) => keys.has(list.keyOf(record)));
 }
 
 function isLast({ hasMore, lastPage, records, pageSize }: Page, walk: Walk): boolean {

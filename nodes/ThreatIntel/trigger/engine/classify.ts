@@ -28,17 +28,18 @@ export interface Surroundings {
 
 /** What a page tells its reader. */
 export interface Verdict {
-	/** Records that the trigger had not seen, and those of them that the baseline silenced. */
+	/** Records that the trigger had not seen: news, what the baseline silenced, and what waits for its end. */
 	fresh: number;
 	silenced: number;
+	deferred: number;
 	/** Records that the baseline had seen already. In a list that merely shifts, they lead the page. */
-	repeats: number;
+	repeated: number;
 	isScattered: boolean;
 	/** A row that the scan under way has had on another page. */
 	hasMovedRow: boolean;
 }
 
-type Outcome = 'fresh' | 'silenced' | 'repeat' | 'known';
+type Outcome = 'fresh' | 'silenced' | 'deferred' | 'repeated' | 'known';
 
 /** Whether a record was there before its target was watched, as far as its date tells. */
 function predates({ time }: ParsedRecord, { mode, since }: Progress, now: number): boolean {
@@ -83,7 +84,14 @@ export class Classifier {
 			([from, to]) => number >= Math.floor(from) && number <= Math.ceil(to),
 		);
 		const onOld = isInGap || (isBaseline && isScan) ? 'silence' : isBaseline ? 'wait' : 'emit';
-		const verdict = { fresh: 0, silenced: 0, repeats: 0, isScattered: false, hasMovedRow: false };
+		const verdict = {
+			fresh: 0,
+			silenced: 0,
+			deferred: 0,
+			repeated: 0,
+			isScattered: false,
+			hasMovedRow: false,
+		};
 
 		for (const raw of records) {
 			const record = this.member.target.parse(raw);
@@ -91,10 +99,8 @@ export class Classifier {
 			const entry = this.hasInventory ? this.list(record) : undefined;
 			if (entry && isScan && this.hasMoved(entry, raw, number)) verdict.hasMovedRow = true;
 			const outcome = this.judge(record, entry, progress, onOld);
-			if (outcome === 'fresh') verdict.fresh++;
-			if (outcome === 'silenced') verdict.silenced++;
-			if (outcome === 'repeat') verdict.repeats++;
-			if (outcome === 'repeat' && verdict.silenced > 0) verdict.isScattered = true;
+			if (outcome !== 'known') verdict[outcome]++;
+			if (outcome === 'repeated' && verdict.silenced > 0) verdict.isScattered = true;
 		}
 		return verdict;
 	}
@@ -127,7 +133,7 @@ export class Classifier {
 		if (known.rank < 0) {
 			if (onOld === 'emit' || !predates(record, progress, around.now))
 				return this.offer(record, known, 'new', entry, progress) ? 'fresh' : 'known';
-			if (onOld === 'wait') return 'known';
+			if (onOld === 'wait') return 'deferred';
 			memory.own.learn(known.ownDigest, rank, memory.claimsOf(record));
 			return 'silenced';
 		}
@@ -137,7 +143,7 @@ export class Classifier {
 			return this.offer(record, known, 'reopened', entry, progress) ? 'fresh' : 'known';
 		if (rank > Math.max(known.rank, LOWEST_RANK) && record.ownSeverity)
 			this.offer(record, known, 'escalated', entry, progress);
-		return known.isOwn ? 'repeat' : 'known';
+		return known.isOwn ? 'repeated' : 'known';
 	}
 
 	/** Puts a record into the outbox, or counts it as seen if it is not wanted. False if it is waiting already. */

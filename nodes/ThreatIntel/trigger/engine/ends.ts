@@ -1,19 +1,14 @@
 import type { Page } from '../../api/envelope';
 import { isRound, type TargetReader } from './reader';
 
-/** Classifies a page, and counts its new records in. */
-function take({ classifier, progress }: TargetReader, page: Page): number {
-	const { fresh } = classifier.classify(page, progress, false);
+/** Classifies a page, and counts its new records in. Those at the front push all others further back. */
+function take({ classifier, progress }: TargetReader, page: Page, end: 'front' | 'tail'): number {
+	const { fresh, deferred } = classifier.classify(page, progress, false);
 	if (progress.total !== undefined) progress.total += fresh;
-	return fresh;
-}
-
-/** Arrivals at the front push the records that a baseline could not read further back. */
-function takeFront(reader: TargetReader, page: Page): number {
-	const fresh = take(reader, page);
-	const { progress } = reader;
-	const drift = fresh && fresh / page.records.length;
+	if (end === 'tail' || fresh + deferred === 0) return fresh;
+	const drift = fresh / page.records.length;
 	progress.gaps = progress.gaps?.map(([from, to]) => [from + drift, to + drift]);
+	if (progress.scan) progress.scan.hasShifted = true;
 	return fresh;
 }
 
@@ -34,7 +29,7 @@ async function readFront(reader: TargetReader, from: Page | number, tailPage: nu
 	let isPaused = false;
 	await reader.walk({ from, ahead: growing(reader) }, (page) => {
 		[reached, progress.frontPage] = [page.number, page.number + 1];
-		if (takeFront(reader, page) === 0 || reached + 1 >= tailPage) return 'stop';
+		if (take(reader, page, 'front') === 0 || reached + 1 >= tailPage) return 'stop';
 		isPaused = reader.mustPause;
 		return isPaused ? 'stop' : 'on';
 	});
@@ -61,7 +56,7 @@ async function readTail(
 	await reader.walk({ from: last ?? tailPage, ahead: growing(reader) }, (page) => {
 		// Some services answer every page past the end with the last one.
 		if (isBeyondLast && reader.digestOf(page) === progress.lastDigest) return 'stop';
-		const fresh = take(reader, page);
+		const fresh = take(reader, page, 'tail');
 		beginsFresh ||= page.number === tailPage && fresh > 0;
 		markEnd((last = page));
 		isPaused = reader.mustPause;
@@ -80,7 +75,7 @@ async function readTail(
 		beginsFresh && !progress.scan && number > frontEnd && !reader.mustPause;
 		number--
 	)
-		beginsFresh = take(reader, await reader.read(number)) > 0;
+		beginsFresh = take(reader, await reader.read(number), 'tail') > 0;
 	return (last.number - 1) * pageSize + last.records.length;
 }
 
@@ -96,7 +91,7 @@ function account({ progress, around }: TargetReader, total: number, first: Page,
 	else if (missing < 0 && scan && first.total === undefined && first.records.length > 0) {
 		// Deletions move unread records onto pages that the scan has passed. With totals, the scan sees that itself.
 		scan.nextPage = Math.max(1, scan.nextPage - Math.ceil(-missing / first.records.length));
-		scan.isDisturbed = true;
+		[scan.isDisturbed, scan.hasShifted] = [true, true];
 	}
 }
 
@@ -119,7 +114,7 @@ export async function checkEnds(reader: TargetReader): Promise<void> {
 	const unfinishedAt = progress.frontPage;
 	delete progress.frontPage;
 
-	const fresh = takeFront(reader, first);
+	const fresh = take(reader, first, 'front');
 	if (total !== undefined && total !== progress.clampedAt) delete progress.clampedAt;
 	// Some new records, and yet the same round total. If all are new, the list was rather renumbered.
 	if (hasSameTotal && isRound(total) && fresh > 0 && fresh < first.records.length) progress.clampedAt = total;

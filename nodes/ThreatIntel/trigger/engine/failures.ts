@@ -104,3 +104,11 @@ export function failuresOf(
 		return fault ? [failureOf(target, fault), ...standing] : standing;
 	});
 }
+
+/** What is odd about a list but hides nothing. It is told when it is first noticed. */
+export function warningsOf({ progress, member: { target, stored } }: TargetReader): string[] {
+	if (!progress.outrunsTotal || stored.progress.outrunsTotal) return [];
+	return [
+		`The service counts fewer ${target.kind} records for ${target.name} than it lists. The trigger reads past that total.`,
+	];
+}

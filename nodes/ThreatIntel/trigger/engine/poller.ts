@@ -129,10 +129,11 @@ export class Poller {
 		{ warn, activation }: Runtime,
 	): Promise<Round> {
 		const { state, warnings } = openState(cached?.state, stored, plan, now);
-		for (const warning of [...warnings, ...(activation ? plan.warnings : [])]) warn(warning);
 		const carried =
 			cached?.carried.signature === plan.signature ? cached.carried : nothingCarried(plan.signature);
 		const round = await playRound({ state, carried }, plan, this.scheduler, now);
+		for (const warning of [...warnings, ...(activation ? plan.warnings : []), ...round.warnings])
+			warn(warning);
 		return { ...round, mustSave: round.mustSave || warnings.length > 0 };
 	}
 }

@@ -5,7 +5,7 @@ import { brake, roomOf } from './brake';
 import type { Surroundings } from './classify';
 import { commit, type Changes } from './commit';
 import { enrol, type Member } from './enrol';
-import { failuresOf } from './failures';
+import { failuresOf, warningsOf } from './failures';
 import { beat, type Pulse } from './heartbeat';
 import { takeStock } from './inventory';
 import { Layer } from './memory';
@@ -19,6 +19,7 @@ export interface Round extends Report {
 	snapshot: Snapshot;
 	items: JsonRecord[];
 	statusItem?: JsonRecord;
+	warnings: string[];
 	/** The state holds something that a restart must not lose, though there may be nothing to emit. */
 	mustSave: boolean;
 }
@@ -123,6 +124,7 @@ export async function playRound(
 		snapshot: { ...committed, state: { ...committed.state, tally } },
 		items: plan.present(toFinds(changes, members, committed)),
 		statusItem: item,
+		warnings: readers.flatMap(warningsOf),
 		mustSave:
 			mustSave ||
 			readers.some(

@@ -2,6 +2,7 @@ import type { Page } from '../../api/envelope';
 import { attempt, Fault } from '../../core/fault';
 import { LIMITS } from '../../core/limits';
 import type { Progress, Scan } from '../state/schema';
+import { tagOf } from '../state/seenSet';
 import type { TargetReader } from './reader';
 import { endScan } from './scanEnd';
 import type { Policy } from './types';
@@ -47,10 +48,16 @@ function take(reader: TargetReader, scan: Scan, page: Page): { fresh: number; is
 	const hasHole = number > scan.nextPage || size > (scan.pageSize ?? size);
 	const isResized = page.pageSize !== undefined && size !== (scan.pageSize ?? size);
 
-	if (hasHole || isResized || growth || verdict.hasMovedRow) scan.isDisturbed = true;
+	const digest = reader.digestOf(page);
+
+	if (growth) scan.hasShifted = true;
+	// Growth alone hides nothing. But it may cover a deletion, and that must not resolve a finding.
+	if (hasHole || isResized || verdict.hasMovedRow || (growth && (growth < 0 || classifier.hasInventory)))
+		scan.isDisturbed = true;
 	if (isInBaseline) {
-		const isReshuffled = verdict.isScattered || (verdict.repeats > 0 && growth === 0 && !scan.isDisturbed);
+		const isReshuffled = verdict.isScattered || (verdict.repeated > 0 && !scan.hasShifted);
 		if (hasHole || (scan.passes ? verdict.silenced > 0 : isReshuffled)) scan.isUnsure = true;
+		scan.trail = tagOf(scan.trail ?? '', digest);
 	}
 	if (scan.missing !== undefined) scan.missing -= verdict.fresh;
 	if (number >= (scan.failing?.page ?? 0)) delete scan.failing;
@@ -58,7 +65,7 @@ function take(reader: TargetReader, scan: Scan, page: Page): { fresh: number; is
 	const pagesBack = growth !== undefined && growth < 0 && number > 1 ? 1 + Math.ceil(-growth / size) : 0;
 	scan.nextPage = Math.max(1, number + 1 - pagesBack);
 	scan.pageSize = page.pageSize ?? Math.max(size, scan.pageSize ?? 0);
-	scan.last = { number, size: records.length, digest: reader.digestOf(page), hasMore, total, lastPage };
+	scan.last = { number, size: records.length, digest, hasMore, total, lastPage };
 	progress.total ??= total;
 	progress.lastPage ??= lastPage || undefined;
 	reader.hasAdvancedScan = true;
@@ -139,7 +146,7 @@ export async function advanceScan(
 			from <= last.number + 1
 		) {
 			// The page before tells whether the list has shrunk or refuses pages this deep.
-			[scan.nextPage, next] = [from - 1, 'on'];
+			[scan.nextPage, scan.hasShifted, next] = [from - 1, true, 'on'];
 		}
 		if (next === 'end') next = endScan(reader, scan, ending) === 'again' ? 'on' : 'wait';
 		if (next === 'wait') return;

@@ -5,7 +5,7 @@ import type { PageRange, Scan } from '../state/schema';
 import { isRound, type TargetReader } from './reader';
 
 /** In an order that changes with every request a pass sees two thirds of a list, so one calm pass proves little. */
-const CALM_PASSES = 5;
+const CALM_PASSES = 6;
 const MAX_PASSES = 40;
 
 type WalkEnding = Ending | 'stopped' | Fault;
@@ -23,11 +23,15 @@ function unreadPages({ skipped = [], last, pageSize, nextPage }: Scan, ending: W
 
 /** Starts a baseline again where it may have missed records, since those would later pass for new. */
 function beginsAnotherPass(reader: TargetReader, scan: Scan): boolean {
-	const { isUnsure, passes = 0, calmPassesOwed = 1 } = scan;
-	const owed = isUnsure ? (passes === 0 ? 1 : CALM_PASSES) : calmPassesOwed - 1;
-	if (!reader.isInBaseline || owed === 0 || passes >= MAX_PASSES) return false;
-	for (const field of ['last', 'pageSize', 'skipped', 'isDisturbed', 'isUnsure'] as const) delete scan[field];
-	Object.assign(scan, { nextPage: 1, passes: passes + 1, calmPassesOwed: owed });
+	const { isUnsure, trail, passes } = scan;
+	const holdsStill = !passes || trail === passes.lastTrail;
+	const calm = isUnsure ? 0 : (passes?.calm ?? 0) + 1;
+	const count = (passes?.count ?? 0) + 1;
+	if (!reader.isInBaseline || (!isUnsure && holdsStill) || calm >= CALM_PASSES || count >= MAX_PASSES)
+		return false;
+	for (const field of ['last', 'pageSize', 'skipped', 'isDisturbed', 'isUnsure', 'trail'] as const)
+		delete scan[field];
+	[scan.nextPage, scan.passes] = [1, { count, calm, lastTrail: trail }];
 	reader.classifier.beginScan();
 	return true;
 }

@@ -36,13 +36,16 @@ export type Scan = {
 	/** A page that fails while the first does not, and in how many polls it has. */
 	failing?: { page: number; polls: number };
 	skipped?: PageRange[];
-	/** The list moved under it, so that it may have missed records. */
+	/** Records have come or gone since it began, which explains why some turn up twice. */
+	hasShifted?: boolean;
+	/** The list moved under it in a way that may have hidden records. */
 	isDisturbed?: boolean;
-	/** Of a baseline: it has missed records, or may have, so that another pass must follow. */
+	/** Of a baseline: this pass may have missed records, or has found some that the last one missed. */
 	isUnsure?: boolean;
-	/** Of a baseline: the passes before this one, and how many more must find nothing. */
-	passes?: number;
-	calmPassesOwed?: number;
+	/** Of a baseline: a digest of this pass's pages. Two passes with the same one show that the list holds still. */
+	trail?: string;
+	/** Of a baseline: the passes before this one, and how many in a row have found nothing. */
+	passes?: { count: number; calm: number; lastTrail?: string };
 };
 
 /** How far a target has been read. Its reader alone moves it on. */

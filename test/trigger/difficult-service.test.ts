@@ -1,0 +1,400 @@
+import { inVirtualTime } from '../../dev/virtual';
+
+const OLD = { created_at: '2020-01-01T00:00:00Z' };
+const UNDATED = { created_at: undefined };
+const CUSTOMER = { victim_type: 'customer', severity: 'Medium', source: 'Combo list' };
+
+const itemsOf = (results) => results.flatMap(({ items }) => items ?? []);
+const errorsOf = (results) => results.flatMap(({ error }) => error?.message ?? []);
+const numbered = (count, name) => Array.from({ length: count }, (_, index) => name(index));
+
+/** A story in virtual time, with one domain watched unless it says otherwise. */
+const story = (options, play) => async () =>
+	await inVirtualTime({ empty: true, ...options }, async (world) => {
+		const { records, watchlists } = world.sandbox;
+		watchlists.watch('domain', 'example.com');
+		await play({
+			...world.sandbox,
+			world,
+			add: (kind, count, fields = {}) => records.addMany(kind, 'example.com', count, fields),
+			poll: async (trigger, polls = 1, everyMs = undefined) => await world.poll(trigger, { polls, everyMs }),
+		});
+	});
+
+describe.each([1, 2])('in version %i', (typeVersion) => {
+	test.each([true, false])(
+		'80 new cards come within 6 minutes under a limit of 60 a minute, Retry-After %s',
+		(sendsRetryAfter) =>
+			story(
+				{ pageSize: 5, latencyMs: 50, sendsRetryAfter },
+				async ({ world, watchlists, records, settings, poll }) => {
+					const bins = numbered(80, (index) => String(400_000 + index));
+					for (const bin of bins) {
+						watchlists.watch('bin', bin);
+						records.addMany('card', bin, 8, OLD);
+					}
+					const trigger = world.publish({ events: ['card'] }, { typeVersion });
+					await poll(trigger, 2);
+					settings.requestsPerMinute = 60;
+					for (const bin of bins) records.add('card', bin);
+					expect(
+						itemsOf(await poll(trigger, 6))
+							.map(({ target }) => target)
+							.sort(),
+					).toEqual(bins);
+				},
+			)(),
+	);
+
+	test(
+		'a look-up that outlasts several polls goes on where it stopped, and what leaks meanwhile comes',
+		story(
+			{ pageSize: 10, latencyMs: 300, paging: 'hasMore' },
+			async ({ world, watchlists, records, poll }) => {
+				const domains = numbered(500, (index) => `d${index}.example`);
+				for (const domain of domains) watchlists.watch('domain', domain);
+				const trigger = world.publish(
+					{ events: ['credential'], options: { maxConcurrency: 1 } },
+					{ typeVersion },
+				);
+				await poll(trigger);
+				const leaked = [domains[0], domains[499]];
+				for (const domain of leaked) records.add('credential', domain);
+				expect(
+					itemsOf(await poll(trigger, 14))
+						.map(({ target }) => target)
+						.sort(),
+				).toEqual(leaked);
+			},
+		),
+	);
+
+	test(
+		'what leaks after publishing during an outage comes, across a restart',
+		story({}, async ({ world, faults, add, poll }) => {
+			add('credential', 5, OLD);
+			const heal = faults.inject({ type: 'status', status: 503 });
+			const trigger = world.publish({ events: ['credential'] }, { typeVersion });
+			await poll(trigger);
+			const [{ id }] = add('credential', 1);
+			trigger.restart();
+			await poll(trigger, 2);
+			heal();
+			expect(itemsOf(await poll(trigger, 2))).toMatchObject([{ record: { id } }]);
+		}),
+	);
+
+	describe.each(['hasMore', 'totals'])('with paging by %s', (paging) => {
+		test.each([
+			[
+				'a page that always fails',
+				3,
+				({ faults }) => faults.inject({ type: 'status', status: 500, page: 3 }),
+			],
+			[
+				'a refusal of deep pages',
+				5,
+				({ settings }) => {
+					settings.deepestRecord = 40;
+					return () => (settings.deepestRecord = Infinity);
+				},
+			],
+		])('%s is reported, hides no new record, and floods nothing when it ends', (_, page, spoil) =>
+			story({ pageSize: 10, paging }, async (stage) => {
+				const { world, add, poll } = stage;
+				add('credential', 75, UNDATED);
+				const heal = spoil(stage);
+				const trigger = world.publish({ events: ['credential'] }, { typeVersion });
+				expect(errorsOf(await poll(trigger, 8))).toContainEqual(
+					expect.stringContaining(`does not send page ${page}`),
+				);
+				add('credential', 3, UNDATED);
+				expect(itemsOf(await poll(trigger, 2))).toHaveLength(3);
+				heal();
+				expect(itemsOf(await poll(trigger, 4, 40 * 60_000))).toEqual([]);
+				expect(errorsOf(await poll(trigger, 3, 40 * 60_000))).toEqual([]);
+			})(),
+		);
+
+		test.each([
+			['an order that changes with each request', ({ settings }) => (settings.order = 'unstable')],
+			[
+				'a page size that grows',
+				({ settings }) =>
+					(settings.beforeAnswer = ({ query }) => Number(query.page) === 3 && (settings.pageSize = 125)),
+			],
+		])('%s during a baseline emits no old record', (_, spoil) =>
+			story({ pageSize: 50, paging }, async (stage) => {
+				const { world, add, poll, settings } = stage;
+				add('vulnerability', 1010);
+				spoil(stage);
+				const trigger = world.publish({ events: ['vulnerability'] }, { typeVersion });
+				const results = await poll(trigger, 2);
+				settings.order = 'newestFirst';
+				expect(itemsOf([...results, ...(await poll(trigger, 3, 40 * 60_000))])).toEqual([]);
+			})(),
+		);
+	});
+
+	test(
+		'a clamped total behind which pages are refused is reported',
+		story({ clampTotalAt: 1000, deepestRecord: 1000 }, async ({ world, add, poll }) => {
+			add('vulnerability', 1200);
+			const trigger = world.publish({ events: ['vulnerability'] }, { typeVersion });
+			expect(errorsOf(await poll(trigger, 2))).toEqual([expect.stringContaining('cut off at 1,000 records')]);
+		}),
+	);
+
+	test(
+		'a clamped total past which pages go on hides nothing, at the far end either',
+		story({ clampTotalAt: 200, order: 'oldestFirst' }, async ({ world, add, poll }) => {
+			add('vulnerability', 350);
+			const trigger = world.publish({ events: ['vulnerability'] }, { typeVersion });
+			await poll(trigger);
+			add('vulnerability', 2);
+			expect([itemsOf(await poll(trigger)).length, trigger.warnings]).toEqual([
+				2,
+				[expect.stringContaining('counts fewer')],
+			]);
+		}),
+	);
+
+	test(
+		'50 domains whose row IDs each start at 1 give 50 findings',
+		story({ idsRestartPerTarget: true }, async ({ world, watchlists, records, poll }) => {
+			const domains = numbered(50, (index) => `d${index}.example`);
+			for (const domain of domains) watchlists.watch('domain', domain);
+			const trigger = world.publish({ events: ['vulnerability'] }, { typeVersion });
+			await poll(trigger);
+			const findings = [];
+			for (const half of [domains.slice(0, 25), domains.slice(25)]) {
+				for (const domain of half) records.add('vulnerability', domain);
+				findings.push(...itemsOf(await poll(trigger, 2)));
+			}
+			expect([findings.length, new Set(findings.map(({ record }) => record.id))]).toEqual([50, new Set([1])]);
+		}),
+	);
+
+	test(
+		'a domain that is removed, added again under a new ID and filled late repeats nothing',
+		story({}, async ({ world, watchlists, records, add, poll }) => {
+			watchlists.watch('domain', 'example.org');
+			const flaws = add('vulnerability', 500);
+			const trigger = world.publish({ events: ['vulnerability'] }, { typeVersion });
+			await poll(trigger);
+			watchlists.unwatch('domain', 'example.com');
+			records.remove(flaws);
+			const results = await poll(trigger, 6);
+			watchlists.watch('domain', { domain: 'example.com', id: 999 });
+			results.push(...(await poll(trigger, 6)));
+			records.addRaw(
+				'vulnerability',
+				'example.com',
+				flaws.map((flaw) => ({ ...flaw, domainid: 999 })),
+			);
+			add('vulnerability', 1, { name: 'A new one' });
+			results.push(...(await poll(trigger, 3, 40 * 60_000)));
+			expect([itemsOf(results), errorsOf(results)]).toMatchObject([[{ record: { name: 'A new one' } }], []]);
+		}),
+	);
+
+	test(
+		'a critical leak behind 5,000 medium ones comes in the first poll, and the backlog is not read again',
+		story({ latencyMs: 50 }, async ({ world, requests, add, poll }) => {
+			const trigger = world.publish({ events: ['credential'] }, { typeVersion });
+			await poll(trigger);
+			const [{ id }] = add('credential', 1, { victim_type: 'employee', severity: 'Critical' });
+			add('credential', 5000, CUSTOMER);
+			expect(itemsOf(await poll(trigger))[0]).toMatchObject({ priority: 'P1', record: { id } });
+			requests.length = 0;
+			expect(itemsOf(await poll(trigger, 3))).toHaveLength(600);
+			expect(requests.length).toBeLessThanOrEqual(6);
+		}),
+	);
+});
+
+describe('floods in version 2', () => {
+	test(
+		'a rescan that renumbers 3,500 vulnerabilities emits nothing',
+		story({}, async ({ world, records, add, poll }) => {
+			const flaws = add('vulnerability', 3500);
+			const trigger = world.publish({ events: ['vulnerability'] });
+			await poll(trigger);
+			for (const flaw of flaws) records.alter(flaw, { id: flaw.id + 10_000 });
+			const results = await poll(trigger, 3, 40 * 60_000);
+			expect([itemsOf(results), errorsOf(results)]).toEqual([[], []]);
+		}),
+	);
+
+	test(
+		'a re-index of 20,000 credentials emits nothing, and hides no new one',
+		story({}, async ({ world, records, add, poll }) => {
+			const logins = add('credential', 20_000, OLD);
+			const trigger = world.publish({ events: ['credential'] });
+			await poll(trigger);
+			for (const login of logins)
+				records.alter(login, { id: login.id + 100_000, created_at: new Date().toISOString() });
+			records.alter(logins[9000], { password: 'Never-Seen-1' });
+			const results = await poll(trigger, 2);
+			expect([itemsOf(results), errorsOf(results)]).toMatchObject([
+				[{ record: { id: logins[9000].id } }],
+				[],
+			]);
+		}),
+		120_000,
+	);
+
+	const lateLoad = (play) =>
+		story({}, async (stage) => {
+			const trigger = stage.world.publish({ events: ['credential'] });
+			await stage.poll(trigger);
+			stage.add('credential', 1, { ...OLD, victim_type: 'executive' });
+			stage.add('credential', 1300, { ...OLD, ...CUSTOMER });
+			const results = await stage.poll(trigger, 5);
+			expect(errorsOf(results)).toEqual([
+				expect.stringContaining('800 records that may be old are held back'),
+			]);
+			expect([itemsOf(results).length, itemsOf(results)[0].priority]).toEqual([501, 'P1']);
+			await play({ ...stage, trigger, emitted: itemsOf(results) });
+		});
+
+	test(
+		'old records that are loaded late are braked, cost no requests meanwhile, and hold no news back',
+		lateLoad(async ({ trigger, requests, add, poll }) => {
+			add('credential', 2, CUSTOMER);
+			requests.length = 0;
+			expect(itemsOf(await poll(trigger, 2))).toHaveLength(2);
+			expect(requests.length).toBeLessThan(12);
+		}),
+	);
+
+	test(
+		'braked records come day by day, across a restart, and each once',
+		lateLoad(async ({ trigger, poll, emitted }) => {
+			trigger.restart();
+			const days = [];
+			for (let day = 0; day < 3; day++) {
+				days.push(itemsOf([...(await poll(trigger, 8)), ...(await poll(trigger, 1, 24 * 3_600_000))]));
+			}
+			expect(days.map(({ length }) => length)).toEqual([0, 500, 300]);
+			expect(new Set([...emitted, ...days.flat()].map(({ id }) => id)).size).toBe(1301);
+		}),
+	);
+
+	test.each([
+		['lifting the limit brings them', { floodLimit: 0 }, 800],
+		['a strict filter skips them', { minPriority: 'P1' }, 0],
+	])('as the error says, %s', (_, options, count) =>
+		lateLoad(async ({ trigger, poll }) => {
+			trigger.republish({ options });
+			const results = await poll(trigger, count ? 5 : 1);
+			trigger.republish({ options: {} });
+			results.push(...(await poll(trigger, 3, 13 * 3_600_000)));
+			expect([itemsOf(results).length, errorsOf(results)]).toEqual([count, []]);
+		})(),
+	);
+
+	test(
+		'the 1,537 records that were asked for on day one are not braked, and the worst come first',
+		story({}, async ({ world, add, poll }) => {
+			add('credential', 1037, OLD);
+			add('vulnerability', 500);
+			const trigger = world.publish({ events: ['credential', 'vulnerability'], firstRun: 'emitExisting' });
+			const priorities = itemsOf(await poll(trigger, 9)).map(({ priority }) => priority);
+			expect([priorities.length, new Set(priorities).size]).toEqual([1537, 4]);
+			expect(priorities).toEqual(priorities.toSorted());
+		}),
+	);
+});
+
+test(
+	'a group that fits into a poll is not split',
+	story({}, async ({ world, add, poll }) => {
+		const trigger = world.publish({
+			events: ['vulnerability'],
+			output: 'group',
+			options: { maxPerPoll: 10 },
+		});
+		await poll(trigger);
+		for (const [name, count, severity] of [
+			['A', 6, 'critical'],
+			['B', 7, 'high'],
+			['C', 12, 'low'],
+		])
+			add('vulnerability', count, { name, severity, type: 'http' });
+		const counts = (await poll(trigger, 4)).map(({ items }) => items?.map(({ count }) => count));
+		expect(counts).toEqual([[6], [7, 3], [9], undefined]);
+	}),
+);
+
+describe('the allowance', () => {
+	const HOURS = 4;
+
+	test(
+		'is kept, goes to leaks before exposure, starves no list and leaves full scans a quarter',
+		story({ pageSize: 5 }, async ({ world, watchlists, records, requests, poll }) => {
+			for (const domain of numbered(9, (index) => `d${index}.example`)) watchlists.watch('domain', domain);
+			for (const { domain } of watchlists.entries('domain'))
+				for (const kind of ['credential', 'vulnerability']) records.addMany(kind, domain, 48, OLD);
+			const trigger = world.publish({
+				events: ['credential', 'vulnerability'],
+				options: { requestsPerHour: 240 },
+			});
+			await poll(trigger, 60);
+			requests.length = 0;
+			await poll(trigger, HOURS * 60);
+
+			const firstPages = (end) =>
+				requests.filter(({ path, query }) => path.endsWith(end) && query.page === '1');
+			const lists = (end) => new Set(firstPages(end).map(({ query }) => query.domain ?? query.domainId)).size;
+			const middlePages = requests.filter(({ query }) => query.page > 1 && query.page < 10).length;
+			expect(requests.length / HOURS).toBeLessThanOrEqual(245);
+			expect([lists('/credentials'), lists('/vulnerabilities')]).toEqual([10, 10]);
+			expect(firstPages('/credentials').length).toBeGreaterThan(2 * firstPages('/vulnerabilities').length);
+			expect((middlePages * 10) / 8).toBeGreaterThan(0.22 * 240 * HOURS);
+		}),
+	);
+
+	test(
+		'that is too small for a full scan in a day is a fault',
+		story({ pageSize: 1 }, async ({ world, add, poll }) => {
+			add('credential', 200, OLD);
+			const trigger = world.publish({ events: ['credential'], options: { requestsPerHour: 4 } });
+			const errors = errorsOf(await poll(trigger, 27, 3_600_000));
+			expect(errors).toEqual([expect.stringContaining('more than a day overdue')]);
+		}),
+	);
+});
+
+describe('the status output', () => {
+	test(
+		'gives one item a day, also across a restart and an outage, and nothing on the findings output',
+		story({}, async ({ world, faults, add, poll }) => {
+			const trigger = world.publish({
+				events: ['credential'],
+				options: { heartbeatHours: 24, minPriority: 'P2' },
+			});
+			const results = await poll(trigger, 12, 3_600_000);
+			add('credential', 2, CUSTOMER);
+			add('credential', 1, { victim_type: 'employee' });
+			results.push(...(await poll(trigger, 1, 3_600_000)));
+			trigger.restart();
+			results.push(...(await poll(trigger, 35, 3_600_000)));
+			faults.inject({ type: 'status', status: 503 });
+			results.push(...(await poll(trigger, 1)));
+
+			const days = results.filter(({ status }) => status.length > 0);
+			expect(days.map(({ items }) => items)).toEqual([[], [], []]);
+			expect(days.flatMap(({ status }) => status)).toMatchObject([
+				{ healthy: true, polls: 1 },
+				{
+					...{ healthy: true, polls: 24, longestWaitMinutes: 60, problems: [] },
+					...{ from: '2026-03-02T08:00:00.000Z', to: '2026-03-03T08:00:00.000Z' },
+					targets: { watched: 1, read: 1, failing: 0 },
+					findings: { emitted: 1, filtered: 2, waiting: 0 },
+				},
+				{ healthy: false, targets: { failing: 1 }, problems: [expect.stringContaining('HTTP 503')] },
+			]);
+		}),
+	);
+});

@@ -1,0 +1,116 @@
+import released from '../fixtures/states-v1.json';
+import { PublishedTrigger } from '../support/n8n';
+import { passMinutes, useSandbox } from '../support/service';
+
+const service = useSandbox();
+const addCard = (bin = '411111') => service.sandbox.records.add('card', bin, { created_at: '2020-01-01' });
+const cardsOf = (items) => (items ?? []).map(({ record }) => record.cardid);
+
+async function baselined(parameters = {}, settings = {}) {
+	const trigger = service.publish({ events: ['card'], ...parameters }, settings);
+	await trigger.drain();
+	return trigger;
+}
+
+test.each(['republish', 'restart'])(
+	'a rename and a %s lose nothing, and renaming back repeats nothing',
+	async (step) => {
+		const trigger = await baselined();
+		for (const name of ['Renamed', 'Node']) {
+			const { cardid } = addCard();
+			trigger.settings.name = name;
+			trigger[step]();
+			expect(cardsOf(await trigger.drain())).toEqual([cardid]);
+		}
+	},
+);
+
+test('two triggers that hold separate copies of a workflow’s data do not undo each other’s state', async () => {
+	const first = await baselined({ scope: 'custom', bins: '411111' });
+	const second = first.addSibling(
+		{ events: ['card'], scope: 'custom', bins: '555555' },
+		{ nodeId: 'second', name: 'Second' },
+	);
+	await second.drain();
+	addCard('555555');
+	addCard('411111');
+	expect([(await second.poll()).length, (await first.poll()).length]).toEqual([1, 1]);
+
+	// The first one saved last.
+	second.saved = first.saved;
+	const { cardid } = addCard('555555');
+	second.restart();
+	expect(cardsOf(await second.drain())).toEqual([cardid]);
+});
+
+describe.each([
+	['n8n 1, which delivers it', undefined],
+	['n8n 2, which discards it', 300_000],
+])('saving the workflow during a poll in %s', (_, budgetMs) => {
+	test('leaves the batch to the new registration', async () => {
+		const trigger = await baselined();
+		trigger.budgetMs = budgetMs;
+		const { cardid } = addCard();
+		service.sandbox.settings.latencyMs = 100;
+		const outdated = trigger.poll();
+		trigger.republish();
+		expect([await trigger.poll(), await outdated]).toEqual([null, null]);
+		expect(cardsOf(await trigger.drain())).toEqual([cardid]);
+	});
+});
+
+test('in n8n 1, a poll that ends after the workflow was loaded anew is not repeated', async () => {
+	const trigger = await baselined();
+	trigger.budgetMs = undefined;
+	addCard();
+	const outdated = trigger.poll();
+	trigger.republish();
+	expect([(await outdated).length, await trigger.poll()]).toEqual([1, null]);
+});
+
+test('an older state that another writer has put back repeats nothing while the process lives', async () => {
+	const trigger = await baselined();
+	const { saved } = trigger;
+	addCard();
+	expect([(await trigger.poll()).length, await trigger.poll()]).toEqual([1, null]);
+	trigger.saved = saved;
+	trigger.republish();
+	expect(await trigger.poll()).toBeNull();
+});
+
+describe('a version 2 trigger that replaces one of version 1 under the same name', () => {
+	test('takes over its memory, and loses and repeats nothing', async () => {
+		const events = ['credential', 'card', 'vulnerability'];
+		const trigger = await baselined({ events });
+		const leak = () =>
+			events.map((kind) =>
+				service.sandbox.records.add(kind, kind === 'card' ? '411111' : 'example.com', {
+					created_at: undefined,
+				}),
+			);
+		leak();
+		expect(await trigger.poll()).toHaveLength(3);
+		leak();
+		Object.assign(trigger.settings, { nodeId: 'replacement', typeVersion: 2 });
+		trigger.restart();
+		expect((await trigger.drain()).map(({ kind }) => kind).sort()).toEqual([...events].sort());
+		passMinutes(61);
+		expect([await trigger.poll(), trigger.warnings, trigger.state.retired]).toEqual([null, [], undefined]);
+		expect(Object.keys(trigger.staticData.global.threatIntelTriggers)).toEqual(['replacement']);
+	});
+
+	test('does so straight from a released state', async () => {
+		const { lists, owed, staticData } = released['half-drained'];
+		const { records, watchlists, settings, url } = service.sandbox;
+		for (const kind of ['credential', 'card', 'vulnerability'])
+			records.remove(records.storedForAllTargets(kind).map(({ fields }) => fields));
+		for (const [kind, target, list] of lists) records.addRaw(kind, target, structuredClone(list));
+		watchlists.unwatch('domain', 'example.org');
+		settings.pageSize = 3;
+		const credential = { ...service.credential, baseUrl: 'http://127.0.0.1:9', servedBy: url };
+		const trigger = new PublishedTrigger(credential, {}, { 'node:Node': staticData }, { typeVersion: 2 });
+		expect((await trigger.drain()).map(({ record }) => String(record.cardid ?? record.id)).sort()).toEqual(
+			owed,
+		);
+	});
+});

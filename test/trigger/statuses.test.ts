@@ -1,0 +1,254 @@
+import { passMinutes, useSandbox } from '../support/service';
+
+const service = useSandbox({ empty: true, pageSize: 10 });
+const ALL = ['new', 'escalated', 'relisted', 'resolved', 'reopened'];
+const OLD = { created_at: '2020-01-01T00:00:00Z' };
+const HOUR = 61;
+
+const add = (kind, count, overrides = {}, target = 'example.com') =>
+	service.sandbox.records.addMany(kind, target, count, overrides);
+const statusesOf = (items) => (items ?? []).map(({ status }) => status);
+
+async function baselined(parameters) {
+	const trigger = service.publish({ statuses: ALL, ...parameters }, { typeVersion: 2 });
+	await trigger.drain();
+	return trigger;
+}
+
+/** Gives all that the polls emit, one after each wait. */
+async function pollAfter(trigger, ...waits) {
+	const items = [];
+	for (const minutes of waits) {
+		passMinutes(minutes);
+		items.push(...((await trigger.poll()) ?? []));
+	}
+	return items;
+}
+
+beforeEach(() => {
+	service.sandbox.watchlists.watch('domain', 'example.com');
+	service.sandbox.watchlists.watch('bin', '411111');
+});
+
+describe('relisted', () => {
+	const login = {
+		email: 'ann@example.com',
+		password: 'Old-Password-1',
+		url: 'https://sso.example.com/',
+		source: 'Combo list',
+		...OLD,
+	};
+	const card = { cardnumber: '4111111111111111', expirydate: '05/39', ...OLD };
+	const watchLogin = async (parameters = {}) => {
+		add('credential', 1, login);
+		return await baselined({ events: ['credential'], ...parameters });
+	};
+
+	test.each([
+		['the same login from another source', 'relisted', { source: 'Paste site' }],
+		['another password', 'new', { password: 'Other-Password-2' }],
+		['another account', 'new', { email: 'bo@example.com' }],
+		['another site', 'new', { url: 'https://vpn.example.com/' }],
+		['a device', 'new', { computer_name: 'LAPTOP-7' }],
+		['a session', 'new', { cookies: [{ name: 'sid', value: 'Session-Value-123' }] }],
+		['an infection', 'new', { malware_family: 'Lumma', infected_at: '2026-01-01' }],
+	])('%s is %s', async (_, status, change) => {
+		const trigger = await watchLogin();
+		add('credential', 1, { ...login, ...change });
+		expect(statusesOf(await trigger.poll())).toEqual([status]);
+	});
+
+	test.each([['********'], [undefined]])(
+		'is never a login whose password the service gives as %s',
+		async (password) => {
+			add('credential', 1, { ...login, password });
+			const trigger = await baselined({ events: ['credential'] });
+			add('credential', 1, { ...login, password });
+			expect(statusesOf(await trigger.poll())).toEqual(['new']);
+		},
+	);
+
+	test('is a card that was seen, but not with its first security code', async () => {
+		add('card', 1, card, '411111');
+		const trigger = await baselined({ events: ['card'] });
+		const statuses = [];
+		for (const change of [{}, { cvv: '123' }, { cvv: '123' }, { expirydate: '06/41' }]) {
+			add('card', 1, { ...card, ...change }, '411111');
+			statuses.push(...statusesOf(await trigger.poll()));
+		}
+		expect(statuses).toEqual(['relisted', 'new', 'relisted', 'new']);
+	});
+
+	test('is learned again by the next full scan after the key changes, and nothing repeats', async () => {
+		const trigger = await watchLogin();
+		trigger.credential.apiKey = service.sandbox.settings.acceptedKey = 'rotated-key';
+		expect(await pollAfter(trigger, 1, HOUR)).toEqual([]);
+		add('credential', 1, login);
+		expect(statusesOf(await trigger.poll())).toEqual(['relisted']);
+	});
+
+	test('leaves digests in the state that the salt alone does not give', async () => {
+		const trigger = await watchLogin();
+		const claimsWith = async (fingerprintSecret) => {
+			trigger.credential.fingerprintSecret = fingerprintSecret;
+			await pollAfter(trigger, HOUR);
+			return Object.values(trigger.state.targets)[0].claims;
+		};
+		const [first, second, again] = [
+			await claimsWith('5be1c0de77a9413f8d26'),
+			await claimsWith('c47a90d1e35f28b6b0f2'),
+			await claimsWith('5be1c0de77a9413f8d26'),
+		];
+		expect([typeof first, first === second, first === again]).toEqual(['string', false, true]);
+	});
+
+	test('is not a status of version 1', async () => {
+		add('credential', 1, login);
+		const trigger = service.publish({ events: ['credential'] });
+		await trigger.drain();
+		add('credential', 1, login);
+		expect(statusesOf(await trigger.poll())).toEqual(['new']);
+	});
+});
+
+describe('resolved and reopened', () => {
+	const DAY = 24 * 60;
+	const flaw = { name: 'Default login', type: 'http', severity: 'high' };
+	let flaws;
+	const fix = (records = flaws[0]) => service.sandbox.records.remove(records);
+	const bringBack = () =>
+		service.sandbox.records.addRaw('vulnerability', 'example.com', [{ ...flaws[0], id: 9999 }]);
+	const watchFlaws = async (parameters = {}) => await baselined({ events: ['vulnerability'], ...parameters });
+
+	beforeEach(() => void (flaws = add('vulnerability', 25, flaw)));
+
+	test('come once each with the finding’s ID, and a restart forgets neither', async () => {
+		const trigger = await watchFlaws();
+		flaws = add('vulnerability', 1, flaw);
+		const [found] = await trigger.poll();
+		fix();
+		expect(await pollAfter(trigger, HOUR, DAY - 1)).toEqual([]);
+		trigger.restart();
+		expect(await pollAfter(trigger, HOUR, HOUR)).toMatchObject([
+			{
+				id: found.id,
+				status: 'resolved',
+				record: null,
+				group: found.group,
+				title: expect.stringContaining(flaws[0].host),
+			},
+		]);
+		trigger.restart();
+		bringBack();
+		expect(await pollAfter(trigger, 1, HOUR)).toMatchObject([{ id: found.id, status: 'reopened' }]);
+		trigger.restart();
+		expect(await pollAfter(trigger, HOUR, DAY)).toEqual([]);
+	});
+
+	test('one absence resolves nothing, however long ago the last read was', async () => {
+		const trigger = await watchFlaws({ options: { resolveAfterHours: 0 } });
+		fix();
+		expect(await pollAfter(trigger, DAY, 1)).toEqual([]);
+		expect(statusesOf(await pollAfter(trigger, HOUR))).toEqual(['resolved']);
+	});
+
+	test('a restart does not forget that a finding came back in between', async () => {
+		const trigger = await watchFlaws();
+		fix();
+		await pollAfter(trigger, HOUR);
+		const back = bringBack();
+		await pollAfter(trigger, HOUR);
+		trigger.restart();
+		fix(back);
+		expect(await pollAfter(trigger, DAY - 60, HOUR)).toEqual([]);
+	});
+
+	test.each([
+		[
+			'a failed page',
+			() => service.sandbox.faults.inject({ type: 'html', page: 2, path: '/vulnerabilities' }),
+		],
+		[
+			'an error in a 200',
+			() =>
+				service.sandbox.faults.inject({
+					type: 'status',
+					status: 200,
+					body: { status: 'error', data: [] },
+					path: '/vulnerabilities',
+				}),
+		],
+		['refused deep pages', () => (service.sandbox.settings.deepestRecord = 10)],
+		['a list that ignores page', () => (service.sandbox.settings.ignorePage = true)],
+		['an order that changes with each request', () => (service.sandbox.settings.order = 'unstable')],
+		['a removed target', () => service.sandbox.watchlists.unwatch('domain', 'example.com')],
+		[
+			'a changed filter',
+			(trigger) => trigger.republish({ options: { minSeverity: 'critical', resolveAfterHours: 0 } }),
+		],
+		[
+			'a narrower query',
+			(trigger) => {
+				trigger.credential.fieldOverrides = '{"vulnerability": {"query": {"search": "vpn"}}}';
+				fix(flaws.slice(5));
+			},
+		],
+	])('%s resolves nothing', async (_, arrange) => {
+		service.sandbox.watchlists.watch('domain', 'example.org');
+		const trigger = await watchFlaws({ options: { resolveAfterHours: 0 } });
+		arrange(trigger);
+		for (let polls = 0; polls < 9; polls++) {
+			passMinutes(HOUR);
+			expect(statusesOf(await trigger.poll().catch(() => null))).toEqual([]);
+		}
+	});
+
+	test('a list that loses nine tenths is a fault, and resolves after three times as long', async () => {
+		const trigger = await watchFlaws();
+		fix(flaws.slice(2));
+		await pollAfter(trigger, HOUR);
+		await expect(trigger.poll()).rejects.toThrow('23 of its 25 findings have vanished at once');
+		for (const days of [1, 1, 0.9]) {
+			passMinutes(days * DAY);
+			await expect(trigger.poll()).rejects.toThrow('vanished');
+		}
+		expect(statusesOf(await pollAfter(trigger, DAY / 5))).toEqual(Array(23).fill('resolved'));
+	});
+
+	test('a flaw that comes back is reopened although resolved is not chosen, and the state names nothing', async () => {
+		const trigger = await watchFlaws({ statuses: ['new', 'escalated', 'reopened'] });
+		expect(JSON.stringify(trigger.saved)).not.toMatch(/example|Default/);
+		fix();
+		expect(await pollAfter(trigger, HOUR, DAY)).toEqual([]);
+		trigger.restart();
+		bringBack();
+		expect(statusesOf(await trigger.poll())).toEqual(['reopened']);
+	});
+
+	test('a port that is marked closed is resolved', async () => {
+		const [port] = add('port', 1);
+		const trigger = await baselined({ events: ['port'] });
+		service.sandbox.records.alter(port, { status: 'closed' });
+		expect(statusesOf(await pollAfter(trigger, HOUR, DAY))).toEqual(['resolved']);
+	});
+
+	test('a group counts its silenced and filtered findings, and hears of the last one even if that is filtered', async () => {
+		const trigger = await watchFlaws({ output: 'group', options: { minSeverity: 'critical' } });
+		const worst = add('vulnerability', 1, { ...flaw, severity: 'critical' });
+		add('vulnerability', 10, { name: 'Other flaw', severity: 'low' });
+		expect(await trigger.poll()).toMatchObject([{ status: 'new', count: 1, open: 26 }]);
+		fix(worst);
+		expect(await pollAfter(trigger, HOUR, DAY)).toMatchObject([{ status: 'resolved', count: 1, open: 25 }]);
+		fix(flaws);
+		expect(await pollAfter(trigger, HOUR, DAY)).toMatchObject([{ status: 'resolved', count: 25, open: 0 }]);
+	});
+
+	test('are not statuses of version 1', async () => {
+		const trigger = service.publish({ events: ['vulnerability'] });
+		await trigger.drain();
+		fix();
+		expect(await pollAfter(trigger, HOUR, DAY, HOUR)).toEqual([]);
+		service.sandbox.records.addRaw('vulnerability', 'example.com', [flaws[0]]);
+		expect(await pollAfter(trigger, HOUR)).toEqual([]);
+	});
+});
