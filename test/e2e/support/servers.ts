@@ -21,8 +21,8 @@ export async function serve(
 	readyLine: RegExp,
 	options: SpawnOptions & { cwd: string },
 ) {
-	// The ready line must come in English.
-	const child = spawn(program, args, { ...options, env: { LC_ALL: 'C' }, stdio: ['ignore', 'pipe', 'pipe'] });
+	// The ready line must come in English. Samba ends when its input does, and so never outlives a killed test.
+	const child = spawn(program, args, { ...options, env: { LC_ALL: 'C' }, stdio: 'pipe' });
 	const ended = once(child, 'close');
 	let output = '';
 	for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (output += chunk));

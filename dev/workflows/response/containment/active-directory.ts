@@ -36,7 +36,8 @@ const search = (name: string, parameters: INodeParameters, settings?: Settings) 
 const settings = set('Settings', { netbiosDomain: 'EXAMPLE' });
 
 // n8n 1 does not escape a custom filter and n8n 2 does, so nothing that needs escaping may reach it.
-const SAFE_LOGIN = `{{ ${LOGIN}.replace(${jsonOf(settings)}.netbiosDomain.trim().toLowerCase() + '\\\\', '').replace(/[^\\p{L}\\p{N}@._'+ -]/gu, '?') }}`;
+const cleanLogin = set('Clean the login', { login: expr(`${LOGIN}.replace($json.netbiosDomain.trim().toLowerCase() + '\\\\', '').replace(/[^\\p{L}\\p{N}@._'+ -]/gu, '?')`) });
+const SAFE_LOGIN = `{{ ${jsonOf(cleanLogin)}.login }}`;
 
 const BY_LOGIN = {
 	searchFor: 'custom',
@@ -81,8 +82,9 @@ export const activeDirectory = directory({
 2. The base DN of your users, such as \`DC=example,DC=com\`, in **Find the account**.
 3. An LDAP credential with TLS, in the four LDAP nodes. Its account must be able to read users and groups, and to write \`userAccountControl\`.
 
-It **disables** the account, since a forced change would let the thief pick the new password. **LDAP ends no session.**`,
-	settings,
+It **disables** the account, since a forced change would let the thief pick the new password. **LDAP ends no session.**
+The LDAP node may mark its pickers when you open it. Leave them as they are: the search does not use their lists.`,
+	before: [settings, cleanLogin],
 	find,
 	matches: `$('${find.name}').all().map(item => item.json).filter(entry => entry.dn)`,
 	findRoles,

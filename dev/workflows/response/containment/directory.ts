@@ -36,7 +36,8 @@ interface Directory {
 	name: string;
 	/** The list under "Fill in", and what follows it. */
 	fillIn: string;
-	settings: Step;
+	/** Its settings, and whatever else the search needs. */
+	before: Step[];
 	find: Step;
 	/** The code for the list of accounts that `find` found. */
 	matches: string;
@@ -54,7 +55,7 @@ interface Directory {
 
 /** A directory's workflow. Given a login it describes the account, and given an approval too it acts. */
 export function directory(parts: Directory): Blueprint {
-	const { name, settings, find, matches, findRoles, reset, revoke, readBack } = parts;
+	const { name, before, find, matches, findRoles, reset, revoke, readBack } = parts;
 	const isUnclear = branch('None or several?', `${matches}.length !== 1`, { executeOnce: true });
 	const found = {
 		directory: name,
@@ -85,7 +86,7 @@ export function directory(parts: Directory): Blueprint {
 	const pause = nodeType('wait', 1.1)('Let it settle', { amount: parts.secondsToSettle });
 	const check = parts.secondsToSettle ? [pause, readBack, result] : [readBack, result];
 
-	const lookUp = [start, settings, find, isUnclear, findRoles, account, mustNotAct];
+	const lookUp = [start, ...before, find, isUnclear, findRoles, account, mustNotAct];
 	const act = revoke ? [needsReset, reset, revoke, ...check] : [reset, ...check];
 	return {
 		file: parts.file,
@@ -96,12 +97,12 @@ export function directory(parts: Directory): Blueprint {
 **Fill in**
 ${parts.fillIn}`,
 		rows: [
-[_, _, _, _, noAccount, _, _, onlyLooked],
+[...before.map(() => _), _, _, _, noAccount, _, _, onlyLooked],
 lookUp,
 ...(revoke ? [[_, _, reset], [_, needsReset, _, revoke, ...check]] : [[_, _, _, _, ...act]]),
 ],
 		chains: [
-			[start, settings, find, isUnclear, noAccount],
+			[start, ...before, find, isUnclear, noAccount],
 			[output(isUnclear, 1), findRoles, account, mustNotAct, onlyLooked],
 			[output(mustNotAct, 1), ...act],
 			...(revoke ? [[output(needsReset, 1), revoke]] : []),

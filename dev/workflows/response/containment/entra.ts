@@ -60,7 +60,7 @@ export const entraDirectory = directory({
 2. An OAuth2 credential for it, in the five HTTP Request nodes: grant type Client Credentials, your tenant's token URL, and the scope \`https://graph.microsoft.com/.default\`.
 
 It **disables** the account, since a forced change would let the thief pick the new password.`,
-	settings,
+	before: [settings],
 	find,
 	matches: `${jsonOf(find)}.value`,
 	findRoles,

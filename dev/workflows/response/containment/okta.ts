@@ -29,7 +29,7 @@ export const oktaDirectory = directory({
 2. An Okta credential, in the five HTTP Request nodes. Its token must be able to read users and their roles, reset passwords and clear sessions.
 
 It **resets** the password, since an expired one would let the thief pick the next.`,
-	settings,
+	before: [settings],
 	find,
 	matches: `$('${find.name}').all().map(item => item.json).filter(entry => entry.id)`,
 	findRoles: okta('Find its admin roles', 'GET', '/{{ $json.id }}/roles', {}, READ),

@@ -1,5 +1,8 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { Attribute, Change, Client, InvalidCredentialsError } from 'ldapts';
+import { listenOnLoopback } from '../../../../dev/loopback';
 import { waitFor } from '../../../../dev/n8n';
 import { temporaryFolder } from '../../../../dev/n8n/cleanup';
 import { runCommand } from '../../../../dev/n8n/command';
@@ -10,6 +13,7 @@ import { DOMAIN, type Setup } from '../stage';
 import type { Directory, Person } from './directory';
 
 const FILE = 'directory-active-directory.json';
+const PORT = 636;
 const BASE = 'DC=corp,DC=test';
 const STAFF = `OU=Staff,${BASE}`;
 const HELP_DESK = `CN=Help desk,${STAFF}`;
@@ -25,8 +29,17 @@ interface Entry extends Person {
 	more?: Record<string, string>;
 }
 
-/** Its certificate is self-signed. The port can't be chosen, so only one can run on a machine. */
-const connect = () => new Client({ url: 'ldaps://127.0.0.1:636', tlsOptions: { rejectUnauthorized: false } });
+/** Its certificate is self-signed. */
+const connect = () => new Client({ url: `ldaps://127.0.0.1:${PORT}`, tlsOptions: { rejectUnauthorized: false } });
+
+/** Else the tests would bind to the Samba that is there already. */
+async function demandFreePort(): Promise<void> {
+	const server = createServer();
+	await listenOnLoopback(server, PORT).catch((cause: unknown) => {
+		throw new Error(`Samba needs root and port ${PORT}, so only one suite can run at a time`, { cause });
+	});
+	await once(server.close(), 'close');
+}
 
 const asUnicodePwd = (password: string) =>
 	new Attribute({ type: 'unicodePwd', values: [Buffer.from(`"${password}"`, 'utf16le')] });
@@ -43,7 +56,7 @@ export class Samba implements Directory {
 	get setup(): Setup {
 		const data = {
 			hostname: '127.0.0.1',
-			port: '636',
+			port: String(PORT),
 			connectionSecurity: 'tls',
 			allowUnauthorizedCerts: true,
 			bindDN: 'svc-n8n@corp.test',
@@ -57,6 +70,7 @@ export class Samba implements Directory {
 	}
 
 	async start(): Promise<void> {
+		await demandFreePort();
 		const cwd = temporaryFolder('samba');
 		const config = ['-s', join(cwd, 'etc', 'smb.conf')];
 		const tool = (...args: string[]) => runCommand(findProgram(['samba-tool']), args, cwd);
