@@ -6,7 +6,7 @@ import { strainOf } from './strain';
 
 const MINUTE_MS = 60_000;
 const SLOW_SERVICE = { empty: true, pageSize: 25, latencyMs: 300 };
-const TWO_PAGES = 30;
+const TWO_PAGES = SLOW_SERVICE.pageSize + 1;
 
 const numbered = (length: number, nameOf: (index: number) => string) =>
 	Array.from({ length }, (_, index) => nameOf(index));

@@ -244,7 +244,7 @@ test('a silent service is judged within minutes', async () => {
 		world.sandbox.faults.inject({ type: 'hang' });
 		const start = Date.now();
 		const [{ verdict, problems }] = await world.run({ resource: 'service', operation: 'diagnose' });
-		expect([verdict, problems[0].cure]).toEqual(['broken', expect.stringContaining('no answer')]);
+		expect([verdict, JSON.stringify(problems)]).toEqual(['broken', expect.stringContaining('no answer in 60 s')]);
 		expect(Date.now() - start).toBeLessThan(180_000);
 	});
 });

@@ -82,8 +82,8 @@ export class Client {
 				await this.handOver(async () => await this.line.account.sleep(0));
 				return outcome;
 			}
-			// The service's own last word says more than that there was no turn for another try.
-			if (!wasSent) throw former ?? outcome;
+			// What went wrong before says more than that there was no time for another try.
+			if (!wasSent || (outcome.code === 'stopped' && call.method === 'GET')) throw former ?? outcome;
 			const wait = this.waitBeforeRetry(call, outcome, tries);
 			if (wait === undefined) throw call.method === 'GET' ? outcome : warnIfApplied(outcome);
 			former = outcome;
