@@ -87,6 +87,28 @@ test('a poll gets its share beside a run that would take every turn just before 
 	});
 });
 
+test('three triggers on one key, each wanting more than the limit, get equal shares', async () => {
+	await inVirtualTime({ ...SERVICE, requestsPerMinute: 60 }, async (world) => {
+		const { watchlists, requests } = world.sandbox;
+		const polling = ['4', '5', '6'].map(async (digit, index) => {
+			const bins = Array.from({ length: 100 }, (_, number) => `${digit}${10_000 + number}`);
+			for (const bin of bins) watchlists.watch('bin', bin);
+			await world.clock.sleep(index * 20_000);
+			const trigger = world.publish(
+				{ events: ['card'], scope: 'custom', bins: bins.join() },
+				{ typeVersion: 1 },
+			);
+			await world.poll(trigger, { polls: 3 });
+			const before = requests.length;
+			await world.poll(trigger, { polls: 3 });
+			return requests.slice(before).filter(({ query, status }) => query.bin?.[0] === digit && status === 200)
+				.length;
+		});
+		expect(Math.min(...(await Promise.all(polling)))).toBeGreaterThanOrEqual(50);
+		expect(refusedShare(laterHalf(requests))).toBeLessThan(0.05);
+	});
+});
+
 test("the credential's cap holds for all runs together, in any minute", async () => {
 	await inVirtualTime({ ...SERVICE, requestsPerMinute: 30 }, async (world) => {
 		addPages(world, 40);

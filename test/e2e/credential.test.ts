@@ -60,12 +60,13 @@ describe("the credential's test", () => {
 		expect(await testWith({ baseUrl })).toEqual(failure(/refused/i));
 	});
 
-	test('gives up on a silent service within 20 s, with a code that the form explains', async () => {
+	test('gives up on a silent service within 20 s, in words or with a code that the form explains', async () => {
 		sandbox.faults.inject({ type: 'hang' });
 		const { status, message } = await testWith();
 		const [{ startedAt }] = sandbox.requests;
 		expect([status, Date.now() - startedAt < 20_000]).toEqual(['Error', true]);
-		expect(JSON.stringify(new ThreatIntelApi().properties)).toContain(message);
+		expect(message).toMatch(isN8n1 ? /connection was aborted/ : /^ECONNABORTED$/);
+		expect(JSON.stringify(new ThreatIntelApi().properties)).toContain('ECONNABORTED');
 	});
 
 	test('fails with an error in a 200', async () => {

@@ -76,13 +76,18 @@ export class Limiter {
 	private decide(applicant: Applicant, now: number): Turn | Fault | number {
 		if (applicant.isWithdrawn()) return stopped();
 		const { caller, list, requestsPerMinute: cap } = applicant;
-		const capEndsAt = cap ? this.traffic.roomAt(cap, MINUTE, caller, now, () => true) : now;
+		const capEndsAt = cap ? this.traffic.roomAt(cap, MINUTE, caller, now, () => true).forCaller : now;
 		const probed: LearnedLimit[] = [];
 		let limitsEndAt = this.pause?.holds(list) ? this.pause.until : now;
 		for (const limit of this.limits.values()) {
-			const roomAt = this.traffic.roomAt(limit.count, limit.window, caller, now, (sent) => !sent.isRefused);
-			if (roomAt > now) probed.push(limit);
-			limitsEndAt = Math.max(limitsEndAt, Math.min(roomAt, limit.nextProbeAt(list, now)));
+			const room = this.traffic.roomAt(limit.count, limit.window, caller, now, (sent) => !sent.isRefused);
+			// Short of the limit, a probe would only take the room that is kept for another caller.
+			const isFull = room.forAny > now;
+			if (isFull) probed.push(limit);
+			limitsEndAt = Math.max(
+				limitsEndAt,
+				Math.min(room.forCaller, isFull ? limit.nextProbeAt(list, now) : Infinity),
+			);
 		}
 
 		const waitMs = Math.max(capEndsAt, limitsEndAt) - now;

@@ -33,20 +33,23 @@ export class Traffic {
 		return this.log.filter(({ at, isRefused }) => at > time && !isRefused).length;
 	}
 
-	/** The time from which `caller` may send under a limit of `count` requests, of those that `counts`. */
+	/** When a limit of `count` requests, of those that `counts`, has room at all, and when for `caller`. */
 	roomAt(
 		count: number,
 		window: Window,
 		caller: string,
 		now: number,
 		counts: (sent: Sent) => boolean,
-	): number {
+	): { forAny: number; forCaller: number } {
 		// A poll cannot wait long, so without a share it could lose every minute to one that starts earlier.
 		const share = window === MINUTE ? Math.ceil(count / (1 + this.rivalsOf(caller, now))) : count;
-		const lastOfAll = this.nthLatest(count, counts);
-		const lastOfOwn =
-			share < count ? this.nthLatest(share, (sent) => sent.caller === caller && counts(sent)) : -Infinity;
-		return Math.max(lastOfAll, lastOfOwn) + window.ms + window.marginMs;
+		const isOwn = (sent: Sent) => sent.caller === caller && counts(sent);
+		const spanMs = window.ms + window.marginMs;
+		const forAny = this.nthLatest(count, counts) + spanMs;
+		return {
+			forAny,
+			forCaller: share < count ? Math.max(forAny, this.nthLatest(share, isOwn) + spanMs) : forAny,
+		};
 	}
 
 	private nthLatest(nth: number, counts: (sent: Sent) => boolean): number {
