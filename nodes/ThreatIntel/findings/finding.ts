@@ -3,7 +3,7 @@ import type { JsonRecord } from '../core/json';
 import type { KindName } from '../core/kinds';
 import { describeAge } from '../core/time';
 import type { TextFormat } from './formats';
-import type { Role, View } from './kinds/kind';
+import { OUR_WORDS, type Role, type View } from './kinds/kind';
 import type { Organisation } from './organisation';
 import type { Details, Signal } from './parse/facts';
 import { assess, type Group, type Priority } from './priority';
@@ -101,7 +101,7 @@ export function describe(find: Find, style: Style): Described {
 	const view: View = { fields, sitePath, findingId, subject, details, signals, domain, now };
 	const target = targetOf(find);
 	const moreFacts: Frame['moreFacts'] = [
-		['Observed', time === undefined ? undefined : describeAge(time, now)],
+		['Observed', time === undefined ? undefined : describeAge(time, now), OUR_WORDS],
 		['Watched', target],
 	];
 	const frame: Frame = { status, priority, reason, isCertain, severity, target, organisation, moreFacts };

@@ -1,6 +1,6 @@
 import { inert } from '../core/text';
 import { render, type TextFormat } from './formats';
-import type { Fact, List, Text } from './kinds/kind';
+import { OUR_WORDS, type Fact, type List, type Text } from './kinds/kind';
 import { isUnder, type Organisation } from './organisation';
 import type { Assessment } from './priority';
 import type { Severity } from './severity';
@@ -23,18 +23,15 @@ const MAX_FACT_LENGTH = 250;
 const MAX_LISTED_LENGTH = 100;
 /** More than can fit into a description. */
 const MAX_LISTED_VALUES = 500;
-const BARE_NAME = /^(?:[a-z\d]+(?:[._+-][a-z\d]+)*@)?(?<host>(?!www\.)[a-z\d]+(?:(?:\.|-+)[a-z\d]+)+)$/i;
+const BARE_NAME = /^(?:[a-z\d]+(?:[._+-][a-z\d]+)*@)?(?!www\.)[a-z\d]+(?:(?:\.|-+)[a-z\d]+)+$/i;
 
 const IN_DOUBT = '. It may be higher, as the watchlists could not be read';
 
 /** Your own addresses and host names stay as they are, so that tickets can be searched for them. */
-export function quote(
-	value: string,
-	maxLength: number,
-	frame: Pick<Frame, 'organisation' | 'target'>,
-): string {
-	const host = value.length <= Math.min(maxLength, 80) ? BARE_NAME.exec(value)?.groups?.host : undefined;
-	const isOwn = host !== undefined && (value === frame.target || isUnder(frame.organisation.domains, host));
+function quote(value: string, maxLength: number, frame: Frame): string {
+	const isBare = value.length <= Math.min(maxLength, 80) && value.includes('.') && BARE_NAME.test(value);
+	const host = value.slice(value.indexOf('@') + 1);
+	const isOwn = isBare && (value === frame.target || isUnder(frame.organisation.domains, host));
 	return isOwn ? value : inert(value, maxLength);
 }
 
@@ -62,7 +59,7 @@ export function descriptionOf(text: Text, frame: Frame, textFormat: TextFormat):
 	];
 	if (severity !== 'unknown') facts.push(['Severity', severity]);
 	for (const [label, value, maxLength = MAX_FACT_LENGTH] of [...text.facts, ...frame.moreFacts]) {
-		const quoted = value && quote(value, maxLength, frame);
+		const quoted = value && (maxLength === OUR_WORDS ? value : quote(value, maxLength, frame));
 		if (quoted) facts.push([label, quoted]);
 	}
 	const lists = (text.lists ?? []).map((list) => quoteList(list, frame)).filter(({ total }) => total > 0);

@@ -1,7 +1,7 @@
 import { MASK } from '../../core/span';
 import type { Login, Signal } from '../parse/facts';
 import { adviceOn } from './credentialAdvice';
-import { counted, joined, leakDay, type Kind, type List, type Role, type View } from './kind';
+import { counted, joined, leakDay, OUR_WORDS, type Kind, type List, type Role, type View } from './kind';
 
 const STOLEN: Array<[Signal, string]> = [
 	['plaintext', 'password in clear'],
@@ -51,9 +51,9 @@ export const credential: Kind = {
 			summary,
 			facts: [
 				['Account', name],
-				['Role', known(role)],
+				['Role', known(role), OUR_WORDS],
 				['Service', serviceOf(view)],
-				['Stolen', stolenOf(signals)],
+				['Stolen', stolenOf(signals), OUR_WORDS],
 				['Source', details.source],
 				['Device', details.device],
 				['Malware', details.malware],
@@ -82,7 +82,7 @@ export const credential: Kind = {
 			...adviceOn(signals, role),
 			facts: [
 				['Device', ofDevice ? group.name : undefined],
-				['Role', known(role)],
+				['Role', known(role), OUR_WORDS],
 				['Stolen', joined(': ', count, stolenOf(signals))],
 				[signals.includes('malware') ? 'Infected' : 'Leaked', leakDay(lead)],
 			],

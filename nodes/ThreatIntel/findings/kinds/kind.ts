@@ -38,7 +38,10 @@ export interface GroupView {
 
 type Value = string | null | undefined;
 
-export type Fact = [label: string, value: Value, maxLength?: number];
+/** In place of a fact's maximum length: its value holds no outside text, and needs no disarming. */
+export const OUR_WORDS = 'ourWords';
+
+export type Fact = [label: string, value: Value, maxLength?: number | typeof OUR_WORDS];
 
 /** Repeated values count once. */
 export type List = [label: string, values: Value[]];
