@@ -1,6 +1,5 @@
+// What the three sub-workflows that file one group have in common.
 import { branch, expr, jsonOf, nodeType, note, route, set, type Fields, type Step } from '../builders';
-
-/** What the three sub-workflows that file one group have in common. */
 
 export const start = nodeType('executeWorkflowTrigger', 1.1)('Group', { inputSource: 'passthrough' });
 
@@ -14,11 +13,9 @@ export const RANK = `${GROUP}.priority.slice(1) - 1`;
 export const settings = (fields: Fields) => set('Settings', fields);
 
 /** The reference stands last and on a line of its own, where outside text can't. */
-export function description(maxLength?: number): string {
-	return `{{ ${GROUP}.description${maxLength ? `.slice(0, ${maxLength})` : ''} }}\n\n{{ ${GROUP}.reference }}`;
-}
+export const DESCRIPTION = `{{ ${GROUP}.description }}\n\n{{ ${GROUP}.reference }}`;
 
-export const comment = (maxLength?: number) => `{{ ${GROUP}.title }}\n\n${description(maxLength)}`;
+export const COMMENT = `{{ ${GROUP}.title }}\n\n${DESCRIPTION}`;
 
 /** Code that reads a system's own ticket. */
 interface TicketFacts {

@@ -66,7 +66,7 @@ const create = jira(
 		project: UNPICKED,
 		issueType: UNPICKED,
 		summary: expr(`${GROUP}.title`),
-		additionalFields: { description: `=${filing.description()}`, labels: expr(`['threat-intel', ${LABEL}]`), priority },
+		additionalFields: { description: `=${filing.DESCRIPTION}`, labels: expr(`['threat-intel', ${LABEL}]`), priority },
 	},
 	{ blanks: ['project', 'issueType'] },
 );
@@ -100,7 +100,7 @@ const comment = jira('Add comment', {
 	resource: 'issueComment',
 	operation: 'add',
 	issueKey,
-	comment: `=${CANNOT_CLOSE}${filing.comment()}`,
+	comment: `=${CANNOT_CLOSE}${filing.COMMENT}`,
 	options: { wikiMarkup: true },
 });
 

@@ -4,8 +4,6 @@ import * as filing from './filing';
 import { compare, decide, GROUP, RANK, SETTINGS, start, TICKET } from './filing';
 
 const STATE = { inProgress: '2', resolved: '6' };
-/** ServiceNow would cut the reference off a text of over 4,000 characters. This leaves room for it and a title. */
-const MAX_DESCRIPTION = 3700;
 
 // The node's own Incident resource has no correlation ID. As an expression, the table needs no right to list tables.
 function incidents(name: string, parameters: INodeParameters, settings?: Settings) {
@@ -51,8 +49,8 @@ const ticket = filing.describeTicket({
 });
 
 const newIncident = set('New incident', {
-	short_description: expr(`${GROUP}.title.slice(0, 160)`),
-	description: `=${filing.description(MAX_DESCRIPTION)}`,
+	short_description: expr(`${GROUP}.title`),
+	description: `=${filing.DESCRIPTION}`,
 	impact: expr(IMPACT),
 	urgency: expr(URGENCY),
 	correlation_id: expr(`${GROUP}.id`),
@@ -69,7 +67,7 @@ const raised = (column: string, value: string) =>
 	expr(`${filing.IS_URGENT_ENOUGH} ? ${jsonOf(search)}.${column}.value : ${value}`);
 
 const workNote = set('Note and priority', {
-	work_notes: `=${filing.comment(MAX_DESCRIPTION)}`,
+	work_notes: `=${filing.COMMENT}`,
 	impact: raised('impact', IMPACT),
 	urgency: raised('urgency', URGENCY),
 });
@@ -98,7 +96,7 @@ export const fileInServiceNow: Blueprint = {
 		[compare, decide, _, _, _, _, _, mustClose, resolution, close],
 		[_, _, _, _, _, workNote, comment],
 		[_, _, inProgress, reopen, isReopened],
-		[filing.referenceNote('The correlation ID'), _, _, _, _, newIncident, create, _, _, _, result],
+		[filing.referenceNote('The correlation ID'), _, newIncident, create, _, _, _, _, _, _, result],
 	],
 	chains: [
 		[start, settings, search, found, ticket, compare, decide],

@@ -89,7 +89,7 @@ const create = theHive('Create alert', {
 	operation: 'create',
 	alertFields: mapped({
 		title: expr(`${GROUP}.title`),
-		description: `=${filing.description()}`,
+		description: `=${filing.DESCRIPTION}`,
 		type: expr(`${GROUP}.kind`),
 		source: SOURCE,
 		// TheHive refuses a reference twice, so a later alert adds the ID of the one before it.
@@ -116,7 +116,7 @@ const comment = theHive('Add comment', {
 	resource: 'comment',
 	operation: 'add',
 	id: alertId,
-	message: `=${filing.comment()}`,
+	message: `=${filing.COMMENT}`,
 });
 
 const mustClose = branch('All resolved?', filing.IS_ALL_RESOLVED);
