@@ -1,5 +1,5 @@
 import { _, branch, expr, jsonOf, nodeType, output, set, stop, threatIntel, type Blueprint } from '../builders';
-import { block, gather, schedule, splitOut, unique } from './nodes';
+import { block, schedule, splitOut } from './nodes';
 
 const HOTLIST = 'card-hotlist.csv';
 
@@ -32,24 +32,29 @@ const cards = threatIntel(
 	{ alwaysOutputData: true },
 );
 
-/** Outside text as one cell of one line. */
-const cell = (code: string) =>
-	expr(`String(${code} ?? '').replace(/\\s+/g, ' ').replaceAll('"', '""').replace(/.*[",;].*/, '"$&"')`);
+const FIELDS = {
+	fingerprint: 'record.cardFingerprint',
+	number: 'subject.name',
+	expiry: 'details.expiresOn',
+	id: 'record.cardid',
+	signals: 'signals',
+};
 
-const row = set('Card', {
-	fingerprint: expr(`$json.record?.cardFingerprint ?? ''`),
-	number: cell('$json.subject?.name'),
-	expiry: expr(`$json.details?.expiresOn ?? ''`),
-	id: cell('$json.record?.cardid'),
-	isValid: ['boolean', expr(`$json.signals?.includes('expired') === false`)],
+// A list for each field. An expression for each card would hold up all of n8n, by milliseconds a card.
+const columns = nodeType('aggregate', 1)('Gather', {
+	fieldsToAggregate: {
+		fieldToAggregate: Object.entries(FIELDS).map(([outputFieldName, fieldToAggregate]) => ({
+			fieldToAggregate,
+			renameField: true,
+			outputFieldName,
+		})),
+	},
+	options: { keepMissing: true },
 });
 
-const distinct = unique('Each card once', ['fingerprint', 'number', 'expiry']);
-const all = gather('Gather', 'cards');
-
-const hasSecret = branch(
-	'Any fingerprint?',
-	'$json.cards.some(card => card.fingerprint) || !$json.cards.some(card => card.number)',
+const lacksSecret = branch(
+	'Cards, but no fingerprint?',
+	`[${jsonOf(columns)}].some(cards => cards.number.some(value => value) && !cards.fingerprint.some(value => value))`,
 );
 
 const noSecret = stop(
@@ -57,30 +62,42 @@ const noSecret = stop(
 	'No card has a fingerprint, so no file was written. Set a Fingerprint Secret in the Threat Intel credential. If it has one, the service sent every card number masked.',
 );
 
-// A card keeps the day on which it entered the list. The service's own date may be long before that.
-const lines = set('Lines', {
+/** The CSV lines of the valid cards for which `first` has a value, each once. */
+const linesBy = (first: string) =>
+	expr(
+		block(`
+			[${jsonOf(columns)}].flatMap(cards => Object.values(Object.fromEntries(
+				cards.signals
+					.map((signals, at) => [signals?.includes('expired') === false && ${first}, cards.expiry[at], cards.id[at]])
+					.filter(cells => cells[0])
+					.map(cells => [cells[0] + cells[1], cells])
+			)))
+				.map(cells => cells.map(cell =>
+					String(cell ?? '').replace(/\\s+/g, ' ').replaceAll('"', '""').replace(/.*[",;].*/, '"$&"')).join())
+				.join('\\n')`),
+	);
+
+const lines = set('Valid cards, once each', {
+	listed: linesBy('cards.fingerprint[at]'),
+	masked: linesBy('!cards.fingerprint[at] && cards.number[at]'),
 	today: expr('$today.toISODate()'),
-	listed: [
-		'array',
-		expr(
+});
+
+// A card keeps the day on which it entered the list. The service's own date may be long before that.
+const dated = set(
+	'Add the day',
+	{
+		listed: expr(
 			block(`
-				((addedOn, today) => $json.cards
-					.filter(card => card.isValid && card.fingerprint)
-					.map(card => [card.fingerprint, card.expiry, card.id, addedOn[card.fingerprint + ',' + card.expiry] ?? today].join())
-				)(
+				((addedOn, today) => $json.listed.replace(/^([^,]+,[^,]*),.*/gm, (line, card) => line + ',' + (addedOn[card] ?? today)))(
 					Object.fromEntries((${jsonOf(lastText)}.text ?? '').split('\\n')
-						.map(line => [line.split(',').slice(0, 2).join(), line.match(/,(\\d{4}-\\d\\d-\\d\\d)\\s*$/)?.[1]])),
-					$today.toISODate()
+						.map(line => [line.split(',', 2).join(), line.match(/,(\\d{4}-\\d\\d-\\d\\d)\\s*$/)?.[1]])),
+					$json.today
 				)`),
 		),
-	],
-	masked: [
-		'array',
-		expr(
-			'$json.cards.filter(card => card.isValid && !card.fingerprint).map(card => [card.number, card.expiry, card.id].join())',
-		),
-	],
-});
+	},
+	{ keep: true },
+);
 
 const HEADER = `'fingerprint,expiry,card_id,added_on'`;
 
@@ -90,11 +107,12 @@ const files = set('Three files', {
 		'array',
 		expr(
 			block(`
-				[
-					['card-hotlist-added-' + $json.today + '.csv', ${HEADER}, $json.listed.filter(line => line.slice(-10) === $json.today)],
+				[$json.today].flatMap(today => [
+					['card-hotlist-added-' + today + '.csv', ${HEADER},
+						$json.listed.split('\\n').filter(line => line.slice(-10) === today).join('\\n')],
 					['${HOTLIST}', ${HEADER}, $json.listed],
 					['cards-without-fingerprint.csv', 'masked_number,expiry,card_id', $json.masked]
-				].map(([name, header, lines]) => ({ name: name, text: [header].concat(lines).join('\\n') + '\\n' }))`),
+				]).map(([name, header, lines]) => ({ name: name, text: header + '\\n' + (lines && lines + '\\n') }))`),
 		),
 	],
 });
@@ -120,13 +138,9 @@ Rewrites the whole list on every run, so a failed run loses nothing. It leaves o
 2. The folder's full path, in **Settings**. It must exist. By default n8n 2 writes only to \`.n8n-files\` in its user's home, which in Docker is the path given.
 
 A card that the service sent masked has no fingerprint. It goes into a third file, to be matched by other means. A test run writes the real files.`,
-	rows: [
-		[hourly, settings, read, lastText, cards, row, distinct, all],
-		[_, hasSecret, lines, files, eachFile, toFile, write],
-		[_, _, noSecret],
-	],
+	rows: [[hourly, settings, read, lastText, cards, columns, lacksSecret, noSecret], [_, lines, dated, files, eachFile, toFile, write]],
 	chains: [
-		[hourly, settings, read, lastText, cards, row, distinct, all, hasSecret, lines, files, eachFile, toFile, write],
-		[output(hasSecret, 1), noSecret],
+		[hourly, settings, read, lastText, cards, columns, lacksSecret, noSecret],
+		[output(lacksSecret, 1), lines, dated, files, eachFile, toFile, write],
 	],
 };
