@@ -1,6 +1,7 @@
 import { cpus } from 'node:os';
 import { measureCost } from './cost';
 import { closeN8n } from './in-n8n';
+import { measureMasking } from './masking';
 import { measureMillion } from './million';
 import { measurePolls } from './polls';
 import { measureRanking } from './ranking';
@@ -10,6 +11,7 @@ import { measureState } from './state';
 
 /** In the order in which they run: those that need no n8n first, while nothing else is busy. */
 const SECTIONS: Record<string, () => Row[] | Promise<Row[]>> = {
+	masking: measureMasking,
 	million: measureMillion,
 	ranking: measureRanking,
 	state: measureState,

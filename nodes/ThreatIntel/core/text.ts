@@ -57,10 +57,10 @@ const LIVE_DOT = anyOf(
 );
 
 const defang = (text: string): string =>
-	text
-		.replace(/htt(?=ps?:)/gi, 'hxx')
-		.replace(LIVE_COLON, '[:]')
-		.replace(LIVE_DOT, '[.]');
+	(text.includes(':') ? text.replace(/htt(?=ps?:)/gi, 'hxx').replace(LIVE_COLON, '[:]') : text).replace(
+		LIVE_DOT,
+		'[.]',
+	);
 
 function clip(text: string, maxLength: number): string {
 	if (text.length <= maxLength) return text;
@@ -81,15 +81,16 @@ export function oneLine(text: string, maxLength: number): string {
 	return clip(maskCardNumbers(clip(visible, maxLength + 100)), maxLength);
 }
 
-/** Most facts are such, and need no closer look. */
-const PLAIN_WORDS = /^[a-z]+(?: [a-z]+)*$/i;
+/** Most facts are words or a day with its age, and need no closer look. */
+const PLAIN_WORDS = /^[a-z]+(?:,? [a-z]+)*$|^\d{4}-\d\d-\d\d \((?:\d{1,4} )?[a-z]+(?: ago)?\)$/i;
 
 /** Outside text as one line in which no mention, link, image, macro or tag comes alive, in any destination. */
 export function inert(text: string, maxLength: number): string {
 	if (text.length <= maxLength && PLAIN_WORDS.test(text)) return text;
 	const disarmed = oneLine(text, maxLength).replace(ACTIVE, (character) => LOOK_ALIKES[character] ?? '');
 	// A cut may fall inside the brackets of a defanged dot.
-	return clip(defang(disarmed), maxLength).replace(/\[[.:]?…$/, '…');
+	const clipped = clip(defang(disarmed), maxLength);
+	return clipped.endsWith('…') ? clipped.replace(/\[[.:]?…$/, '…') : clipped;
 }
 
 const FORMULA_START = /^(?:[\t\r\n]|[\s\p{Cc}\p{Cf}]*[=+\-@＝＋－＠])/u;

@@ -1,3 +1,5 @@
+import { rememberingLast } from './remember';
+
 const ISO =
 	/^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d(?:[.,]\d+)?)? ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?(?: UTC)?)?$/i;
 /** What most records have, on a day that every month has. */
@@ -10,7 +12,7 @@ export const HOUR_MS = 3_600_000;
 export const DAY_MS = 86_400_000;
 
 /** ISO 8601 as epoch milliseconds. Without an offset it is UTC, never the host's own zone. */
-export function parseIso(text: string): number | undefined {
+export const parseIso = rememberingLast((text: string): number | undefined => {
 	if (USUAL_ISO.test(text)) return Date.parse(text);
 	const [, day, minutes = '00:00', seconds = '', zone = ''] = ISO.exec(text) ?? [];
 	// Date.parse would move 30 February into March.
@@ -18,18 +20,22 @@ export function parseIso(text: string): number | undefined {
 	const offset = /^[+-]/.test(zone) ? `${zone.slice(0, 3)}:${zone.length > 3 ? zone.slice(-2) : '00'}` : 'Z';
 	const time = Date.parse(`${day}T${minutes}${seconds.replace(',', '.')}${offset}`);
 	return Number.isNaN(time) ? undefined : time;
-}
+});
 
 /** A record's time in any unambiguous form. The zero times that databases write for "none" are none. */
 export function parseRecordTime(text: string): number | undefined {
 	let time = parseIso(text);
+	if (time !== undefined) return time > 0 ? time : undefined;
 	if (/^\d{9,10}(\.\d+)?$/.test(text)) time = Math.round(Number(text) * 1000);
 	else if (/^\d{12,13}$/.test(text)) time = Number(text);
 	else if (HTTP_DATE.test(text)) time = Date.parse(text);
 	return time !== undefined && time > 0 ? time : undefined;
 }
 
-export const dayOf = (time: number): string => new Date(time).toISOString().slice(0, 10);
+/** A finding names its time more than once, and writing it is slow. */
+export const toIso = rememberingLast((time: number) => new Date(time).toISOString());
+
+export const dayOf = (time: number): string => toIso(time).slice(0, 10);
 
 /** Such as "2026-03-01 (5 days ago)". */
 export function describeAge(time: number, now: number): string {

@@ -22,7 +22,8 @@ function index(holders: Array<[prefix: string, record: JsonRecord]>): Map<string
 	for (const [prefix, record] of holders) {
 		for (const name in record) {
 			const field = toField(prefix + name, record[name]);
-			if (field && !fields.has(compact(name))) fields.set(compact(name), field);
+			const key = compact(name);
+			if (field && !fields.has(key)) fields.set(key, field);
 		}
 	}
 	return fields;
@@ -47,6 +48,12 @@ function firstOf(
 		if (field && (!fits || fits(field.text))) return field;
 	}
 	return undefined;
+}
+
+function child(holder: Json | undefined, step: string): Json | undefined {
+	const record = Array.isArray(holder) ? holder[0] : holder;
+	if (!isRecord(record)) return undefined;
+	return Object.entries(record).find(([name]) => compact(name) === compact(step))?.[1];
 }
 
 /** Finds a record's values by name, in any case and spelling. */
@@ -75,11 +82,6 @@ export class Fields {
 
 	/** By a path that a user typed, such as `victim.login`. */
 	at(path: string): Field | undefined {
-		const child = (holder: Json | undefined, step: string) => {
-			const record = Array.isArray(holder) ? holder[0] : holder;
-			if (!isRecord(record)) return undefined;
-			return Object.entries(record).find(([name]) => compact(name) === compact(step))?.[1];
-		};
 		return toField(path, this.record[path] ?? path.split('.').reduce(child, this.record));
 	}
 

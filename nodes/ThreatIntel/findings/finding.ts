@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import type { JsonRecord } from '../core/json';
 import type { KindName } from '../core/kinds';
-import { describeAge } from '../core/time';
+import { describeAge, toIso } from '../core/time';
 import type { TextFormat } from './formats';
 import { OUR_WORDS, type Role, type View } from './kinds/kind';
 import type { Organisation } from './organisation';
@@ -121,7 +121,7 @@ export function describe(find: Find, style: Style): Described {
 		group,
 		signals,
 		details,
-		observedAt: time === undefined ? null : new Date(time).toISOString(),
+		observedAt: time === undefined ? null : toIso(time),
 		record: status === 'resolved' ? null : recordOf(record, style),
 	};
 	return { finding, view, frame, context };

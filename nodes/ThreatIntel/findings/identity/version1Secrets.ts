@@ -73,27 +73,29 @@ export function meaningWithin(rules: MaskRules, outer: Meaning, name: string): M
 	return rules.isLeak && !rules.hashesAreFiles ? 'secret' : 'other';
 }
 
+const namesSecret = (rules: MaskRules, label: Json | undefined) =>
+	typeof label === 'string' &&
+	/^[\p{L}_ -]{1,40}\d?$/u.test(label) &&
+	meaningWithin(rules, 'other', label) === 'secret';
+
+/** In { name: 'password', value: ... } the value goes by the name beside it. */
+const isLabelledSecret = (rules: MaskRules, holder: JsonRecord) =>
+	Object.entries(holder).some(
+		([name, inner]) => LABEL_NAMES.includes(compact(name)) && namesSecret(rules, inner),
+	);
+
 /** One for each leaf, in the order of `leavesOf`. */
 export function releasedMeanings(record: JsonRecord, rules: MaskRules): Meaning[] {
 	const meanings: Meaning[] = [];
-	const namesSecret = (label: Json | undefined) =>
-		typeof label === 'string' &&
-		/^[\p{L}_ -]{1,40}\d?$/u.test(label) &&
-		meaningWithin(rules, 'other', label) === 'secret';
-
-	// In { name: 'password', value: ... } the value goes by the name beside it.
-	const isLabelledSecret = (holder: JsonRecord) =>
-		Object.entries(holder).some(([name, inner]) => LABEL_NAMES.includes(compact(name)) && namesSecret(inner));
-
 	const add = (value: Json | undefined, meaning: Meaning, isElement = false) => {
 		if (Array.isArray(value)) {
 			// In a list of pairs such as ['password', ...] the second goes by the first.
-			const isSecretPair = isElement && value.length === 2 && namesSecret(value[0]);
+			const isSecretPair = isElement && value.length === 2 && namesSecret(rules, value[0]);
 			value.forEach((element, index) => add(element, isSecretPair && index === 1 ? 'secret' : meaning, true));
 		} else if (isRecord(value)) {
 			for (const name in value) {
 				const inner = meaningWithin(rules, meaning, name);
-				const isLabelled = inner !== 'secret' && compact(name) === 'value' && isLabelledSecret(value);
+				const isLabelled = inner !== 'secret' && compact(name) === 'value' && isLabelledSecret(rules, value);
 				add(value[name], isLabelled ? 'secret' : inner);
 			}
 		} else if (value !== null && value !== undefined) meanings.push(meaning);

@@ -37,8 +37,9 @@ const plainly: Show = ({ text }) => text;
 
 /** Addresses and host names have no case. A path or an ID has. */
 const spelled = (find: Find | undefined, show: Show): string => {
-	const text = find ? show(find) : '';
-	return find?.fact === 'id' || text.includes('/') ? text : text.toLowerCase();
+	if (!find) return '';
+	const text = show(find);
+	return find.fact === 'id' || text.includes('/') ? text : text.toLowerCase();
 };
 
 function credentialParts({ reading, credential }: Contents, show: Show): Json[] {

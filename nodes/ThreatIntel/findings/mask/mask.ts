@@ -70,15 +70,20 @@ export class Mask {
 
 	/** A copy of the record. */
 	apply(): JsonRecord {
-		const valueAt = (index: number): Json => {
-			const { value, place } = this.leaves[index] as Leaf;
-			const meaning = this.verdicts.meanings[index];
-			if (typeof value === 'boolean' || value === '') return value;
-			if (meaning === 'secret' || meaning === 'unknown') return MASK;
-			const shown = this.text(String(value), place, meaning);
-			return shown === String(value) ? value : shown;
-		};
-		return replaceLeaves(this.record, valueAt, (name, firstLeaf) => this.name(name, firstLeaf));
+		return replaceLeaves(
+			this.record,
+			(index) => this.valueAt(index),
+			(name, firstLeaf) => this.name(name, firstLeaf),
+		);
+	}
+
+	private valueAt(index: number): Json {
+		const { value, place } = this.leaves[index] as Leaf;
+		const meaning = this.verdicts.meanings[index];
+		if (typeof value === 'boolean' || value === '') return value;
+		if (meaning === 'secret' || meaning === 'unknown') return MASK;
+		const shown = this.text(String(value), place, meaning);
+		return shown === String(value) ? value : shown;
 	}
 
 	/** A value of the record, or a part of one, as it may be shown. */
@@ -121,6 +126,7 @@ export class Mask {
 	}
 
 	private findOwnCards(text: string): Span[] {
+		if (this.cardNumbers.size === 0) return [];
 		return this.findGluedCards(text).map((span) => ({
 			...span,
 			replacement: maskDigits(text.slice(span.start, span.end)),
@@ -133,21 +139,24 @@ export class Mask {
 		const visible = this.hasSecrets && /[^ -~]/.test(text) ? text.replace(INVISIBLE_MARKS, '') : text;
 		if (visible !== text && this.findRepeats(visible).length > 0) return [{ start: 0, end: text.length }];
 		const repeats = this.findRepeats(text);
-		const isWhole = ({ start, end }: Span) => end - start === text.length;
+
 		const found = [
 			findCardNumbers(text, this.cardNumbers),
 			this.findOwnCards(text),
 			findInlineSecrets(text, isLeak ? textKindOf(fieldName) : 'any'),
 			isWary ? findOpaqueParameters(text) : [],
-			repeats.length > 0 && EMAIL_ADDRESS.test(text) ? repeats.filter(isWhole) : repeats,
+			repeats.length > 0 && EMAIL_ADDRESS.test(text)
+				? repeats.filter(({ start, end }) => end - start === text.length)
+				: repeats,
 		];
 		return found.some(({ length }) => length > 0) ? found.flat() : [];
 	}
 
 	/** An ID or a count may match a short secret, or pass a card's check, by chance. */
 	private findCertainSecrets(text: string): Span[] {
-		const isCertain = ({ start, end }: Span) =>
-			end - start >= 8 || /^(?=.*[a-z]).{4}/i.test(text.slice(start, end));
-		return [...this.findOwnCards(text), ...this.findRepeats(text).filter(isCertain)];
+		const repeats = this.findRepeats(text).filter(
+			({ start, end }) => end - start >= 8 || /^(?=.*[a-z]).{4}/i.test(text.slice(start, end)),
+		);
+		return this.findOwnCards(text).concat(repeats);
 	}
 }

@@ -91,9 +91,10 @@ function createShortFinder(secrets: string[]): Finder {
 /** Most records have one secret, which nothing repeats. */
 function createFinder(secrets: string[]): Finder {
 	let find: Finder | undefined;
-	const mayHold = (text: string) =>
-		secrets.length > FEW_SECRETS || secrets.some((secret) => text.includes(secret));
-	return (text) => (mayHold(text) ? (find ??= createIndexedFinder(secrets))(text) : []);
+	return (text) => {
+		const mayHold = secrets.length > FEW_SECRETS || secrets.some((secret) => text.includes(secret));
+		return mayHold ? (find ??= createIndexedFinder(secrets))(text) : [];
+	};
 }
 
 function createIndexedFinder(secrets: string[]): Finder {

@@ -17,6 +17,8 @@ const GENERIC_DEVICE =
 /** A log's ID, which some records keep under the stealer's name. */
 const SERIAL = /[\da-f]{10}/i;
 const INFECTION_CONCEPTS = names('malware infection bot hwid');
+/** Only malware takes stock of the computer that it steals from. */
+const INFECTED_DEVICE_CONCEPTS = [...INFECTION_CONCEPTS, 'os', 'log'];
 const SESSION_HEADER = /\b(?:Cookie: ?[^\s=]{1,200}=|Bearer )\S{6}/i;
 const MIN_SESSION_LENGTH = 4;
 /** Few people type a longer password. */
@@ -24,7 +26,10 @@ const MAX_TYPED_LENGTH = 30;
 
 const saysNo = (text: string) => isPlaceholder(text) || /^(?:0|n|no|false)$/i.test(text);
 
-export type PasswordForm = 'plaintext' | 'hashed' | 'withheld';
+const namesMalware = ({ text, rank }: Find) =>
+	rank === RANKS.override || !(GENERIC_MALWARE.test(text) || SERIAL.test(text));
+
+type PasswordForm = 'plaintext' | 'hashed' | 'withheld';
 
 /** The facts of a leaked login, or of a log of many, as they stand in the record. */
 export class CredentialFacts {
@@ -55,12 +60,12 @@ export class CredentialFacts {
 	}
 
 	private get origins(): Find[] {
-		return this.reading.all('source').concat(this.reading.all('category'));
+		const categories = this.reading.all('category');
+		return categories.length > 0 ? this.reading.all('source').concat(categories) : this.reading.all('source');
 	}
 
 	get malware(): Find | undefined {
-		const isName = ({ text, rank }: Find) => rank < 0 || !(GENERIC_MALWARE.test(text) || SERIAL.test(text));
-		const named = best(this.reading.all('malware').filter(isName));
+		const named = best(this.reading.all('malware').filter(namesMalware));
 		const mention = named ? undefined : this.origins.find(({ text }) => FAMILY.test(text));
 		return mention ? findAt(mention.leaf, 'malware', FAMILY.exec(mention.text)?.[0]) : named;
 	}
@@ -68,11 +73,10 @@ export class CredentialFacts {
 	get isFromMalware(): boolean {
 		const { reading } = this;
 		if (this.malware || this.origins.some(({ text }) => FROM_MALWARE.test(text))) return true;
-		const hasDevice = this.device !== undefined;
-		// Only malware takes stock of the computer that it steals from.
-		const tells = (concept: string) =>
-			INFECTION_CONCEPTS.includes(concept) || (hasDevice && (concept === 'os' || concept === 'log'));
-		return reading.leaves.some((leaf) => reading.conceptsOf(leaf).some(tells) && !saysNo(String(leaf.value)));
+		const telling = this.device ? INFECTED_DEVICE_CONCEPTS : INFECTION_CONCEPTS;
+		return reading.leaves.some(
+			(leaf) => reading.conceptsOf(leaf).some((concept) => telling.includes(concept)) && !saysNo(leaf.text),
+		);
 	}
 
 	/** Cookies and tokens, also where they stand in a raw header. */
@@ -83,11 +87,15 @@ export class CredentialFacts {
 		const headers = this.reading.unknown
 			.map(({ value }) => String(value))
 			.filter((text) => SESSION_HEADER.test(text));
-		return [...named.filter((text) => text.length >= MIN_SESSION_LENGTH && !saysNo(text)), ...headers];
+		return named.filter((text) => text.length >= MIN_SESSION_LENGTH && !saysNo(text)).concat(headers);
 	}
 
 	get hasSession(): boolean {
-		return this.sessions.length > 0 || this.reading.all('hasCookies').some(({ text }) => !saysNo(text));
+		const mayHold = this.reading.all('session').length > 0 || this.reading.facts.includes(undefined);
+		return (
+			(mayHold && this.sessions.length > 0) ||
+			this.reading.all('hasCookies').some(({ text }) => !saysNo(text))
+		);
 	}
 
 	/** Services put hashes under `password`, and passwords under `hash`. */

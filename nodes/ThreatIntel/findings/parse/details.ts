@@ -58,11 +58,12 @@ function timeOf(find: Find | undefined, show: Show): string | null {
 	return isMonth(text) ? text : null;
 }
 
+const loginOf = ({ account, site }: FoundLogin, show: Show) => ({
+	account: textOf(account, show),
+	site: siteOf(site, show),
+});
+
 export function credentialDetails(finds: Finds, logins: FoundLogin[], show: Show): Details {
-	const loginOf = ({ account, site }: FoundLogin) => ({
-		account: textOf(account, show),
-		site: siteOf(site, show),
-	});
 	// A masked name would put the devices of strangers into one group.
 	const device = textOf(finds.device, show);
 	return {
@@ -73,7 +74,7 @@ export function credentialDetails(finds: Finds, logins: FoundLogin[], show: Show
 		source: textOf(finds.source, show),
 		leakedAt: timeOf(finds.leakedAt, show),
 		victimId: textOf(finds.victimId, show),
-		logins: logins.length > 1 ? logins.slice(0, MAX_LOGINS).map(loginOf) : null,
+		logins: logins.length > 1 ? logins.slice(0, MAX_LOGINS).map((login) => loginOf(login, show)) : null,
 	};
 }
 

@@ -1,4 +1,5 @@
 import { wholeCardNumber } from '../../core/cardNumbers';
+import { rememberingLast } from '../../core/remember';
 import { isMonth, readExpiry, readTime } from './times';
 
 const LABEL = String.raw`[\p{L}\p{N}_-]{1,63}`;
@@ -13,13 +14,14 @@ const WHOLE_ADDRESS = new RegExp(`^${ADDRESS}$`, 'iu');
 const ADDRESS_IN_TEXT = new RegExp(String.raw`(?<![\p{L}\p{N}_.%+-])(?!')${ADDRESS}`, 'iu');
 
 /** The host of a URL or a bare host name, also where the service has defanged it. */
-export function hostOf(text: string): string | undefined {
+export const hostOf = rememberingLast((text: string): string | undefined => {
 	const plain = text.includes('[') ? text.replace(/\[([.:])\]/g, '$1') : text;
 	const host = (URL_SITE.exec(plain) ?? BARE_SITE.exec(plain))?.[1];
 	return host?.replace(/^\*?\.|\.$/g, '').toLowerCase();
-}
+});
 
-export const addressIn = (text: string): string | undefined => ADDRESS_IN_TEXT.exec(text)?.[0];
+export const addressIn = (text: string): string | undefined =>
+	FORMS.address(text) ? text : ADDRESS_IN_TEXT.exec(text)?.[0];
 
 const PLACEHOLDER =
 	/^(?:[-?_.]*|n\/?a|none|null|nil|unknown|undefined|empty|not (?:found|available|set)|<\w+>)$/i;
@@ -81,11 +83,10 @@ export const FORMS = {
 	time: isTime,
 	/** Not digits alone, which could be a password. */
 	writtenTime: (text) => /\D/.test(text) && isTime(text),
-	address: matching(WHOLE_ADDRESS),
+	address: rememberingLast(matching(WHOLE_ADDRESS)),
 	login: (text) => text.length <= 320 && !/^(?:true|false)$|:\/\//.test(text),
 	url: matching(URL_SITE),
-	site: (text) =>
-		URL_SITE.test(text) || BARE_SITE.test(text) || (text.includes('[') && hostOf(text) !== undefined),
+	site: (text) => hostOf(text) !== undefined,
 	computer: matching(/^(?=.*\p{L})[\p{L}\p{N}_ '’()-]{2,64}(?:\.(?:local|lan|home|localdomain))?$/iu),
 	ip: matching(
 		new RegExp(String.raw`^(?:${IPV4}|[\da-f]{0,4}(?::[\da-f.]{0,15}){2,7})(?:[:/]\d{1,5})?$`, 'i'),

@@ -47,38 +47,40 @@ export type Scalar = string | number | boolean;
 
 export interface Leaf {
 	value: Scalar;
+	/** The value as trimmed text. */
+	text: string;
 	place: Place;
 	row?: Row;
+}
+
+function addFields(leaves: Leaf[], holder: JsonRecord, place: Place, outer?: Row, isElement = false): void {
+	const labelled = place.holdsCookies ? undefined : labelledValueOf(holder, place.steps.length === 0);
+	// A list of labelled values is one object, written another way.
+	const row = isElement && (!labelled || labelled.label === 'cookie') ? { parent: outer } : outer;
+	for (const name in holder) {
+		const goesBy = labelled && (name === labelled.name ? labelled.label : captionOf(labelled.label, name));
+		add(leaves, holder[name], place.child(name, goesBy), row);
+	}
+}
+
+function add(leaves: Leaf[], value: Json | undefined, place: Place, row?: Row, isElement = false): void {
+	if (isRecord(value)) addFields(leaves, value, place, row, isElement);
+	else if (Array.isArray(value)) {
+		// In a list of pairs such as ['email', …] the second goes by the first.
+		const [first] = value;
+		const label = isElement && value.length === 2 && isLabel(first) ? first : undefined;
+		value.forEach((element, index) =>
+			add(leaves, element, index === 1 && label ? place.child('1', label) : place, row, true),
+		);
+	} else if (value !== null && value !== undefined)
+		leaves.push({ value, text: String(value).trim(), place, row });
 }
 
 /** Every string, number and boolean of a record, in the order of its fields. */
 export function leavesOf(record: JsonRecord): Leaf[] {
 	if (cache.size > MAX_CACHED_PLACES) cache = { root: new Place(), size: 0 };
 	const leaves: Leaf[] = [];
-
-	const addFields = (holder: JsonRecord, place: Place, outer?: Row, isElement = false) => {
-		const labelled = place.holdsCookies ? undefined : labelledValueOf(holder, holder === record);
-		// A list of labelled values is one object, written another way.
-		const row = isElement && (!labelled || labelled.label === 'cookie') ? { parent: outer } : outer;
-		for (const name in holder) {
-			const goesBy = labelled && (name === labelled.name ? labelled.label : captionOf(labelled.label, name));
-			add(holder[name], place.child(name, goesBy), row);
-		}
-	};
-
-	const add = (value: Json | undefined, place: Place, row?: Row, isElement = false) => {
-		if (isRecord(value)) addFields(value, place, row, isElement);
-		else if (Array.isArray(value)) {
-			// In a list of pairs such as ['email', …] the second goes by the first.
-			const [first] = value;
-			const label = isElement && value.length === 2 && isLabel(first) ? first : undefined;
-			value.forEach((element, index) =>
-				add(element, index === 1 && label ? place.child('1', label) : place, row, true),
-			);
-		} else if (value !== null && value !== undefined) leaves.push({ value, place, row });
-	};
-
-	addFields(record, cache.root);
+	addFields(leaves, record, cache.root);
 	return leaves;
 }
 

@@ -58,7 +58,7 @@ const BASIC_AUTHORIZATION = /\bAuthorization: ?Basic \S/i;
 
 /** Secrets that need no name to be known. */
 function secretByForm(text: string): Fact | undefined {
-	if (text.length < 20) return undefined;
+	if (text.length < 20 || !/\d{12}|\t|Basic /i.test(text)) return undefined;
 	if (TRACK.test(text)) return 'track';
 	return COOKIE_FILE_LINE.test(text) || BASIC_AUTHORIZATION.test(text) ? 'session' : undefined;
 }
@@ -68,11 +68,11 @@ const SECRET_BY_NAME = new Set<Fact>(['password', 'hash', 'session', 'securityCo
 export const isNamedSecret = (fact: Fact | undefined): boolean =>
 	fact !== undefined && SECRET_BY_NAME.has(fact);
 
-export const best = (finds: Find[]): Find | undefined =>
-	finds.reduce<Find | undefined>(
-		(winner, find) => (winner && winner.rank <= find.rank ? winner : find),
-		undefined,
-	);
+export function best(finds: Find[]): Find | undefined {
+	let winner = finds[0];
+	for (const find of finds) if (!winner || find.rank < winner.rank) winner = find;
+	return winner;
+}
 
 const NONE: Find[] = [];
 
@@ -89,13 +89,16 @@ export class Reading {
 	) {
 		const pointers = Object.keys(overrides).length > 0 ? POINTERS.filter(([name]) => overrides[name]) : [];
 		this.facts = leaves.map((leaf) => {
-			const text = String(leaf.value).trim();
+			const { text } = leaf;
 			const isBlank = isPlaceholder(text);
 			const { senses } = vocabulary(leaf.place);
 			const named = isBlank ? senses[0] : senses.find(({ form }) => FORMS[form](text, leaf.value));
 			const isSecret = isNamedSecret(named?.fact);
 			const byForm = isSecret ? undefined : secretByForm(text);
-			const pointed = pointers.find(([name]) => isAt(leaf.place, overrides[name] ?? ''))?.[1];
+			const pointed =
+				pointers.length === 0
+					? undefined
+					: pointers.find(([name]) => isAt(leaf.place, overrides[name] ?? ''))?.[1];
 			// No override makes a secret a fact that is shown.
 			const isPointed = pointed && (pointed === 'password' || !(isSecret || byForm));
 			const fact = isPointed ? this.fitting(pointed, text) : (byForm ?? named?.fact);
@@ -139,7 +142,7 @@ export class Reading {
 }
 
 /** For a fact that is known by its form alone. */
-export const findAt = (leaf: Leaf, fact: Fact, text = String(leaf.value).trim(), row = leaf.row): Find => ({
+export const findAt = (leaf: Leaf, fact: Fact, text = leaf.text, row = leaf.row): Find => ({
 	fact,
 	text,
 	leaf,
@@ -148,5 +151,4 @@ export const findAt = (leaf: Leaf, fact: Fact, text = String(leaf.value).trim(),
 });
 
 /** Untrimmed, since a password may begin or end with a space. */
-export const exactTextOf = ({ text, leaf }: Find): string =>
-	String(leaf.value).trim() === text ? String(leaf.value) : text;
+export const exactTextOf = ({ text, leaf }: Find): string => (leaf.text === text ? String(leaf.value) : text);

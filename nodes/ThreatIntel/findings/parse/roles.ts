@@ -6,27 +6,29 @@ import type { Row } from './leaves';
 import type { FoundLogin } from './logins';
 import type { Reading } from './reading';
 
-const ROLE_WORDS: Array<[Role, string[]]> = [
-	['executive', names('executive executives exec vip')],
-	['employee', names('employee employees staff internal corporate')],
-	['customer', names('customer customers client consumer')],
+const ROLE_WORDS: Array<[Role, string]> = [
+	['executive', 'executive executives exec vip'],
+	['employee', 'employee employees staff internal corporate'],
+	['customer', 'customer customers client consumer'],
 ];
 
-const roleOfWord = (word: string) => ROLE_WORDS.find(([, words]) => words.includes(word.toLowerCase()))?.[0];
+const ROLE_OF_WORD = new Map(
+	ROLE_WORDS.flatMap(([role, words]) => names(words).map((word) => [word, role] as const)),
+);
 
 /** By the row that states it. A bare `type` counts at the top and in a login's row, and not for whatever else is nested. */
 function statedRoles(reading: Reading): Map<Row | undefined, Role> {
 	const isPointed = reading.overrides.role !== undefined;
+	const named = reading.all('role');
 	const finds = isPointed
-		? reading.all('role').filter(({ rank }) => rank < 0)
-		: [
-				...reading.all('role').toSorted((a, b) => a.rank - b.rank),
-				...reading.all('category'),
-				...reading.all('passwordType'),
-			];
+		? named.filter(({ rank }) => rank < 0)
+		: (named.length > 1 ? named.toSorted((a, b) => a.rank - b.rank) : named).concat(
+				reading.all('category'),
+				reading.all('passwordType'),
+			);
 	const roles = new Map<Row | undefined, Role>();
 	for (const { row, text } of finds) {
-		const role = roleOfWord(text);
+		const role = ROLE_OF_WORD.get(text.toLowerCase());
 		if (role && !roles.has(row)) roles.set(row, role);
 	}
 	return roles;
