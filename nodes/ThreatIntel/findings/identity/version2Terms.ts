@@ -1,116 +1,11 @@
 import { names } from '../names';
 import type { Rule, Terms } from '../parse/vocabulary';
+import { WORDS } from './version2Words';
 
 /*
  * Pinned. Version 2's keys and IDs depend on how these terms read a record, so a change here repeats records.
  * New words and rules go in parse/displayTerms.ts.
  */
-
-const WORDS = {
-	filler: 'value val string list of on the utc gmt iso exposed primary full',
-	wrapper:
-		'info information detail attribute attr prop property meta metadata record item entry result object field',
-	body: 'data content text payload',
-
-	id: 'uuid guid uid oid identifier',
-	name: '',
-	title: '',
-	caption: '',
-	type: 'kind category class classification format',
-	time: 'at date datetime timestamp ts dt day epoch unix occurred happened when seconds ms',
-	number: 'num no nr',
-	code: '',
-	count: 'cnt total hit sighting occurrence times',
-	status: 'state stat sts valid',
-	rating: 'severity sev risk criticality priority score level confidence version revision seq sequence',
-	label: 'tag',
-	remark: 'note comment cursor etag assignee',
-	first: 'earliest',
-	last: 'latest recent',
-	seen: '',
-	used: 'reused',
-	set: '',
-	history: 'previous old known',
-	changed: 'change updated update modified issued reset rotated',
-	has: 'is contains with',
-
-	email: 'mail emailaddress eml',
-	address: 'addr',
-	login:
-		'username loginname usr uname userlogin logon signin upn userprincipalname samaccountname handle nick nickname',
-	account: 'acct',
-	identity: 'subject principal',
-	user: 'victim person employee customer member individual',
-	credential: 'cred',
-	phone: 'mobile tel telephone msisdn',
-	private: 'passport ssn birth dob',
-
-	url: 'uri link href',
-	site: 'website web webpage page portal',
-	domain: 'fqdn',
-	subdomain: '',
-	host: 'hostkey',
-	hostname: '',
-	origin: '',
-	target: 'affected resource destination',
-	app: 'application service svc',
-	src: '',
-	auth: 'authorization authentication',
-	port: '',
-	path: '',
-	ip: 'ipv4 ipv6 ipaddress',
-	c2: 'cnc cc2 candc commandandcontrol panel gate exfilserver dropzone',
-	actor: 'attacker seller author poster reporter analyst',
-	reference:
-		'ref report screenshot logo icon image download evidence permalink api self query search watched monitored matched',
-
-	device: 'computer machine pc workstation endpoint system sys comp laptop netbios',
-	hwid: 'hardwareid hid botid',
-	bot: '',
-	os: 'operatingsystem windows local',
-	malware: 'stealer infostealer trojan botnet mal virus',
-	family: 'strain variant',
-	threat: '',
-	infection: 'infected infect exfiltration exfiltrated',
-	compromise: 'compromised stolen theft captured capture harvested harvest',
-	breach: 'breached database db incident',
-	leak: 'leaked exposure',
-	source: 'collection dataset feed paste forum channel combolist listname market marketplace shop',
-	dump: 'base batch',
-	log: '',
-	file: 'archive',
-	doc: 'document row event finding alert',
-	line: 'base64 raw combo ulp original snippet excerpt',
-	autofill: 'form',
-
-	password:
-		'passw passwd pass pwd pw psw pswd pword passphrase passcode passwort kennwort wachtwoord motdepasse mdp senha contrasena contraseña пароль',
-	passwordless: '',
-	plain: 'plaintext cleartext cracked decrypted dehashed',
-	clear: '',
-	hash: 'hashed passhash digest md5 sha ntlm nthash lmhash bcrypt encrypted',
-	algorithm: 'algo alg encryption scheme',
-	salt: '',
-	cookie: '',
-	session: 'sess sid',
-	token: 'jwt bearer',
-	secret:
-		'apikey accesskey privatekey secretkey authcode backupcode recoverycode seed seedphrase mnemonic securityanswer',
-	pin: 'otp totp',
-	answer: 'hint',
-
-	card: 'cc creditcard debitcard payment pan',
-	cvv: 'cvc csc cvn ccv cv2 cav securitycode seccode verificationcode verificationvalue cardverification',
-	cid: '',
-	track: 'magstripe stripe',
-	bin: 'iin first6 firstsix prefix',
-	last4: 'lastfour lastdigits suffix',
-	masked: 'truncated redacted partial',
-	expiry: 'exp expire expiration expired validthru validthrough validuntil validto goodthru',
-	month: 'mm mon',
-	year: 'yy yyyy yr',
-	holder: 'cardholder owner',
-};
 
 /** Such as "password used". */
 const inThePast = (verbs: string) =>
