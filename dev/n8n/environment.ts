@@ -6,13 +6,18 @@ import type { Release } from './release';
 
 export type Environment = Record<string, string>;
 
-/** Turns on the scheduler that keeps a polling trigger's state in the database. Only n8n 2 has it. */
-export const DURABLE_CURSORS: Environment = {
+/** Turns on the scheduler that loads a polling trigger's state afresh for each poll. Only n8n 2 has it. */
+export const DURABLE_SCHEDULER: Environment = {
 	N8N_SCHEDULER_ENABLED: 'true',
 	N8N_SCHEDULER_POLL_TRIGGERS_ENABLED: 'true',
-	N8N_POLLER_DURABLE_CURSORS_ENABLED: 'true',
 	// By default it looks every 5 s, and polls that fell due in between would start together.
 	N8N_SCHEDULER_EXECUTOR_INTERVAL: '1',
+};
+
+/** The same, with the state in a table of its own. */
+export const DURABLE_CURSORS: Environment = {
+	...DURABLE_SCHEDULER,
+	N8N_POLLER_DURABLE_CURSORS_ENABLED: 'true',
 };
 
 /** Each of these would make n8n call its maker's servers, or refuse a cookie over plain HTTP. */

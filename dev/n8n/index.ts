@@ -1,7 +1,7 @@
 export { packedTarball } from './community-package';
 export type { Credential } from './credentials';
 export { chain, everySeconds, type NodeDraft } from './definitions';
-export { DURABLE_CURSORS, freePort } from './environment';
+export { DURABLE_CURSORS, DURABLE_SCHEDULER, freePort } from './environment';
 export { outputOf, type Execution } from './executions';
 export { startN8n, type N8n, type N8nOptions } from './instance';
 export type { N8nProcess } from './process';

@@ -86,11 +86,6 @@ export class Workflows {
 		return this.executions.finished(executionId, options.timeoutMs);
 	}
 
-	/** What n8n has saved of a node's state. Durable cursors are kept elsewhere. */
-	async staticData(id: string, nodeName: string): Promise<IDataObject | undefined> {
-		return (await this.get(id)).staticData?.[`node:${nodeName}`] as IDataObject | undefined;
-	}
-
 	private async publicationErrors(id: string): Promise<string[]> {
 		if (!this.publishesInBackground) return [];
 		const { triggers } = await waitFor(

@@ -1,6 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { connectionFault } from '../../nodes/ThreatIntel/api/network';
 import { openList } from '../../nodes/ThreatIntel/api/lists';
+import { atOnce } from '../../nodes/ThreatIntel/core/steps';
 import { assess } from '../../nodes/ThreatIntel/findings/priority';
 import { ParsedRecord } from '../../nodes/ThreatIntel/findings/record';
 import { STATUSES } from '../../nodes/ThreatIntel/findings/status';
@@ -79,7 +80,8 @@ export class Planner {
 			assess: this.assess,
 			isWanted: this.isWanted,
 			isStillWatched: async () => true,
-			present: (finds) =>
+			inTurns: async (steps) => atOnce(steps),
+			present: async (finds) =>
 				finds.map(({ record, status, target, open }) => ({
 					...{ status, open, target: target.number, serial: serialOf(record.raw.record) },
 					severity: record.ownSeverity,

@@ -1,6 +1,8 @@
-import type { IPollFunctions } from 'n8n-workflow';
+import { sleep, type IPollFunctions } from 'n8n-workflow';
+import { createGate } from '../core/gate';
 import { KIND_NAMES } from '../core/kinds';
 import { LIMITS } from '../core/limits';
+import { inTurns } from '../core/steps';
 import { HOUR_MS, MINUTE_MS } from '../core/time';
 import { compact } from '../findings/names';
 import { assess } from '../findings/priority';
@@ -58,7 +60,7 @@ async function makePlan(
 	const { client, version, baseUrl, overrides, keyedHash } = connection;
 	const policy = readPolicy(parameters, version);
 	const isWanted = readFilters(parameters.within(OPTIONS));
-	const { isGrouped, present } = readPresenter(parameters, connection);
+	const { isGrouped, presentInTurns } = readPresenter(parameters, connection);
 	const signature = keyedHash(
 		JSON.stringify([context.getNode().parameters, version, baseUrl, overrides]),
 	).toString('hex');
@@ -75,6 +77,7 @@ async function makePlan(
 	);
 	const isStrict = version.onDoubtfulSetup === 'error';
 	const afresh = new Workspace(client, { ...cache, maxAgeMs: () => 0 });
+	const oneAtATime = createGate(1);
 	const now = Date.now();
 
 	return {
@@ -87,8 +90,9 @@ async function makePlan(
 		warnings: isStrict ? [] : idleEvents.map(({ fault }) => fault.withCure),
 		assess: (record, isRelisted) => assess(record, { organisation, now, isRelisted }),
 		isStillWatched: async ({ key, source }) => await afresh.mayWatch(source, targets.get(key)?.value ?? ''),
-		present: (finds) =>
-			present(
+		inTurns: async (steps) => await oneAtATime(async () => await inTurns(steps, async () => await sleep(0))),
+		present: async (finds) =>
+			await presentInTurns(
 				finds.map(({ record, status, open, target: { key, name } }) => {
 					const watchlists = targets.get(key)?.watchlists ?? [];
 					return {

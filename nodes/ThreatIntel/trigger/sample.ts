@@ -68,7 +68,7 @@ export async function sample(context: IPollFunctions): Promise<Output | null> {
 		const finds = (
 			await Promise.all(events.map(async (event) => await sampleEvent(targetsOf(event), plan, seen)))
 		).flat();
-		return { items: plan.present(finds), statusItem: statusOf({ ...seen, finds }, plan) };
+		return { items: await plan.present(finds), statusItem: statusOf({ ...seen, finds }, plan) };
 	};
 	const output = await attempt(async () => await withPlan(context, { lists: new Map() }, sampleAll));
 	if (output instanceof Fault) throw toNodeError(context.getNode(), output);

@@ -1,5 +1,13 @@
 import type { INodeParameters, IWorkflowSettings } from 'n8n-workflow';
-import { chain, everySeconds, outputOf, waitFor, type Execution, type N8n } from '../../../dev/n8n';
+import {
+	chain,
+	everySeconds,
+	outputOf,
+	waitFor,
+	type Execution,
+	type N8n,
+	type WorkflowDefinition,
+} from '../../../dev/n8n';
 import type { Fields, Sandbox } from '../../../dev/sandbox';
 import { credentialFor, TRIGGER_TYPE } from './nodes';
 
@@ -9,10 +17,14 @@ export const LAST_NODE = 'Ticket';
 /** Each look at the executions costs n8n several requests, and many workflows are watched at once. */
 const PATIENTLY = { timeoutMs: 120_000, intervalMs: 1000 };
 
+/** Any record that the state has lost then repeats at once, and every poll shows at the service by its look-up. */
+const READ_EVERYTHING = { fullScanMinutes: 0, requestsPerHour: 0 };
+
 export interface WatchOptions {
 	pollSeconds?: number;
 	parameters?: INodeParameters;
 	settings?: IWorkflowSettings;
+	typeVersion?: number;
 }
 
 /** The sandbox numbers all its records in one series. */
@@ -29,14 +41,19 @@ export class Watch {
 	static async create(
 		n8n: N8n,
 		sandbox: Sandbox,
-		{ pollSeconds = 2, parameters, settings }: WatchOptions = {},
+		{ pollSeconds = 2, parameters, settings, typeVersion = 2 }: WatchOptions = {},
 	) {
 		const workflow = chain(`Watching ${sandbox.url}`, [
 			{
 				name: TRIGGER_NAME,
 				type: TRIGGER_TYPE,
+				typeVersion,
 				credential: await credentialFor(n8n, sandbox),
-				parameters: { pollTimes: everySeconds(pollSeconds), ...parameters },
+				parameters: {
+					pollTimes: everySeconds(pollSeconds),
+					...parameters,
+					options: { ...READ_EVERYTHING, ...(parameters?.options as object) },
+				},
 			},
 			{ name: LAST_NODE, type: 'n8n-nodes-base.noOp' },
 		]);
@@ -45,6 +62,12 @@ export class Watch {
 
 	publish(): Promise<void> {
 		return this.n8n.workflows.publish(this.id);
+	}
+
+	/** Changes the workflow as the editor would, and publishes it again. */
+	async edit(change: (workflow: WorkflowDefinition) => Partial<WorkflowDefinition>): Promise<void> {
+		await this.n8n.workflows.update(this.id, change(await this.n8n.workflows.get(this.id)));
+		await this.publish();
 	}
 
 	/** Records that are added before the baseline's execution may count as old. */

@@ -1,17 +1,15 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { chain, outputOf } from '../../../dev/n8n';
 import { seeded, type Sandbox } from '../../../dev/sandbox';
 import { isN8n1 } from '../support/version';
-import { TRIGGER_NAME, type Watch } from '../support/watch';
+import type { Watch } from '../support/watch';
 import type { Scenario, Stage } from './stage';
 
 const [DOMAIN] = seeded.domains;
 const [BIN] = seeded.bins;
 const LIST = '/vulnerabilities';
 
-/** Reading every page in every poll turns any record that the state has lost into a repeat at once. */
-const READ_EVERYTHING = { fullScanMinutes: 0 };
-
-const leak = ({ records }: Sandbox, domain: string = DOMAIN) => [
+export const leak = ({ records }: Sandbox, domain: string = DOMAIN) => [
 	...records.addMany('credential', domain, 2),
 	records.add('card', BIN),
 	records.add('vulnerability', domain),
@@ -29,7 +27,7 @@ function watchLongList({ sandbox, watch }: Stage, pages: number): Promise<Watch>
 	const missing = pages * 10 - sandbox.records.list('vulnerability', DOMAIN).length;
 	sandbox.records.addMany('vulnerability', DOMAIN, missing);
 	return watch({
-		parameters: { events: ['vulnerability'], options: { ...READ_EVERYTHING, maxConcurrency: 1 } },
+		parameters: { events: ['vulnerability'], options: { maxConcurrency: 1 } },
 	});
 }
 
@@ -97,7 +95,7 @@ export const ALWAYS: Record<string, Scenario> = {
 		watch,
 		restart,
 	}) {
-		const trigger = await watch({ parameters: { options: READ_EVERYTHING } });
+		const trigger = await watch();
 		await trigger.publishAndAwaitBaseline();
 
 		// Dated now, they would rightly count as new to a poll that is already under way.
@@ -112,7 +110,7 @@ export const ALWAYS: Record<string, Scenario> = {
 	},
 
 	async 'a restart during an outage loses and repeats nothing'({ sandbox, watch, restart }) {
-		const trigger = await watch({ parameters: { options: READ_EVERYTHING } });
+		const trigger = await watch();
 		await trigger.publishAndAwaitBaseline();
 		const before = leak(sandbox);
 		await trigger.expectEmitted(before);
@@ -143,9 +141,14 @@ export const ALWAYS: Record<string, Scenario> = {
 		expect(JSON.stringify([alert, await trigger.executions()])).not.toContain(sandbox.apiKey);
 	},
 
-	async 'a wrong key fails publishing'({ sandbox, watch }) {
+	async 'a wrong key fails publishing, also of a workflow that has run'({ n8n, sandbox, watch }) {
+		const veteran = await watch();
+		await veteran.publishAndAwaitBaseline();
+		await n8n.workflows.unpublish(veteran.id);
+		await sleep(2000);
 		sandbox.settings.acceptedKey = 'another-key';
-		await expect((await watch()).publish()).rejects.toThrow('The service rejected the API key');
+		for (const trigger of [veteran, await watch()])
+			await expect(trigger.publish()).rejects.toThrow('The service rejected the API key');
 	},
 
 	async 'a 429 does not fail publishing, and the baseline follows it'({ sandbox, watch }) {
@@ -193,15 +196,18 @@ export const WITH_OVERLAPPING_POLLS: Record<string, Scenario> = {
 	},
 };
 
-const storedState = { state: expect.objectContaining({ version: 1, seen: expect.any(String) }) };
+const storedState = expect.objectContaining({ version: 2, targets: expect.any(Object) });
 
 export const IN_STATIC_DATA: Record<string, Scenario> = {
-	async "the state is kept in the workflow's static data"({ n8n, watch }) {
+	async "the state is kept in the workflow's static data, under the node's ID"({ n8n, watch }) {
 		const trigger = await watch();
 		await trigger.publishAndAwaitBaseline();
+		const { nodes } = await n8n.workflows.get(trigger.id);
 		expect(
-			await trigger.until('the state', () => n8n.workflows.staticData(trigger.id, TRIGGER_NAME)),
-		).toEqual(storedState);
+			await trigger.until('the state', async () => (await n8n.workflows.get(trigger.id)).staticData?.global),
+		).toEqual({
+			threatIntelTriggers: { [nodes[0].id]: { name: nodes[0].name, state: storedState } },
+		});
 	},
 };
 
@@ -210,7 +216,7 @@ export const IN_CURSOR_TABLE: Record<string, Scenario> = {
 		const trigger = await watch();
 		await trigger.publishAndAwaitBaseline();
 		const rows = await n8n.query('SELECT cursor FROM poller_state WHERE workflowId = ?', [trigger.id]);
-		expect(rows.map(({ cursor }) => JSON.parse(String(cursor)))).toEqual([storedState]);
-		expect((await n8n.workflows.staticData(trigger.id, TRIGGER_NAME))?.state).toBeUndefined();
+		expect(rows.map(({ cursor }) => JSON.parse(String(cursor)))).toEqual([{ state: storedState }]);
+		expect(JSON.stringify((await n8n.workflows.get(trigger.id)).staticData)).not.toContain('salt');
 	},
 };

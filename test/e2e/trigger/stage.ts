@@ -34,7 +34,7 @@ function signal() {
  * Plays all scenarios at once in one n8n, each against its own sandbox: they spend their time waiting for
  * polls. Gives each one's outcome by name.
  */
-export function playTogether({ pollSeconds, scenarios, env }: Setting) {
+function playTogether({ pollSeconds, scenarios, env }: Setting) {
 	const starting = startN8n({ env: { ...CHEAP_POLLS, ...env } });
 	const arrivals = Object.keys(scenarios).map(signal);
 	const tasksWhileDown: Array<() => void> = [];
@@ -80,4 +80,17 @@ export function playTogether({ pollSeconds, scenarios, env }: Setting) {
 	// Also keeps an early failure from counting as unhandled before its test awaits it.
 	const ended = Promise.allSettled([restarted, ...outcomes.values()]);
 	return { outcomes, close: () => ended.then(async () => (await starting).close()) };
+}
+
+/** One test for each scenario of each setting. The settings run side by side, each in an n8n of its own. */
+export function testAll(settings: Record<string, Setting>): void {
+	const plays = new Map<string, ReturnType<typeof playTogether>>();
+	beforeAll(() => {
+		for (const [name, setting] of Object.entries(settings)) plays.set(name, playTogether(setting));
+	});
+	afterAll(() => Promise.all([...plays.values()].map(({ close }) => close())));
+
+	describe.each(Object.entries(settings))('the trigger, with %s', (setting, { scenarios }) => {
+		test.each(Object.keys(scenarios))('%s', (scenario) => plays.get(setting)!.outcomes.get(scenario)!);
+	});
 }

@@ -1,7 +1,7 @@
 import { DURABLE_CURSORS } from '../../../dev/n8n';
 import { isN8n1 } from '../support/version';
 import { ALWAYS, IN_CURSOR_TABLE, IN_STATIC_DATA, WITH_OVERLAPPING_POLLS } from './scenarios';
-import { playTogether, type Setting } from './stage';
+import { testAll, type Setting } from './stage';
 
 const SETTINGS: Record<string, Setting> = {
 	'default settings': {
@@ -14,13 +14,4 @@ const SETTINGS: Record<string, Setting> = {
 	}),
 };
 
-const plays = new Map<string, ReturnType<typeof playTogether>>();
-
-beforeAll(() => {
-	for (const [name, setting] of Object.entries(SETTINGS)) plays.set(name, playTogether(setting));
-});
-afterAll(() => Promise.all([...plays.values()].map(({ close }) => close())));
-
-describe.each(Object.entries(SETTINGS))('the trigger, with %s', (setting, { scenarios }) => {
-	test.each(Object.keys(scenarios))('%s', (scenario) => plays.get(setting)!.outcomes.get(scenario)!);
-});
+testAll(SETTINGS);

@@ -2,16 +2,17 @@ import type { Page } from '../../api/envelope';
 import { textOf, type JsonRecord } from '../../core/json';
 import { isLeak } from '../../core/kinds';
 import { LIMITS } from '../../core/limits';
+import type { Steps } from '../../core/steps';
 import { DAY_MS } from '../../core/time';
 import type { ParsedRecord } from '../../findings/record';
 import { rankOf } from '../../findings/severity';
 import type { Status } from '../../findings/status';
 import { entryOf, hasEntry } from '../state/entries';
-import type { Progress, State } from '../state/schema';
+import { isInBaseline, type Progress, type State } from '../state/schema';
 import type { Member } from './enrol';
 import { TargetMemory, type Layer, type Recollection } from './memory';
 import type { Outbox } from './outbox';
-import type { Carried, Census, Plan } from './types';
+import type { Carried, Census, Plan, Policy } from './types';
 
 /** From "unknown" to "info" is no rise worth a ticket. */
 const LOWEST_RANK = rankOf('info');
@@ -52,6 +53,11 @@ function predates({ time }: ParsedRecord, { mode, since }: Progress, now: number
 	return time + (isWholeDay ? DAY_MS : 0) < since;
 }
 
+export const takesStock = ({ target }: Member, { hasStatuses }: Policy): boolean =>
+	hasStatuses && !isLeak(target.kind);
+
+export const isTooLongForStock = (records = 0): boolean => records > LIMITS.inventory;
+
 /** Says what each record of one target is, and collects what the poll would learn. It changes no state. */
 export class Classifier {
 	readonly memory: TargetMemory;
@@ -59,7 +65,7 @@ export class Classifier {
 	readonly listed = new Map<string, JsonRecord | undefined>();
 	/** Entries of resolved findings that are back, where nobody is to hear of it. */
 	readonly returned: string[] = [];
-	readonly hasInventory: boolean;
+	hasInventory: boolean;
 	census?: Census;
 	filtered = 0;
 
@@ -69,7 +75,7 @@ export class Classifier {
 	) {
 		const { state, plan, shared, carried } = around;
 		this.memory = new TargetMemory(member, shared, state, plan);
-		this.hasInventory = plan.policy.hasStatuses && !isLeak(member.target.kind);
+		this.hasInventory = takesStock(member, plan.policy) && !isTooLongForStock(member.stored.progress.total);
 		this.census = carried.censuses.get(member.target.key);
 	}
 
@@ -77,9 +83,17 @@ export class Classifier {
 		this.census = this.hasInventory ? new Map() : undefined;
 	}
 
+	async classify(page: Page, progress: Progress, isScan: boolean): Promise<Verdict> {
+		if (this.hasInventory && isTooLongForStock(page.total ?? page.number * page.records.length)) {
+			[this.hasInventory, this.census] = [false, undefined];
+			this.listed.clear();
+		}
+		return await this.around.plan.inTurns(this.steps(page, progress, isScan));
+	}
+
 	/** Only a baseline's own scan silences: what turns up behind it has arrived since, and waits for its end. */
-	classify({ records, number }: Page, progress: Progress, isScan: boolean): Verdict {
-		const isBaseline = progress.mode === 'skipExisting' || progress.mode === 'emitSince';
+	private *steps({ records, number }: Page, progress: Progress, isScan: boolean): Steps<Verdict> {
+		const isBaseline = isInBaseline(progress);
 		const isInGap = progress.gaps?.some(
 			([from, to]) => number >= Math.floor(from) && number <= Math.ceil(to),
 		);
@@ -94,6 +108,7 @@ export class Classifier {
 		};
 
 		for (const raw of records) {
+			yield;
 			const record = this.member.target.parse(raw);
 			if (!record.isFinding) continue;
 			const entry = this.hasInventory ? this.list(record) : undefined;

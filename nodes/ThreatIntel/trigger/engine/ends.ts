@@ -2,8 +2,12 @@ import type { Page } from '../../api/envelope';
 import { isRound, type TargetReader } from './reader';
 
 /** Classifies a page, and counts its new records in. Those at the front push all others further back. */
-function take({ classifier, progress }: TargetReader, page: Page, end: 'front' | 'tail'): number {
-	const { fresh, deferred } = classifier.classify(page, progress, false);
+async function take(
+	{ classifier, progress }: TargetReader,
+	page: Page,
+	end: 'front' | 'tail',
+): Promise<number> {
+	const { fresh, deferred } = await classifier.classify(page, progress, false);
 	if (progress.total !== undefined) progress.total += fresh;
 	if (end === 'tail' || fresh + deferred === 0) return fresh;
 	const drift = fresh / page.records.length;
@@ -27,9 +31,9 @@ async function readFront(reader: TargetReader, from: Page | number, tailPage: nu
 	progress.frontPage = reached + 1;
 	if (reader.mustPause) return reached;
 	let isPaused = false;
-	await reader.walk({ from, ahead: growing(reader) }, (page) => {
+	await reader.walk({ from, ahead: growing(reader) }, async (page) => {
 		[reached, progress.frontPage] = [page.number, page.number + 1];
-		if (take(reader, page, 'front') === 0 || reached + 1 >= tailPage) return 'stop';
+		if ((await take(reader, page, 'front')) === 0 || reached + 1 >= tailPage) return 'stop';
 		isPaused = reader.mustPause;
 		return isPaused ? 'stop' : 'on';
 	});
@@ -53,10 +57,10 @@ async function readTail(
 		([progress.lastPage, progress.lastDigest] = [page.number, reader.digestOf(page)]);
 	if (last) markEnd(last);
 
-	await reader.walk({ from: last ?? tailPage, ahead: growing(reader) }, (page) => {
+	await reader.walk({ from: last ?? tailPage, ahead: growing(reader) }, async (page) => {
 		// Some services answer every page past the end with the last one.
 		if (isBeyondLast && reader.digestOf(page) === progress.lastDigest) return 'stop';
-		const fresh = take(reader, page, 'tail');
+		const fresh = await take(reader, page, 'tail');
 		beginsFresh ||= page.number === tailPage && fresh > 0;
 		markEnd((last = page));
 		isPaused = reader.mustPause;
@@ -75,7 +79,7 @@ async function readTail(
 		beginsFresh && !progress.scan && number > frontEnd && !reader.mustPause;
 		number--
 	)
-		beginsFresh = take(reader, await reader.read(number), 'tail') > 0;
+		beginsFresh = (await take(reader, await reader.read(number), 'tail')) > 0;
 	return (last.number - 1) * pageSize + last.records.length;
 }
 
@@ -114,7 +118,7 @@ export async function checkEnds(reader: TargetReader): Promise<void> {
 	const unfinishedAt = progress.frontPage;
 	delete progress.frontPage;
 
-	const fresh = take(reader, first, 'front');
+	const fresh = await take(reader, first, 'front');
 	if (total !== undefined && total !== progress.clampedAt) delete progress.clampedAt;
 	// Some new records, and yet the same round total. If all are new, the list was rather renumbered.
 	if (hasSameTotal && isRound(total) && fresh > 0 && fresh < first.records.length) progress.clampedAt = total;

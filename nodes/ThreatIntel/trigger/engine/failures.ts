@@ -3,6 +3,7 @@ import { formatCount, LIMITS } from '../../core/limits';
 import { DAY_MS } from '../../core/time';
 import { countEntries } from '../state/entries';
 import type { TargetState } from '../state/schema';
+import { takesStock } from './classify';
 import { hasCollapsed, outlineRoomOf } from './inventory';
 import type { TargetReader } from './reader';
 import type { Failure, Policy, Snapshot, Target } from './types';
@@ -26,6 +27,7 @@ const notReached = () =>
 interface Situation extends TargetState {
 	policy: Policy;
 	held: number;
+	isTooLong: boolean;
 	isOutOfOutlines: boolean;
 	now: number;
 }
@@ -68,6 +70,14 @@ const STANDING_FAULTS: Array<(situation: Situation) => Fault | false | undefined
 			`${formatCount(Object.keys(inventory.absent).length)} of its ${formatCount(countEntries(inventory.open))} findings have vanished at once`,
 			"That looks more like a fault of the service than a fix, so they stay open three times as long as 'Resolve After' says. Check the domain with the provider.",
 		),
+	({ policy, isTooLong }) =>
+		isTooLong &&
+		policy.statuses.includes('resolved') &&
+		new Fault(
+			'limit',
+			`It has more than ${formatCount(LIMITS.inventory)} findings, so none of them is resolved or reopened`,
+			"New ones still come. Narrow the list under 'query' in the credential's Field Overrides, or take 'Resolved' out of 'Statuses'.",
+		),
 	({ inventory, isOutOfOutlines }) =>
 		isOutOfOutlines &&
 		(inventory?.outlineCount ?? 0) < countEntries(inventory?.open ?? '') &&
@@ -95,7 +105,8 @@ export function failuresOf(
 	return readers.flatMap((reader) => {
 		const { target, name, stored } = reader.member;
 		const held = carried.held.get(target.key)?.size ?? 0;
-		const situation = { ...(state.targets[name] ?? stored), policy, held, isOutOfOutlines, now };
+		const isTooLong = takesStock(reader.member, policy) && !reader.classifier.hasInventory;
+		const situation = { ...(state.targets[name] ?? stored), policy, held, isTooLong, isOutOfOutlines, now };
 		const standing = STANDING_FAULTS.flatMap((faultOf) => faultOf(situation) || []).map((fault) => ({
 			key: `${target.key}: ${fault.code}`,
 			fault: fault.about(`Watching ${target.kind} records for ${target.name}`),

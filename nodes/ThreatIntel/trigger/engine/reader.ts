@@ -1,7 +1,7 @@
 import type { Page } from '../../api/envelope';
 import { walkPages, type Ending, type Walk } from '../../api/paging';
 import { attempt, Fault } from '../../core/fault';
-import type { Progress } from '../state/schema';
+import { isInBaseline, type Progress } from '../state/schema';
 import { tagOf } from '../state/seenSet';
 import { Classifier, type Surroundings } from './classify';
 import type { Member } from './enrol';
@@ -40,7 +40,7 @@ export class TargetReader {
 	}
 
 	get isInBaseline(): boolean {
-		return this.progress.mode === 'skipExisting' || this.progress.mode === 'emitSince';
+		return isInBaseline(this.progress);
 	}
 
 	/** Its bookmarks stay where they are until the outbox has room. */
@@ -74,12 +74,12 @@ export class TargetReader {
 	};
 
 	/** Hands pages over until `onPage` says to stop, and tells how the walk ended. */
-	async walk(walk: Walk, onPage: (page: Page) => 'stop' | 'on'): Promise<Ending | 'stopped'> {
+	async walk(walk: Walk, onPage: (page: Page) => Promise<'stop' | 'on'>): Promise<Ending | 'stopped'> {
 		const pages = walkPages({ read: this.read, keyOf: this.member.target.list.keyOf }, walk);
 		for (;;) {
 			const next = await pages.next();
 			if (next.done) return next.value;
-			if (onPage(next.value) === 'stop') break;
+			if ((await onPage(next.value)) === 'stop') break;
 		}
 		await pages.return('ended');
 		return 'stopped';

@@ -1,5 +1,6 @@
 import type { JsonRecord } from '../../core/json';
 import { countGroupOf } from '../state/entries';
+import { isInBaseline } from '../state/schema';
 import type { Report } from './alarm';
 import { brake, roomOf } from './brake';
 import type { Surroundings } from './classify';
@@ -119,10 +120,10 @@ export async function playRound(
 		requests === 0 || (ranOutOfTime && !hasAdvancedScan);
 	const untried = new Set(readers.filter(isUntried).map(({ member }) => member.target.key));
 	const movesBaseline = ({ member, hasAdvancedScan }: TargetReader) =>
-		hasAdvancedScan && ['skipExisting', 'emitSince'].includes(member.stored.progress.mode);
+		hasAdvancedScan && isInBaseline(member.stored.progress);
 	return {
 		snapshot: { ...committed, state: { ...committed.state, tally } },
-		items: plan.present(toFinds(changes, members, committed)),
+		items: await plan.present(toFinds(changes, members, committed)),
 		statusItem: item,
 		warnings: readers.flatMap(warningsOf),
 		mustSave:

@@ -1,15 +1,24 @@
 import type { Page } from '../../api/envelope';
 import { attempt, Fault } from '../../core/fault';
 import { LIMITS } from '../../core/limits';
-import type { Progress, Scan } from '../state/schema';
+import { isInBaseline, type Progress, type Scan } from '../state/schema';
 import { tagOf } from '../state/seenSet';
 import type { TargetReader } from './reader';
-import { endScan } from './scanEnd';
+import { endScan, type WalkEnding } from './scanEnd';
 import type { Policy } from './types';
 
 /** A page is stepped over once it has failed in so many polls, and the rest of a list after so many such pages. */
 const POLLS_BEFORE_SKIPPING = 3;
 const SKIPS_THAT_END_A_LIST = 3;
+
+/** A scan waits for the next poll, goes on from another page, or is at its end. */
+type Next = 'wait' | 'on' | 'end';
+
+/** How many pages a scan may still read in this poll, and how many at once. */
+interface Pace {
+	pagesLeft: number;
+	ahead(): number;
+}
 
 /** What a target's scan needs in this poll. A routine one is paid for from the allowance. */
 export function scanNeeded(
@@ -17,9 +26,9 @@ export function scanNeeded(
 	{ fullScanMs }: Policy,
 	now: number,
 ): 'exempt' | 'routine' | undefined {
-	const { scan, scannedAt, owesScan, mode } = progress;
+	const { scan, scannedAt, owesScan } = progress;
 	if (scan) return scan.isExempt || owesScan ? 'exempt' : 'routine';
-	if (owesScan || scannedAt === undefined || mode === 'skipExisting' || mode === 'emitSince') return 'exempt';
+	if (owesScan || scannedAt === undefined || isInBaseline(progress)) return 'exempt';
 	// The distance, since a clock that was set back must not put the next scan off.
 	return Math.abs(now - scannedAt) >= fullScanMs ? 'routine' : undefined;
 }
@@ -39,10 +48,14 @@ function begin(reader: TargetReader, isExempt: boolean): Scan {
 }
 
 /** Classifies a page and moves the scan on, or back: deletions pull unread records onto pages that it has passed. */
-function take(reader: TargetReader, scan: Scan, page: Page): { fresh: number; isSetBack: boolean } {
-	const { progress, classifier, isInBaseline } = reader;
+async function take(
+	reader: TargetReader,
+	scan: Scan,
+	page: Page,
+): Promise<{ fresh: number; isSetBack: boolean }> {
+	const { progress, classifier } = reader;
 	const { number, records, hasMore, total, lastPage } = page;
-	const verdict = classifier.classify(page, progress, true);
+	const verdict = await classifier.classify(page, progress, true);
 	const growth = total === undefined ? undefined : total - (scan.last?.total ?? total);
 	const size = page.pageSize ?? records.length;
 	const hasHole = number > scan.nextPage || size > (scan.pageSize ?? size);
@@ -54,7 +67,7 @@ function take(reader: TargetReader, scan: Scan, page: Page): { fresh: number; is
 	// Growth alone hides nothing. But it may cover a deletion, and that must not resolve a finding.
 	if (hasHole || isResized || verdict.hasMovedRow || (growth && (growth < 0 || classifier.hasInventory)))
 		scan.isDisturbed = true;
-	if (isInBaseline) {
+	if (reader.isInBaseline) {
 		const isReshuffled = verdict.isScattered || (verdict.repeated > 0 && !scan.hasShifted);
 		if (hasHole || (scan.passes ? verdict.silenced > 0 : isReshuffled)) scan.isUnsure = true;
 		scan.trail = tagOf(scan.trail ?? '', digest);
@@ -73,7 +86,7 @@ function take(reader: TargetReader, scan: Scan, page: Page): { fresh: number; is
 }
 
 /** Gives up on a page that keeps failing while the list's first does not, so that it cannot hide the others. */
-async function stepOver(reader: TargetReader, scan: Scan, fault: Fault): Promise<'wait' | 'on' | 'end'> {
+async function stepOver(reader: TargetReader, scan: Scan, fault: Fault): Promise<Next> {
 	const page = scan.nextPage;
 	const isOfPage = !fault.isAccountWide && !['stopped', 'rateLimited'].includes(fault.code);
 	if (!isOfPage || page === 1) return 'wait';
@@ -92,63 +105,71 @@ async function stepOver(reader: TargetReader, scan: Scan, fault: Fault): Promise
 	return isEnd ? 'end' : 'on';
 }
 
+/** Reads on for as long as the pages follow one another. */
+async function walkOn(
+	reader: TargetReader,
+	scan: Scan,
+	pace: Pace,
+): Promise<{ ending: WalkEnding; next: Next }> {
+	const { nextPage: from, last } = scan;
+	let next: Next = 'end';
+	const onPage = async (page: Page) => {
+		// Some services answer every page past the end with the last one.
+		if (!page.hasMore && last?.number === page.number - 1 && last.digest === reader.digestOf(page))
+			return 'stop';
+		const { fresh, isSetBack } = await take(reader, scan, page);
+		if (scan.missing !== undefined && scan.missing <= 0 && fresh === 0) return 'stop';
+		const mustWait = --pace.pagesLeft < 1 || reader.mustPause;
+		if (isSetBack) next = mustWait ? 'wait' : 'on';
+		else if (mustWait && page.hasMore !== false) next = 'wait';
+		return next === 'end' ? 'on' : 'stop';
+	};
+	const ahead = () => Math.min(pace.ahead(), pace.pagesLeft);
+	const hints = {
+		knownPages: reader.firstPage?.lastPage || undefined,
+		expectedPages: reader.progress.lastPage,
+	};
+	const ending = await attempt(
+		async () => await reader.walk({ from, ahead, distrustsTotal: true, ...hints }, onPage),
+	);
+
+	if (ending instanceof Fault) {
+		reader.note(ending);
+		// A list that ignores `page` counts as ended, or its baseline would never be.
+		return { ending, next: ending.code === 'pagingIgnored' ? 'end' : await stepOver(reader, scan, ending) };
+	}
+	const wasPromised = scan.last === last && last?.hasMore && from > 1 && from <= last.number + 1;
+	if (ending !== 'refused' || !wasPromised) return { ending, next };
+	// The page before tells whether the list has shrunk or refuses pages this deep.
+	[scan.nextPage, scan.hasShifted] = [from - 1, true];
+	return { ending, next: 'on' };
+}
+
+function scanToAdvance(reader: TargetReader, isExempt: boolean, routinePages: number): Scan {
+	const { progress, around } = reader;
+	const { scan } = progress;
+	if (!scan) return begin(reader, isExempt);
+	const isSearch = scan.missing !== undefined;
+	// A full scan takes the place of a search, so that searches cannot put it off for ever.
+	const isDue =
+		routinePages > 0 && scanNeeded({ ...progress, scan: undefined }, around.plan.policy, around.now);
+	return (isSearch ? isDue : !scan.last && !scan.passes && scan.nextPage === 1)
+		? begin(reader, isExempt)
+		: scan;
+}
+
 /** Reads on from where the target's scan stands, or starts the one that is due. A routine one gets `routinePages`. */
 export async function advanceScan(
 	reader: TargetReader,
 	routinePages: number,
-	pagesAhead: () => number,
+	ahead: () => number,
 ): Promise<void> {
-	const { progress, around } = reader;
-	const need = scanNeeded(progress, around.plan.policy, around.now);
+	const need = scanNeeded(reader.progress, reader.around.plan.policy, reader.around.now);
 	if (!need || (need === 'routine' && routinePages < 1) || reader.mustPause) return;
-	// A full scan takes the place of a search, so that searches cannot put it off for ever.
-	const isDue =
-		scanNeeded({ ...progress, scan: undefined }, around.plan.policy, around.now) && routinePages > 0;
-	const goesOn = progress.scan && (progress.scan.missing === undefined || !isDue);
-	const scan = goesOn ? (progress.scan as Scan) : begin(reader, need === 'exempt');
-	let pagesLeft = need === 'exempt' ? Infinity : routinePages;
-
+	const scan = scanToAdvance(reader, need === 'exempt', routinePages);
+	const pace = { ahead, pagesLeft: need === 'exempt' ? Infinity : routinePages };
 	for (;;) {
-		let next: 'wait' | 'on' | 'end' = 'end';
-		const { nextPage: from, last } = scan;
-		const ahead = () => Math.min(pagesAhead(), pagesLeft);
-		const walk = {
-			from,
-			ahead,
-			distrustsTotal: true,
-			knownPages: reader.firstPage?.lastPage || undefined,
-			expectedPages: progress.lastPage,
-		};
-		const ending = await attempt(
-			async () =>
-				await reader.walk(walk, (page) => {
-					// Some services answer every page past the end with the last one.
-					if (!page.hasMore && last?.number === page.number - 1 && last.digest === reader.digestOf(page))
-						return 'stop';
-					const { fresh, isSetBack } = take(reader, scan, page);
-					if (scan.missing !== undefined && scan.missing <= 0 && fresh === 0) return 'stop';
-					const mustWait = --pagesLeft < 1 || reader.mustPause;
-					if (isSetBack) next = mustWait ? 'wait' : 'on';
-					else if (mustWait && page.hasMore !== false) next = 'wait';
-					return next === 'end' ? 'on' : 'stop';
-				}),
-		);
-
-		if (ending instanceof Fault) {
-			reader.note(ending);
-			// A list that ignores `page` counts as ended, or its baseline would never be.
-			if (ending.code !== 'pagingIgnored') next = await stepOver(reader, scan, ending);
-		} else if (
-			ending === 'refused' &&
-			scan.last === last &&
-			last?.hasMore &&
-			from > 1 &&
-			from <= last.number + 1
-		) {
-			// The page before tells whether the list has shrunk or refuses pages this deep.
-			[scan.nextPage, scan.hasShifted, next] = [from - 1, true, 'on'];
-		}
-		if (next === 'end') next = endScan(reader, scan, ending) === 'again' ? 'on' : 'wait';
-		if (next === 'wait') return;
+		const { ending, next } = await walkOn(reader, scan, pace);
+		if (next === 'wait' || (next === 'end' && endScan(reader, scan, ending) === 'done')) return;
 	}
 }

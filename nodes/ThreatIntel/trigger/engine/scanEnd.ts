@@ -8,7 +8,7 @@ import { isRound, type TargetReader } from './reader';
 const CALM_PASSES = 6;
 const MAX_PASSES = 40;
 
-type WalkEnding = Ending | 'stopped' | Fault;
+export type WalkEnding = Ending | 'stopped' | Fault;
 
 /** The pages that a scan has not read: those it stepped over, and those that the list claims and does not send. */
 function unreadPages({ skipped = [], last, pageSize, nextPage }: Scan, ending: WalkEnding): PageRange[] {
@@ -51,6 +51,9 @@ export function endScan(reader: TargetReader, scan: Scan, ending: WalkEnding): '
 	const endsEarly =
 		ending === 'ended' && last?.hasMore && last.size === pageSize && last.number !== progress.lastPage;
 	if (endsEarly && !scan.skipped) [scan.isDisturbed, scan.isUnsure] = [true, scan.isUnsure || !scan.passes];
+	// Pages that have grown since the last poll can put the scan's next page past the end.
+	if (last && (reader.firstPage?.records.length ?? 0) > pageSize)
+		[scan.isDisturbed, scan.isUnsure] = [true, true];
 	if (beginsAnotherPass(reader, scan)) return 'again';
 
 	const size = last ? (last.number - 1) * pageSize + last.size : 0;

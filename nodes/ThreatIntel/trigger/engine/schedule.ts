@@ -93,7 +93,9 @@ export class Scheduler {
 		for (const member of queue) {
 			if (left <= 0) break;
 			checked.add(member);
-			left -= standingOf(member).checkCost;
+			// A list that was never read gets its baseline in place of a check.
+			if (member.stored.progress.lastPage || member.stored.progress.scan?.last)
+				left -= standingOf(member).checkCost;
 		}
 
 		left = Math.floor(Math.max(left, 0) + funds.forScans);

@@ -3,6 +3,7 @@ import type { PagedList } from '../../api/paging';
 import type { Fault } from '../../core/fault';
 import type { JsonRecord } from '../../core/json';
 import type { KindName } from '../../core/kinds';
+import type { Steps } from '../../core/steps';
 import type { Assessment, Priority } from '../../findings/priority';
 import type { ParsedRecord } from '../../findings/record';
 import type { FindingRules } from '../../findings/rules';
@@ -82,7 +83,9 @@ export interface Plan {
 	isWanted(record: ParsedRecord, assessment: Assessment): boolean;
 	/** Asks the service, since the targets may come from a cache. */
 	isStillWatched(target: Target): Promise<boolean>;
-	present(finds: Find[]): JsonRecord[];
+	present(finds: Find[]): Promise<JsonRecord[]>;
+	/** Runs long work without holding up the process. */
+	inTurns<Result>(steps: Steps<Result>): Promise<Result>;
 }
 
 /** A record that waits to be emitted, with all that is to be remembered once it is. */

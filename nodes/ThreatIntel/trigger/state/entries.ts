@@ -36,12 +36,18 @@ export function countGroupOf(list: string, entry: string): number {
 	return positionOf(list, `${group}~`) - positionOf(list, group);
 }
 
+/** It splices, since splitting a long list for the sake of a few entries would stall. */
 export function changeEntries(list: string, added: Iterable<string>, removed: Iterable<string> = []): string {
-	const additions = [...new Set(added)].filter((entry) => !hasEntry(list, entry));
 	const removals = new Set(removed);
-	if (additions.length + removals.size === 0) return list;
-	return [...entriesIn(list), ...additions]
-		.filter((entry) => !removals.has(entry))
-		.sort()
-		.join('');
+	const changes = [...new Set([...added, ...removals])].filter(
+		(entry) => hasEntry(list, entry) === removals.has(entry),
+	);
+	if (changes.length === 0) return list;
+	let read = 0;
+	const parts = changes.sort().map((entry) => {
+		const [from, to] = [read, positionOf(list, entry) * WIDTH];
+		read = removals.has(entry) ? to + WIDTH : to;
+		return list.slice(from, to) + (removals.has(entry) ? '' : entry);
+	});
+	return parts.join('') + list.slice(read);
 }

@@ -77,6 +77,8 @@ export type Progress = {
 	gaps?: PageRange[];
 };
 
+export const isInBaseline = ({ mode }: Progress): boolean => mode === 'skipExisting' || mode === 'emitSince';
+
 /** The exposure findings that a target lists. */
 export type Inventory = {
 	/** A digest of the query, since findings that a new one leaves out are not fixed. */
