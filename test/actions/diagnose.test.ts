@@ -1,3 +1,4 @@
+import { CREDENTIAL_SHAPES } from '../../dev/sandbox/shapes';
 import { inVirtualTime } from '../../dev/virtual';
 import { useSandbox } from '../support/service';
 
@@ -244,7 +245,25 @@ test('a silent service is judged within minutes', async () => {
 		world.sandbox.faults.inject({ type: 'hang' });
 		const start = Date.now();
 		const [{ verdict, problems }] = await world.run({ resource: 'service', operation: 'diagnose' });
-		expect([verdict, JSON.stringify(problems)]).toEqual(['broken', expect.stringContaining('no answer in 60 s')]);
+		expect([verdict, JSON.stringify(problems)]).toEqual([
+			'broken',
+			expect.stringContaining('no answer in 60 s'),
+		]);
 		expect(Date.now() - start).toBeLessThan(180_000);
 	});
 });
+
+test.each(CREDENTIAL_SHAPES)(
+	'credentials in the %s shape are read unaided, and reported by name alone',
+	async (shape) => {
+		await inVirtualTime({ credentialShape: shape }, async (world) => {
+			const [report] = await world.run({ resource: 'service', operation: 'diagnose' });
+			expect([report.verdict, report.problems]).toEqual(['ready', []]);
+			expect(routeOf(report, '/credentials').facts).toMatchObject({
+				account: expect.any(String),
+				site: expect.any(String),
+			});
+			expect(JSON.stringify(report)).not.toMatch(/example|@/);
+		});
+	},
+);
