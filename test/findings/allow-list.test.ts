@@ -75,7 +75,7 @@ test.each([
 });
 
 test.each([
-	[{ cookies: { id: 'Marked', source: 'Marked', user_id: 'Marked', auth_status: 'Marked' } }],
+	[{ cookies: { id: 'Marked', source: 'Marked', user_id: 'Marked', user: 'Marked', auth_status: 'Marked' } }],
 	[{ secrets: { service_account: 'Marked' }, password: { name: 'Marked2', email: 'Marked3' } }],
 	[{ paste_content: 'Marked', leak: { data: 'Marked' }, raw_base64: 'Marked' }],
 	[{ passwords: { Marked99: 2 }, seen: { 'Marked!x': 1 } }],
@@ -91,6 +91,16 @@ test.each([
 test('a short cookie does not blank out the record’s own words', () => {
 	const record = { url: 'https://mail.example.com/', cookies: [{ name: 'app', value: 'mail' }] };
 	expect(mask(record)).toEqual({ ...record, cookies: [{ name: 'app', value: HIDDEN }] });
+});
+
+test('an account that a cookie or an unknown field repeats is still named', () => {
+	const record = {
+		login: 'AnnBerg85',
+		password: 'Marked-1',
+		alias: 'AnnBerg85',
+		cookies: [{ name: 'who', value: 'AnnBerg85' }],
+	};
+	expect(outputOf('credential', record, { version: 2 }).details.account).toBe('AnnBerg85');
 });
 
 test('`shown` takes a name at any depth, or a path with all under it, and still hides repeats', () => {

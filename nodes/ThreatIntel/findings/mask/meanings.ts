@@ -45,10 +45,10 @@ const isMarkedShown = ({ place }: Leaf, shownFields: string[]): boolean =>
 		);
 
 /** Stricter than `mayBePassword`, since whatever repeats such a value is masked too. */
-const looksLikePassword = (text: string) =>
-	text.length >= MIN_REPEATED_LENGTH &&
-	/[!#$%&*?^~]|^(?=.*[a-z])(?=.*[A-Z])[a-zA-Z\d]+$/.test(text) &&
-	mayBePassword(text);
+function looksLikePassword(text: string, hasKnownPassword: boolean): boolean {
+	const isMixed = !hasKnownPassword && /^(?=.*[a-z])(?=.*[A-Z])[a-zA-Z\d]+$/.test(text);
+	return text.length >= MIN_REPEATED_LENGTH && (isMixed || /[!#$%&*?^~]/.test(text)) && mayBePassword(text);
+}
 
 /** Secrets that are only a part of their field, or that a card's other fields give away. */
 function hiddenParts(contents: Contents, isCard: boolean): Verdicts['parts'] {
@@ -77,17 +77,23 @@ export function unknownLeaves(
 export function allowList(contents: Contents, rules: LeakRules): Verdicts {
 	const { leaves, facts } = contents.reading;
 	const { secretFields, shownFields, isCard = false } = rules;
+	const parts = hiddenParts(contents, isCard);
+	let accounts: Set<string> | undefined;
 	const meanings = leaves.map((leaf, index): Meaning => {
 		const fact = facts[index];
 		if (secretFields && isMarkedSecret(leaf, secretFields)) return 'secret';
 		if (fact && fact !== 'withinSecret' && !isNamedSecret(fact)) return MEANINGS[fact] ?? 'other';
 		if (!isNamedSecret(fact) && shownFields && isMarkedShown(leaf, shownFields)) return 'other';
 		const text = String(leaf.value);
-		if (!fact) return looksLikePassword(text) ? 'secret' : 'unknown';
-		const isVague = fact === 'session' || fact === 'withinSecret';
-		return (isVague ? text.length < MIN_REPEATED_LENGTH : isPlaceholder(text)) ? 'unknown' : 'secret';
+		if (!fact) return looksLikePassword(text, !!parts?.passwords?.length) ? 'secret' : 'unknown';
+		if (fact !== 'session' && fact !== 'withinSecret') return isPlaceholder(text) ? 'unknown' : 'secret';
+		// A cookie may hold the account, which the ticket must still name.
+		accounts ??= new Set(contents.reading.all('account').map((account) => account.text));
+		return text.length < MIN_REPEATED_LENGTH || (fact === 'session' && accounts.has(text))
+			? 'unknown'
+			: 'secret';
 	});
-	return { meanings, isLeak: true, isWary: true, parts: hiddenParts(contents, isCard) };
+	return { meanings, isLeak: true, isWary: true, parts };
 }
 
 const isWithinCookie = ({ steps }: Place) => steps.slice(0, -1).some((name) => /cookie/i.test(name));
