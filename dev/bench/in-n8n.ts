@@ -76,8 +76,10 @@ export class Bench {
 		return await this.timePolls({}, 5, quietPolls);
 	}
 
-	async timeFullScan(): Promise<number> {
-		return await this.timePolls({ fullScanMinutes: 0 }, 3, (log) => fullScans(log, this.size / PAGE_SIZE));
+	async timeFullScan(scans: number): Promise<number> {
+		return await this.timePolls({ fullScanMinutes: 0 }, scans, (log) =>
+			fullScans(log, this.size / PAGE_SIZE),
+		);
 	}
 
 	private async timePolls(

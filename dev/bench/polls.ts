@@ -5,18 +5,18 @@ import { stockWatchWorkflow } from './workflows';
 
 const FLOOR_MS = ((LARGE / PAGE_SIZE) * LATENCY_MS) / CONCURRENCY;
 
-const timePolls = async (bench: Bench) => ({
+const timePolls = async (bench: Bench, scans: number) => ({
 	quietMs: await bench.timeQuietPoll(),
-	scanMs: await bench.timeFullScan(),
+	scanMs: await bench.timeFullScan(scans),
 });
 
 export async function measurePolls(): Promise<Row[]> {
 	const small = await Bench.with(CREDENTIALS, SMALL, async (bench) => ({
 		// Its first run fills the history, and the others find nothing new.
 		stockMs: median((await bench.timeRuns(stockWatchWorkflow(bench.source, SMALL), 2)).slice(1)),
-		...(await timePolls(bench)),
+		...(await timePolls(bench, 3)),
 	}));
-	const large = await Bench.with(CREDENTIALS, LARGE, timePolls);
+	const large = await Bench.with(CREDENTIALS, LARGE, async (bench) => await timePolls(bench, 1));
 	return [
 		{
 			measure: `A poll with nothing new among ${count(SMALL)} credentials, against the stock workflow`,

@@ -9,7 +9,7 @@ async function againstStock(list: List): Promise<Row> {
 	return await Bench.with(list, SMALL, async (bench) => {
 		const ms = median(await bench.timeRuns(readWorkflow(bench.source), 5));
 		const requests = bench.sandbox.requests.length;
-		const stockMs = median(await bench.timeRuns(stockReadWorkflow(bench.source), 3));
+		const stockMs = Math.min(...(await bench.timeRuns(stockReadWorkflow(bench.source), 2)));
 		const stockRequests = bench.sandbox.requests.length;
 		return {
 			measure: `Reading ${count(SMALL)} ${list.plural}, masked, against the stock read`,
