@@ -61,8 +61,12 @@ export class Ledger {
 		});
 	}
 
+	/** `metAt` lies in the past for a target whose look-up has been failing. */
 	noteMet(target, metAt) {
-		Object.assign(this.books[target], { isBegun: true, metAt: this.books[target].metAt ?? metAt });
+		const book = this.books[target];
+		if (book.isBegun) return;
+		Object.assign(book, { isBegun: true, metAt });
+		for (const record of book.listed) if (Date.parse(record.created_at) > metAt) book.owed.add(record);
 	}
 
 	/** Version 1 takes a domain with a new ID for a new target. */
@@ -79,7 +83,9 @@ export class Ledger {
 		const heldStill = book.changesAtStart === this.service.lists[target].changes;
 		if (heldStill)
 			book.older = new Set(
-				book.present.filter((record) => !this.isAskedFor(record)).map(({ serial }) => serial),
+				book.present
+					.filter((record) => !this.isAskedFor(record) && !book.owed.has(record))
+					.map(({ serial }) => serial),
 			);
 		if (hasGaps) book.changesWithGaps = this.service.lists[target].changes;
 		if (book.wasUnstable) this.unstable.records += book.older.size;

@@ -63,7 +63,8 @@ export class N8n {
 
 	/** The other trigger emits, and n8n saves the whole of its copy. */
 	saveSibling() {
-		if (this.storage.hasCursor) return;
+		// n8n runs a trigger's first poll as it registers it, so nothing comes between the two.
+		if (this.storage.hasCursor || this.isActivationDue) return;
 		const isFresh = this.storage.delivery === 'loadsAhead';
 		const data = isFresh ? this.load(this.databaseBefore, this.clock() - COMMIT_WINDOW_MS) : this.siblingData;
 		this.shelf(data, { id: 'sibling', name: 'Other' }).save({ revision: ++this.siblingSaves });
