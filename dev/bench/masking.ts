@@ -7,7 +7,6 @@ import { VERSIONS } from '../../nodes/ThreatIntel/versions';
 import { generators } from '../sandbox/generators';
 import { Random } from '../sandbox/random';
 import { count, duration, expectCount, median, repeat, times, type Row } from './report';
-import { strainOf } from './strain';
 
 type VersionNumber = keyof typeof VERSIONS;
 
@@ -104,12 +103,12 @@ function presentAll(records: JsonRecord[], version: VersionNumber): void {
 async function measureLogs(version: VersionNumber): Promise<Row> {
 	const logs = stealerLogs(LOGS, COOKIES);
 	const [ms, roundTripMs] = [await cpuMsOf(() => presentAll(logs, version), 3), await roundTripMsOf(logs)];
-	const { stallMs } = await strainOf(async () => {
-		for (const log of logs) await nextTurn(toFindings([log], version));
-	});
+	// The nodes let the event loop run between records, so the slowest log is the longest stall.
+	let stallMs = 0;
+	for (const log of logs) stallMs = Math.max(stallMs, await cpuMsOf(() => toFindings([log], version), 1));
 	return {
 		measure: `Version ${version}: ${LOGS} stealer logs of ${count(COOKIES)} cookies each, as findings`,
-		measured: `${duration(ms)}, ${times(ms / roundTripMs)} a JSON round trip; longest stall ${duration(stallMs)}`,
+		measured: `${duration(ms)}, ${times(ms / roundTripMs)} a JSON round trip; ${duration(stallMs)} for the slowest log`,
 		goal: { text: '15× and 100 ms at most', isMet: ms <= 15 * roundTripMs && stallMs <= 100 },
 	};
 }
@@ -117,24 +116,25 @@ async function measureLogs(version: VersionNumber): Promise<Row> {
 interface Growth {
 	what: string;
 	size: number;
+	runs: number;
 	make(size: number): JsonRecord[];
 }
 
-const PLAIN: Growth = { what: 'plain credentials', size: FINDINGS / 10, make: plainCredentials };
+const PLAIN: Growth = { what: 'plain credentials', size: FINDINGS / 10, runs: 3, make: plainCredentials };
 const GROWING: Growth[] = [
-	{ what: 'cookies in one log', size: COOKIES, make: (size) => stealerLogs(1, size) },
-	{ what: 'repeated secrets in one hostile record', size: 2000, make: hostileRecords },
+	{ what: 'cookies in one log', size: COOKIES, runs: 7, make: (size) => stealerLogs(1, size) },
+	{ what: 'repeated secrets in one hostile record', size: 2000, runs: 7, make: hostileRecords },
 ];
 
 async function measureGrowth(
 	version: VersionNumber,
-	{ what, size, make }: Growth,
+	{ what, size, runs, make }: Growth,
 ): Promise<Row & { largeMs: number }> {
 	const large = make(size * 10);
 	// Ten small ones, so that both sides pay alike for memory.
 	const small = Array.from({ length: 10 }, () => make(size));
-	const smallMs = (await cpuMsOf(() => small.forEach((records) => presentAll(records, version)), 3)) / 10;
-	const largeMs = await cpuMsOf(() => presentAll(large, version), 3);
+	const smallMs = (await cpuMsOf(() => small.forEach((records) => presentAll(records, version)), runs)) / 10;
+	const largeMs = await cpuMsOf(() => presentAll(large, version), runs);
 	return {
 		measure: `Version ${version}: ${count(size)} and ${count(size * 10)} ${what}`,
 		measured: `${duration(smallMs)} and ${duration(largeMs)}: ${times(largeMs / smallMs)}`,

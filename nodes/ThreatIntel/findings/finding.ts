@@ -124,5 +124,6 @@ export function describe(find: Find, style: Style): Described {
 		observedAt: time === undefined ? null : toIso(time),
 		record: status === 'resolved' ? null : recordOf(record, style),
 	};
+	record.leak?.release();
 	return { finding, view, frame, context };
 }

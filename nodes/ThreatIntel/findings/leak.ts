@@ -33,7 +33,7 @@ export const fieldOf = ({ leaf, text }: Find): Field => ({ path: leaf.place.path
 
 /** A credential or a card. Each step is taken once, and only when it is asked for. */
 export class Leak {
-	private readonly cache: {
+	private cache: {
 		leaves?: Leaf[];
 		contents?: Contents;
 		identity?: Contents;
@@ -47,6 +47,11 @@ export class Leak {
 		private readonly record: JsonRecord,
 		private readonly options: LeakOptions,
 	) {}
+
+	/** Drops what was worked out on the way, which a long list of finished findings would keep alive. */
+	release(): void {
+		this.cache = {};
+	}
 
 	private get leaves(): Leaf[] {
 		return (this.cache.leaves ??= leavesOf(this.record));
