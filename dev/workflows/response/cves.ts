@@ -1,5 +1,26 @@
-import { _, expr, filter, httpRequest, input, jsonOf, nodeType, set, threatIntel, type Blueprint } from '../builders';
-import { block, htmlTable, mailReport, query, RETRIED, schedule, sortDescending, splitOut, unique } from './nodes';
+import {
+	_,
+	expr,
+	filter,
+	httpRequest,
+	input,
+	jsonOf,
+	nodeType,
+	set,
+	threatIntel,
+	type Blueprint,
+} from '../builders';
+import {
+	block,
+	htmlTable,
+	mailReport,
+	query,
+	RETRIED,
+	schedule,
+	sortDescending,
+	splitOut,
+	unique,
+} from './nodes';
 
 const SHOWN = 50;
 /** A page of EPSS, and within the 2,000 characters that its `cve` takes. */
@@ -29,14 +50,24 @@ const distinct = unique('Each CVE once', ['cve']);
 
 const kev = httpRequest(
 	'Get CISA KEV',
-	{ url: 'https://www.cisa.gov/sites/default/files/feeds/known_exploited_vulnerabilities.json', options: ONLY_JSON },
+	{
+		url: 'https://www.cisa.gov/sites/default/files/feeds/known_exploited_vulnerabilities.json',
+		options: ONLY_JSON,
+	},
 	{ ...RETRIED, executeOnce: true },
 );
 const exploited = splitOut('Each exploited CVE', 'vulnerabilities');
 
 const batches = set(
 	`${PER_REQUEST} at a time`,
-	{ ids: ['array', expr(`$('${distinct.name}').all().map(item => item.json.cve).chunk(${PER_REQUEST}).map(ids => ids.join())`)] },
+	{
+		ids: [
+			'array',
+			expr(
+				`$('${distinct.name}').all().map(item => item.json.cve).chunk(${PER_REQUEST}).map(ids => ids.join())`,
+			),
+		],
+	},
 	{ executeOnce: true },
 );
 const eachBatch = splitOut('Each batch', 'ids');
@@ -108,11 +139,11 @@ Mails the CVEs of your watched assets: first those that CISA knows to be exploit
 
 Neither source needs a key. **Get EPSS** tells FIRST which CVEs you ask about. A test run sends real mail.`,
 	rows: [
-[daily, found, named, cves, distinct, _, _, withKev],
-[_, _, _, _, _, kev, exploited],
-[_, _, _, _, _, batches, eachBatch, epss, scores, withEpss],
-[_, _, _, _, rank, sorted, top, row, table, send],
-],
+		[daily, found, named, cves, distinct, _, _, withKev],
+		[_, _, _, _, _, kev, exploited],
+		[_, _, _, _, _, batches, eachBatch, epss, scores, withEpss],
+		[_, _, _, _, rank, sorted, top, row, table, send],
+	],
 	chains: [
 		[daily, found, named, cves, distinct, withKev, withEpss, rank, sorted, top, row, table, send],
 		[distinct, kev, exploited, input(withKev, 1)],

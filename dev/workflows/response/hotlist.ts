@@ -1,4 +1,15 @@
-import { _, branch, expr, jsonOf, nodeType, output, set, stop, threatIntel, type Blueprint } from '../builders';
+import {
+	_,
+	branch,
+	expr,
+	jsonOf,
+	nodeType,
+	output,
+	set,
+	stop,
+	threatIntel,
+	type Blueprint,
+} from '../builders';
 import { block, schedule, splitOut } from './nodes';
 
 const HOTLIST = 'card-hotlist.csv';
@@ -12,7 +23,11 @@ const FOLDER = `{{ ${jsonOf(settings)}.folder.trim().replace(/\\/+$/, '') }}`;
 /** At the first run there is no file. */
 const MAY_BE_MISSING = { alwaysOutputData: true, onError: 'continueRegularOutput' } as const;
 
-const read = file('Read last hotlist', { fileSelector: `=${FOLDER}/${HOTLIST}`, options: {} }, MAY_BE_MISSING);
+const read = file(
+	'Read last hotlist',
+	{ fileSelector: `=${FOLDER}/${HOTLIST}`, options: {} },
+	MAY_BE_MISSING,
+);
 const lastText = nodeType('extractFromFile', 1)(
 	'Its text',
 	{ operation: 'text', destinationKey: 'text', options: {} },
@@ -125,7 +140,11 @@ const toFile = nodeType('convertToFile', 1.1)('As a file', {
 	options: { fileName: expr('$json.name') },
 });
 
-const write = file('Write', { operation: 'write', fileName: `=${FOLDER}/{{ $binary.data.fileName }}`, options: {} });
+const write = file('Write', {
+	operation: 'write',
+	fileName: `=${FOLDER}/{{ $binary.data.fileName }}`,
+	options: {},
+});
 
 export const hotlist: Blueprint = {
 	file: '6-cards-to-hotlist.json',
@@ -138,7 +157,11 @@ Rewrites the whole list on every run, so a failed run loses nothing. It leaves o
 2. The folder's full path, in **Settings**. It must exist. By default n8n 2 writes only to \`.n8n-files\` in its user's home, which in Docker is the path given.
 
 A card that the service sent masked has no fingerprint. It goes into a third file, to be matched by other means. A test run writes the real files.`,
-	rows: [[hourly, settings, read, lastText, cards, columns, lacksSecret, noSecret], [_, lines, dated, files, eachFile, toFile, write]],
+	rows: [
+		[hourly, settings, read, lastText, cards, columns, lacksSecret, noSecret],
+		[],
+		[_, lines, dated, files, eachFile, toFile, write],
+	],
 	chains: [
 		[hourly, settings, read, lastText, cards, columns, lacksSecret, noSecret],
 		[output(lacksSecret, 1), lines, dated, files, eachFile, toFile, write],

@@ -17,7 +17,11 @@ export const splitOut = (name: string, fieldToSplitOut: string, include = 'noOth
 
 /** One item, with all that came in as a list under `field`. */
 export const gather = (name: string, field: string) =>
-	nodeType('aggregate', 1)(name, { aggregate: 'aggregateAllItemData', destinationFieldName: field, options: {} });
+	nodeType('aggregate', 1)(name, {
+		aggregate: 'aggregateAllItemData',
+		destinationFieldName: field,
+		options: {},
+	});
 
 export function sortDescending(name: string, fields: string[]): Step {
 	const sortField = fields.map((fieldName) => ({ fieldName, order: 'descending' }));
@@ -25,7 +29,11 @@ export function sortDescending(name: string, fields: string[]): Step {
 }
 
 export const unique = (name: string, fields: string[]) =>
-	nodeType('removeDuplicates', 2)(name, { compare: 'selectedFields', fieldsToCompare: fields.join(', '), options: {} });
+	nodeType('removeDuplicates', 2)(name, {
+		compare: 'selectedFields',
+		fieldsToCompare: fields.join(', '),
+		options: {},
+	});
 
 /** It does not escape HTML, so only numbers and text without markup may enter it. */
 export const htmlTable = (name: string) =>
@@ -36,7 +44,13 @@ export const sendEmail = nodeType('emailSend', 2.1);
 export const ADDRESSES = { fromEmail: 'n8n@example.com', toEmail: 'security@example.com' };
 
 export const mailReport = (subject: string, html: string) =>
-	sendEmail('Send report', { ...ADDRESSES, subject, emailFormat: 'html', html, options: { appendAttribution: false } });
+	sendEmail('Send report', {
+		...ADDRESSES,
+		subject,
+		emailFormat: 'html',
+		html,
+		options: { appendAttribution: false },
+	});
 
 export const dataTable = nodeType('dataTable', 1);
 
@@ -44,7 +58,12 @@ export const dataTable = nodeType('dataTable', 1);
 export const sameTableAs = (name: string) => byId(expr(`$('${name}').params.dataTableId.value`));
 
 /** Each field of the item goes to the column of its name. Picking another table keeps this, and would empty a mapping. */
-export const COLUMNS_FROM_ITEM = { mappingMode: 'autoMapInputData', value: {}, matchingColumns: [], schema: [] };
+export const COLUMNS_FROM_ITEM = {
+	mappingMode: 'autoMapInputData',
+	value: {},
+	matchingColumns: [],
+	schema: [],
+};
 
 /** The rows in which each of these columns has its value. */
 export function where(values: Record<string, string>): INodeParameters {
@@ -53,7 +72,8 @@ export function where(values: Record<string, string>): INodeParameters {
 }
 
 /** The start of a workflow that others call. */
-export const whenCalled = (name: string) => nodeType('executeWorkflowTrigger', 1.1)(name, { inputSource: 'passthrough' });
+export const whenCalled = (name: string) =>
+	nodeType('executeWorkflowTrigger', 1.1)(name, { inputSource: 'passthrough' });
 
 export const call = nodeType('executeWorkflow', 1.2);
 

@@ -1,4 +1,16 @@
-import { _, byId, expr, jsonOf, loop, nodeType, output, set, threatIntel, UNPICKED, type Blueprint } from '../builders';
+import {
+	_,
+	byId,
+	expr,
+	jsonOf,
+	loop,
+	nodeType,
+	output,
+	set,
+	threatIntel,
+	UNPICKED,
+	type Blueprint,
+} from '../builders';
 import {
 	block,
 	COLUMNS_FROM_ITEM,
@@ -47,7 +59,8 @@ const vulnerabilities = threatIntel(
 );
 
 const STATISTICS = jsonOf(statistics);
-const count = (condition: string) => `$('${vulnerabilities.name}').all().filter(found => ${condition}).length`;
+const count = (condition: string) =>
+	`$('${vulnerabilities.name}').all().filter(found => ${condition}).length`;
 
 /** The code for each column's figure. */
 const COLUMNS = {
@@ -67,7 +80,10 @@ const totals = set(
 	{
 		domain: expr(`${DOMAIN}.domain`),
 		now: ['object', expr(`{\n${figures.join(',\n')}\n}`)],
-		last: ['object', expr(`$('${last.name}').all().find(row => row.json.domain === ${DOMAIN}.domain)?.json ?? {}`)],
+		last: [
+			'object',
+			expr(`$('${last.name}').all().find(row => row.json.domain === ${DOMAIN}.domain)?.json ?? {}`),
+		],
 	},
 	{ executeOnce: true },
 );

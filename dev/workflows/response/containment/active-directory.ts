@@ -28,7 +28,8 @@ const ATTRIBUTES = [
 ];
 
 /** The node fills its pickers from the directory, and flags a fixed value that it has not loaded. */
-const fixed = (value: string | string[]) => (Array.isArray(value) ? expr(JSON.stringify(value)) : `=${value}`);
+const fixed = (value: string | string[]) =>
+	Array.isArray(value) ? expr(JSON.stringify(value)) : `=${value}`;
 
 const search = (name: string, parameters: INodeParameters, settings?: Settings) =>
 	ldap(name, { returnAll: true, ...parameters }, { ...RETRIED, alwaysOutputData: true, ...settings });
@@ -36,7 +37,11 @@ const search = (name: string, parameters: INodeParameters, settings?: Settings) 
 const settings = set('Settings', { netbiosDomain: 'EXAMPLE' });
 
 // n8n 1 does not escape a custom filter and n8n 2 does, so nothing that needs escaping may reach it.
-const cleanLogin = set('Clean the login', { login: expr(`${LOGIN}.replace($json.netbiosDomain.trim().toLowerCase() + '\\\\', '').replace(/[^\\p{L}\\p{N}@._'+ -]/gu, '?')`) });
+const cleanLogin = set('Clean the login', {
+	login: expr(
+		`${LOGIN}.replace($json.netbiosDomain.trim().toLowerCase() + '\\\\', '').replace(/[^\\p{L}\\p{N}@._'+ -]/gu, '?')`,
+	),
+});
 const SAFE_LOGIN = `{{ ${jsonOf(cleanLogin)}.login }}`;
 
 const BY_LOGIN = {
@@ -48,13 +53,19 @@ const BY_LOGIN = {
 const find = search('Find the account', { baseDN: '', ...BY_LOGIN }, { blanks: ['baseDN'] });
 const BASE_DN = `$('${find.name}').params.baseDN`;
 
-const findRoles = search('Find its admin groups', {
-	baseDN: expr(`${BASE_DN}.match(/DC=.*/i)[0]`),
-	searchFor: fixed(`(|(adminCount=1)${OTHER_ADMIN_GROUPS.map((group) => `(sAMAccountName=${group})`).join('')})`),
-	attribute: fixed(`member:${IN_CHAIN}:`),
-	searchText: expr('$json.dn'),
-	options: { attributes: fixed(['cn']) },
-}, { notes: 'Ignore the marks beside the pickers: they list no filters' });
+const findRoles = search(
+	'Find its admin groups',
+	{
+		baseDN: expr(`${BASE_DN}.match(/DC=.*/i)[0]`),
+		searchFor: fixed(
+			`(|(adminCount=1)${OTHER_ADMIN_GROUPS.map((group) => `(sAMAccountName=${group})`).join('')})`,
+		),
+		attribute: fixed(`member:${IN_CHAIN}:`),
+		searchText: expr('$json.dn'),
+		options: { attributes: fixed(['cn']) },
+	},
+	{ notes: 'Ignore the marks beside the pickers: they list no filters' },
+);
 
 const USER = jsonOf(find);
 
@@ -65,7 +76,9 @@ const disable = ldap(
 		operation: 'update',
 		dn: expr(`${USER}.dn`),
 		attributes: {
-			replace: [{ id: 'userAccountControl', value: expr(`String(${USER}.userAccountControl | ${DISABLED})`) }],
+			replace: [
+				{ id: 'userAccountControl', value: expr(`String(${USER}.userAccountControl | ${DISABLED})`) },
+			],
 		},
 	},
 	RETRIED,

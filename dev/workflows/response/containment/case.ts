@@ -11,7 +11,17 @@ import {
 	UNPICKED,
 	type Blueprint,
 } from '../../builders';
-import { block, call, COLUMNS_FROM_ITEM, dataTable, RETRIED, sameTableAs, sendEmail, whenCalled, where } from '../nodes';
+import {
+	block,
+	call,
+	COLUMNS_FROM_ITEM,
+	dataTable,
+	RETRIED,
+	sameTableAs,
+	sendEmail,
+	whenCalled,
+	where,
+} from '../nodes';
 
 const start = whenCalled('One leaked login');
 const lookUp = call('Find the account', { workflowId: UNPICKED, options: {} }, { blanks: ['workflowId'] });
@@ -32,7 +42,11 @@ const KEY = block(`
 		${SETTINGS}.dryRun === false ? 'live' : 'dry'
 	].join(' ')`);
 
-const unhandled = dataTable('Not handled before', { operation: 'rowNotExists', ...TABLE, ...where({ leak: expr(KEY) }) });
+const unhandled = dataTable('Not handled before', {
+	operation: 'rowNotExists',
+	...TABLE,
+	...where({ leak: expr(KEY) }),
+});
 
 const weigh = set('Weigh the leak', {
 	// The login is criminals' text, and only this form of it goes into a mail.
@@ -56,7 +70,10 @@ const weigh = set('Weigh the leak', {
 					Date.parse(leaked) + (/T00:00:00/.test(leaked) ? 24 * 3600 * 1000 : 0))`),
 		),
 	],
-	hasStolenSessions: ['boolean', expr(`${LEAK}.signals.some(signal => ['session', 'malware'].includes(signal))`)],
+	hasStolenSessions: [
+		'boolean',
+		expr(`${LEAK}.signals.some(signal => ['session', 'malware'].includes(signal))`),
+	],
 });
 
 const FACTS = jsonOf(weigh);
@@ -64,9 +81,20 @@ const FACTS = jsonOf(weigh);
 /** The first rule that applies wins: its condition, outcome, action and words. */
 const RULES: Array<[string, string, string, string]> = [
 	['found.matches === 0', 'not found', 'none', `'No account has this login.'`],
-	['found.matches > 1', 'ambiguous', 'none', `'Several accounts have this login. Find the right one by hand.'`],
+	[
+		'found.matches > 1',
+		'ambiguous',
+		'none',
+		`'Several accounts have this login. Find the right one by hand.'`,
+	],
+	['!account.id', 'failed', 'none', `'The account could not be read. Look at it by hand.'`],
 	['!account.isEnabled', 'already disabled', 'none', `'The account is disabled.'`],
-	['$json.isProtected', 'protected', 'none', `'This is an admin or protected account. Contain it by hand, now.'`],
+	[
+		'$json.isProtected !== false',
+		'protected',
+		'none',
+		`'This is an admin or protected account. Contain it by hand, now.'`,
+	],
 	[
 		'$json.isPasswordNewer && !$json.hasStolenSessions',
 		'password is newer',
@@ -132,7 +160,11 @@ const describe = set('Describe the case', {
 	),
 });
 
-const open = dataTable(OPEN, { operation: 'insert', dataTableId: UNPICKED, columns: COLUMNS_FROM_ITEM, options: {} }, { blanks: ['dataTableId'] });
+const open = dataTable(
+	OPEN,
+	{ operation: 'insert', dataTableId: UNPICKED, columns: COLUMNS_FROM_ITEM, options: {} },
+	{ blanks: ['dataTableId'] },
+);
 const OPENED = jsonOf(open);
 
 // Writing before reading settles a race: of two cases for one account, the one with the lower ID asks.
@@ -200,7 +232,9 @@ const ask = sendEmail('Ask for approval', {
 
 const answer = set('Read the answer', {
 	decision: expr(`$json.data?.Decision ?? ''`),
-	approver: expr(`String($json.data?.['Your name'] ?? '').replace(/[^\\p{L}\\p{N} @._'-]/gu, '').trim().slice(0, 80)`),
+	approver: expr(
+		`String($json.data?.['Your name'] ?? '').replace(/[^\\p{L}\\p{N} @._'-]/gu, '').trim().slice(0, 80)`,
+	),
 	answeredAt: expr('$now.toUTC().toISO()'),
 	login: expr(`${CASE}.login`),
 	approved: ['object', expr(`{ action: ${PLAN}.action, account: ${ACCOUNT} }`)],
@@ -245,7 +279,11 @@ const close = update('Close the case');
 function tell(name: string, row: string, ending = '') {
 	const subject = `=[{{ ${row}.outcome }}] Leaked login of ${WHO}`;
 	const text = `={{ ${row}.note }}${ending}`;
-	return sendEmail(name, { ...MAIL, subject, emailFormat: 'text', text, options: { appendAttribution: false } }, RETRIED);
+	return sendEmail(
+		name,
+		{ ...MAIL, subject, emailFormat: 'text', text, options: { appendAttribution: false } },
+		RETRIED,
+	);
 }
 
 const tellOutcome = tell('Tell the outcome', '$json');
@@ -265,11 +303,18 @@ Finds the account, decides, asks a person, has the directory's workflow act, and
 
 In n8n 2, publish it.`,
 	rows: [
-[start, unhandled, lookUp, weigh, decide, describe, open, others],
-[_, covered, recordCovered, _, contain],
-[next, ask, answer, isApproved, _, outcome, close, tellOutcome],
-[_, tellWhyNot, note('**Covered:** an earlier case for this account is waiting, or has just told the same.\n**Ask:** only a submitted form approves. Opening its link does nothing.\n**Tell:** a dry run, or an account that needs nothing or must be left alone.', 3)],
-],
+		[start, unhandled, lookUp, weigh, decide, describe, open, others],
+		[_, covered, recordCovered, _, contain],
+		[next, ask, answer, isApproved, _, outcome, close, tellOutcome],
+		[
+			_,
+			tellWhyNot,
+			note(
+				'**Covered:** an earlier case for this account is waiting, or has just told the same.\n**Ask:** only a submitted form approves. Opening its link does nothing.\n**Tell:** a dry run, or an account that needs nothing or must be left alone.',
+				3,
+			),
+		],
+	],
 	chains: [
 		[start, unhandled, lookUp, weigh, decide, describe, open, others, next],
 		[output(next, 'Covered'), covered, recordCovered],

@@ -1,4 +1,15 @@
-import { _, branch, expr, jsonOf, nodeType, noOp, output, set, type Blueprint, type Step } from '../../builders';
+import {
+	_,
+	branch,
+	expr,
+	jsonOf,
+	nodeType,
+	noOp,
+	output,
+	set,
+	type Blueprint,
+	type Step,
+} from '../../builders';
 import { whenCalled } from '../nodes';
 
 export const start = whenCalled('Called for a login');
@@ -73,20 +84,24 @@ export function directory(parts: Directory): Blueprint {
 	);
 
 	// Hours may have passed, in which the owner changed the password or became an admin.
-	const mustNotAct = branch(
-		'Unapproved, or changed since?',
-		`JSON.stringify(${jsonOf(start)}.approved?.account) !== JSON.stringify($json.account)`,
+	// n8n takes an expression that fails for false, so only true may lead to a write.
+	const mayAct = branch(
+		'Approved, and unchanged?',
+		`JSON.stringify(${jsonOf(start)}.approved?.account) === JSON.stringify($json.account)`,
 	);
 	const onlyLooked = noOp('Only looked');
 	const needsReset = branch('Password too?', `${ACTION} === 'reset'`);
 
-	const result = set('Result', { isConfirmed: ['boolean', expr(parts.isConfirmed)], readBack: expr(parts.shown) });
+	const result = set('Result', {
+		isConfirmed: ['boolean', expr(parts.isConfirmed)],
+		readBack: expr(parts.shown),
+	});
 
 	// The directory may answer a read from a replica that has not seen the write yet.
 	const pause = nodeType('wait', 1.1)('Let it settle', { amount: parts.secondsToSettle });
 	const check = parts.secondsToSettle ? [pause, readBack, result] : [readBack, result];
 
-	const lookUp = [start, ...before, find, isUnclear, findRoles, account, mustNotAct];
+	const lookUp = [start, ...before, find, isUnclear, findRoles, account, mayAct];
 	const act = revoke ? [needsReset, reset, revoke, ...check] : [reset, ...check];
 	return {
 		file: parts.file,
@@ -97,14 +112,19 @@ export function directory(parts: Directory): Blueprint {
 **Fill in**
 ${parts.fillIn}`,
 		rows: [
-[...before.map(() => _), _, _, _, noAccount, _, _, onlyLooked],
-lookUp,
-...(revoke ? [[_, _, reset], [_, needsReset, _, revoke, ...check]] : [[_, _, _, _, ...act]]),
-],
+			[...before.map(() => _), _, _, _, noAccount],
+			[...lookUp, onlyLooked],
+			...(revoke
+				? [
+						[_, _, reset],
+						[_, needsReset, _, revoke, ...check],
+					]
+				: [[_, _, _, _, ...act]]),
+		],
 		chains: [
 			[start, ...before, find, isUnclear, noAccount],
-			[output(isUnclear, 1), findRoles, account, mustNotAct, onlyLooked],
-			[output(mustNotAct, 1), ...act],
+			[output(isUnclear, 1), findRoles, account, mayAct, ...act],
+			[output(mayAct, 1), onlyLooked],
 			...(revoke ? [[output(needsReset, 1), revoke]] : []),
 		],
 	};

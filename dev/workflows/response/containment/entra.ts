@@ -42,12 +42,11 @@ const findRoles = graph(
 );
 
 // A new password would have to pass through n8n, which saves it with the execution.
-const disable = graph(
-	'Disable the account',
-	'PATCH',
-	USER,
-	{ sendBody: true, specifyBody: 'json', jsonBody: '{ "accountEnabled": false }' },
-);
+const disable = graph('Disable the account', 'PATCH', USER, {
+	sendBody: true,
+	specifyBody: 'json',
+	jsonBody: '{ "accountEnabled": false }',
+});
 
 const IS_GUEST = `user.userType === 'Guest'`;
 /** The next sync would enable the account again. */
@@ -67,7 +66,7 @@ It **disables** the account, since a forced change would let the thief pick the 
 	account: {
 		id: 'user.id',
 		name: 'user.userPrincipalName',
-		names: `[user.userPrincipalName, user.userPrincipalName.split('@')[0], user.mail, user.proxyAddresses.map(alias => alias.slice(5))]`,
+		names: `[user.userPrincipalName, user.userPrincipalName.split('@')[0], user.mail, user.proxyAddresses?.map(alias => alias.slice(5))]`,
 		isEnabled: 'user.accountEnabled !== false',
 		isAdmin: '$json.value?.length !== 0',
 		passwordChangedAt: 'user.lastPasswordChangeDateTime ?? null',

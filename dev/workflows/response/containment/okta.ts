@@ -6,7 +6,13 @@ import { ACCOUNT, ACTION, directory, LOGIN, optionsFor } from './directory';
 const settings = set('Settings', { oktaUrl: 'https://example.okta.com' });
 
 // n8n's Okta node can't reset or revoke, and puts a login into the URL as it is.
-function okta(name: string, method: string, path: string, more: INodeParameters, nodeSettings: Settings = RETRIED) {
+function okta(
+	name: string,
+	method: string,
+	path: string,
+	more: INodeParameters,
+	nodeSettings: Settings = RETRIED,
+) {
 	const url = `={{ ${jsonOf(settings)}.oktaUrl.trim().replace(/\\/+$/, '') }}/api/v1/users${path}`;
 	const access = { authentication: 'predefinedCredentialType', nodeCredentialType: 'oktaApi' };
 	return httpRequest(name, { method, url, ...access, ...more, options: optionsFor(method) }, nodeSettings);

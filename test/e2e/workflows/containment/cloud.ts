@@ -57,7 +57,11 @@ export abstract class CloudDirectory extends HttpStandIn implements Directory {
 	 * Applies a filter of terms joined by `or`. `term` captures a field and a quoted value.
 	 * So a login that breaks out of its quotes finds more, or is refused, as it would be there.
 	 */
-	protected matching(filter: string, term: RegExp, fields: (account: Account) => Record<string, string>): Account[] {
+	protected matching(
+		filter: string,
+		term: RegExp,
+		fields: (account: Account) => Record<string, string>,
+	): Account[] {
 		demand(/^#( or #)*$/.test(filter.replace(term, '#')), `Invalid filter: ${filter}`);
 		const terms = [...filter.matchAll(term)];
 		return this.accounts.filter((account) =>

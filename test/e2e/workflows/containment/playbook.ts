@@ -35,7 +35,12 @@ export class Playbook {
 		const leaks = await stage.watch({
 			file: FILE,
 			addresses: withSettings(FILE, settings),
-			calls: { file: 'contain-one-account.json', credentials: [mailbox.credential], addresses: { 'Open the case': { dataTableId: byId(table.id) } }, calls: directory.setup },
+			calls: {
+				file: 'contain-one-account.json',
+				credentials: [mailbox.credential],
+				addresses: { 'Open the case': { dataTableId: byId(table.id) } },
+				calls: directory.setup,
+			},
 		});
 		return new Playbook(stage, mailbox, leaks, leaks.called!, table.rows);
 	}
@@ -53,10 +58,15 @@ export class Playbook {
 
 	/** The request for approval, once its execution waits for the answer. */
 	async request(account: string): Promise<Mail & { link: string }> {
-		const mail = await waitFor(`a request about ${account}`, () => this.requests.find((one) => isAbout(account, one)));
+		const mail = await waitFor(`a request about ${account}`, () =>
+			this.requests.find((one) => isAbout(account, one)),
+		);
 		const link = String(/href="([^"]+)"/.exec(mail.body)?.[1]);
 		const id = String(/waiting\/(\d+)/.exec(link)?.[1]);
-		await waitFor('the execution to wait', async () => (await this.stage.n8n.executions.get(id)).status !== 'running');
+		await waitFor(
+			'the execution to wait',
+			async () => (await this.stage.n8n.executions.get(id)).status !== 'running',
+		);
 		return { ...mail, link };
 	}
 
@@ -72,7 +82,9 @@ export class Playbook {
 		body.set('field-0', decision);
 		body.set('field-1', APPROVER);
 		const { link } = await this.request(account);
-		expect((await fetch(link, { method: 'POST', body, headers: { 'user-agent': BROWSER } })).status).toBe(200);
+		expect((await fetch(link, { method: 'POST', body, headers: { 'user-agent': BROWSER } })).status).toBe(
+			200,
+		);
 		return this.report(account);
 	}
 

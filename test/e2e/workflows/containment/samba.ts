@@ -30,7 +30,8 @@ interface Entry extends Person {
 }
 
 /** Its certificate is self-signed. */
-const connect = () => new Client({ url: `ldaps://127.0.0.1:${PORT}`, tlsOptions: { rejectUnauthorized: false } });
+const connect = () =>
+	new Client({ url: `ldaps://127.0.0.1:${PORT}`, tlsOptions: { rejectUnauthorized: false } });
 
 /** Else the tests would bind to the Samba that is there already. */
 async function demandFreePort(): Promise<void> {
@@ -84,13 +85,24 @@ export class Samba implements Directory {
 		];
 		await tool(
 			...['domain', 'provision', '-s', '/dev/null', `--targetdir=${cwd}`, `--adminpass=${PASSWORD}`],
-			...['--realm=CORP.TEST', '--domain=CORP', '--host-name=dc1', '--host-ip=127.0.0.1', '--dns-backend=NONE'],
+			...[
+				'--realm=CORP.TEST',
+				'--domain=CORP',
+				'--host-name=dc1',
+				'--host-ip=127.0.0.1',
+				'--dns-backend=NONE',
+			],
 			...options.map((option) => `--option=${option}`),
 		);
 		const samba = findProgram(['samba'], ['/usr/sbin']);
 		this.stop = await serve(samba, ['-i', '-M', 'single', ...config], /keys generated OK/, { cwd });
 		const bind = () => this.admin.bind('Administrator@corp.test', PASSWORD);
-		await waitFor('Samba to listen', () => bind().then(() => true, () => false));
+		await waitFor('Samba to listen', () =>
+			bind().then(
+				() => true,
+				() => false,
+			),
+		);
 
 		await this.admin.add(STAFF, { objectClass: 'organizationalUnit' });
 		await this.admin.add(HELP_DESK, { objectClass: 'group' });

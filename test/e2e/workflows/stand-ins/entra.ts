@@ -42,8 +42,14 @@ export class Entra extends CloudDirectory {
 		}
 		demand(headers.authorization === `Bearer ${TOKEN}`, 'InvalidAuthenticationToken', 401);
 		if (`${method} ${path}` === 'GET /v1.0/users') {
-			const fields = ({ login, mail }: Account) => ({ userPrincipalName: login, mail, proxyAddresses: `SMTP:${mail}` });
-			const value = this.matching(query.$filter ?? '', TERM, fields).map((found) => this.user(found, query.$select));
+			const fields = ({ login, mail }: Account) => ({
+				userPrincipalName: login,
+				mail,
+				proxyAddresses: `SMTP:${mail}`,
+			});
+			const value = this.matching(query.$filter ?? '', TERM, fields).map((found) =>
+				this.user(found, query.$select),
+			);
 			return { status: 200, body: { value } };
 		}
 
@@ -53,7 +59,10 @@ export class Entra extends CloudDirectory {
 			case 'GET ':
 				return { status: 200, body: this.user(account, query.$select) };
 			case 'GET /transitiveMemberOf/microsoft.graph.directoryRole':
-				demand(headers.consistencylevel === 'eventual' && query.$count === 'true', 'Request_UnsupportedQuery');
+				demand(
+					headers.consistencylevel === 'eventual' && query.$count === 'true',
+					'Request_UnsupportedQuery',
+				);
 				return { status: 200, body: { value: account.isAdmin ? [{ id: 'role', displayName: null }] : [] } };
 			case 'PATCH ':
 				demand(!account.isSynced, 'The user is mastered on premises');

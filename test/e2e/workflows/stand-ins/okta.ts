@@ -23,7 +23,10 @@ export class Okta extends CloudDirectory {
 		demand(headers.authorization === `SSWS ${OKTA_TOKEN}`, 'Invalid token provided', 401);
 		if (`${method} ${path}` === 'GET /api/v1/users') {
 			const fields = ({ login, mail }: Account) => ({ 'profile.login': login, 'profile.email': mail });
-			return { status: 200, body: this.matching(query.search ?? '', TERM, fields).map((found) => this.user(found)) };
+			return {
+				status: 200,
+				body: this.matching(query.search ?? '', TERM, fields).map((found) => this.user(found)),
+			};
 		}
 
 		const [, id, rest] = /^\/api\/v1\/users\/([^/]+)(.*)/.exec(path) ?? [];

@@ -31,13 +31,18 @@ export function describeContainment(stage: Stage): void {
 
 			expect((await playbook.request(account)).body).toMatch(/On approval: .* undo/);
 			expect(await playbook.open(account)).toContain('Contain this account?');
-			expect(await playbook.outcomes(2)).toEqual([`${account}: covered by an earlier case`, `${account}: waiting`]);
+			expect(await playbook.outcomes(2)).toEqual([
+				`${account}: covered by an earlier case`,
+				`${account}: waiting`,
+			]);
 			expect(await directory.signsIn(account)).toBe(true);
 
 			const report = await playbook.answer(account, 'Approve');
 			expect(await directory.signsIn(account)).toBe(false);
 			expect(report.subject).toMatch(/^\[contained]/);
-			const note = expect.stringMatching(/^Approve: Test Approver, at 20.*\nRead back at 20.*(is disabled|RECOVERY)/);
+			const note = expect.stringMatching(
+				/^Approve: Test Approver, at 20.*\nRead back at 20.*(is disabled|RECOVERY)/,
+			);
 			expect(await playbook.rows()).toContainEqual(
 				expect.objectContaining({ account, action: 'reset', outcome: 'contained', approver: APPROVER, note }),
 			);
@@ -46,7 +51,10 @@ export function describeContainment(stage: Stage): void {
 			const repeat = await playbook.leaks.run();
 			expectSuccess(repeat);
 			expect(outputOf(repeat, 'Start a case for each')).toHaveLength(2);
-			await waitFor('both to end', async () => (await stage.n8n.executions.list(playbook.cases.id)).length === 4);
+			await waitFor(
+				'both to end',
+				async () => (await stage.n8n.executions.list(playbook.cases.id)).length === 4,
+			);
 			expect(await playbook.rows()).toHaveLength(2);
 			expect(playbook.mailbox.mails).toHaveLength(2);
 
@@ -57,7 +65,10 @@ export function describeContainment(stage: Stage): void {
 
 		test('changes nothing for a newer password, a protected account, a refusal or a hostile login', async () => {
 			const directory = await open();
-			const playbook = await start(directory, { dryRun: false, protectedAccounts: ' a; Listed@Example.com ,' });
+			const playbook = await start(directory, {
+				dryRun: false,
+				protectedAccounts: ' a; Listed@Example.com ,',
+			});
 			const accounts = {
 				'password is newer': await directory.add({ name: 'renewed' }),
 				protected: await directory.add({ name: 'listed' }),
@@ -70,7 +81,8 @@ export function describeContainment(stage: Stage): void {
 			const before = await directory.snapshot();
 
 			playbook.leak(mailOf('renewed'), LONG_AGO);
-			for (const name of ['listed', 'left', 'declined', 'admin', 'twins', 'nobody']) playbook.leak(mailOf(name));
+			for (const name of ['listed', 'left', 'declined', 'admin', 'twins', 'nobody'])
+				playbook.leak(mailOf(name));
 			for (const login of Object.keys(injections)) playbook.leak(login);
 			await playbook.answer(accounts.declined, 'Decline');
 
@@ -176,7 +188,9 @@ export function describeContainment(stage: Stage): void {
 					'service: protected',
 					'stolen: needs a person',
 				]);
-				expect((await playbook.report('dry')).body).toMatch(/On approval: The account is disabled.*Nothing was changed/s);
+				expect((await playbook.report('dry')).body).toMatch(
+					/On approval: The account is disabled.*Nothing was changed/s,
+				);
 				expect((await playbook.report('stolen')).body).toContain('LDAP ends no session');
 				expect(playbook.requests).toEqual([]);
 				expect(await samba.snapshot()).toEqual(before);
@@ -218,7 +232,7 @@ export function describeContainment(stage: Stage): void {
 				const { subject, body } = await playbook.answer(account, 'Approve');
 				expect(subject).toMatch(/^\[failed]/);
 				expect(body).toMatch(/half-way.*unavailable/i);
-expect(search(stage, [OKTA_TOKEN])).toEqual({ standIns: [OKTA_TOKEN] });
+				expect(search(stage, [OKTA_TOKEN])).toEqual({ standIns: [OKTA_TOKEN] });
 			});
 		});
 

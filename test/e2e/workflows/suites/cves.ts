@@ -12,7 +12,10 @@ export function describeCves(stage: Stage): void {
 		const epss = await stage.start(new Epss());
 		const mailbox = await stage.start(new Mailbox());
 		kev.vulnerabilities.push({ cveID: 'CVE-2098-1000', dueDate: '2098-01-01' });
-		const workflow = await stage.import({ file: '11-cves-by-kev-and-epss.json', credentials: [mailbox.credential] });
+		const workflow = await stage.import({
+			file: '11-cves-by-kev-and-epss.json',
+			credentials: [mailbox.credential],
+		});
 		return { kev, epss, mailbox, workflow };
 	}
 
@@ -48,7 +51,10 @@ export function describeCves(stage: Stage): void {
 
 		test('mails nothing while KEV is down, and after Retry ranks unscored CVEs by CVSS', async () => {
 			const { kev, mailbox, workflow } = await setUp();
-			stage.sandbox.records.addMany('cve', DOMAIN, 3, (index) => ({ cveid: cve(index), score: [5, 9, 7][index] }));
+			stage.sandbox.records.addMany('cve', DOMAIN, 3, (index) => ({
+				cveid: cve(index),
+				score: [5, 9, 7][index],
+			}));
 			kev.goDown();
 			const failed = await workflow.run();
 			expectFailure(failed, /unavailable/i);
@@ -56,7 +62,12 @@ export function describeCves(stage: Stage): void {
 
 			kev.recover();
 			expectSuccess(await stage.n8n.executions.retry(failed.id));
-			expect(mailbox.mails.flatMap(rowsOf).map((row) => row.split(' ')[0])).toEqual(['CVE', cve(1), cve(2), cve(0)]);
+			expect(mailbox.mails.flatMap(rowsOf).map((row) => row.split(' ')[0])).toEqual([
+				'CVE',
+				cve(1),
+				cve(2),
+				cve(0),
+			]);
 		});
 	});
 }

@@ -18,10 +18,12 @@ function rowOf({ cardnumber, cardid }: Fields, addedOn: string): string {
 export function describeHotlist(stage: Stage): void {
 	describe('the card hotlist', () => {
 		let folder: string;
-		const leak = (overrides?: Fields, bin = BIN) => stage.sandbox.records.add('card', bin, { ...EXPIRY, ...overrides });
+		const leak = (overrides?: Fields, bin = BIN) =>
+			stage.sandbox.records.add('card', bin, { ...EXPIRY, ...overrides });
 
 		/** The day in n8n's time zone, by the latest file of additions. */
-		const today = () => String(/added-(.*)\.csv/.exec(readdirSync(folder).findLast((name) => /added/.test(name)) ?? '')?.[1]);
+		const today = () =>
+			String(/added-(.*)\.csv/.exec(readdirSync(folder).findLast((name) => /added/.test(name)) ?? '')?.[1]);
 
 		/** Not trimmed, which would hide a byte-order mark. */
 		function expectFile(name: string, header: string, rows: string[]): void {
@@ -72,7 +74,10 @@ export function describeHotlist(stage: Stage): void {
 
 		test('fails without a fingerprint secret, and writes nothing', async () => {
 			leak();
-			const workflow = await stage.import({ ...setups.hotlist(folder), threatIntel: { fingerprintSecret: '' } });
+			const workflow = await stage.import({
+				...setups.hotlist(folder),
+				threatIntel: { fingerprintSecret: '' },
+			});
 			expectFailure(await workflow.run(), 'Set a Fingerprint Secret');
 			expect(readdirSync(folder)).toEqual([]);
 		});

@@ -32,7 +32,9 @@ export function describeReport(stage: Stage): void {
 			records.addMany('credential', `test.person@${DOMAIN}`, 2, { severity: 'High' });
 			records.addMany('document', DOMAIN, 3);
 			const severities = ['critical', 'high', 'high', 'low'];
-			const flaws = records.addMany('vulnerability', 'exposed.example', 4, (index) => ({ severity: severities[index] }));
+			const flaws = records.addMany('vulnerability', 'exposed.example', 4, (index) => ({
+				severity: severities[index],
+			}));
 
 			const { workflow, report } = await setUp();
 			expect(await report()).toEqual([

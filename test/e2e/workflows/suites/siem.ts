@@ -19,7 +19,9 @@ export function describeSiem(stage: Stage): void {
 
 			leakEveryKind();
 			await waitFor('every kind', () => collector.events.length >= KINDS.length);
-			expect(collector.events.flatMap(({ finding_info }) => finding_info.types).sort()).toEqual(KINDS.toSorted());
+			expect(collector.events.flatMap(({ finding_info }) => finding_info.types).sort()).toEqual(
+				KINDS.toSorted(),
+			);
 			expect(collector.events).toMatchObject(KINDS.map(() => ({ metadata: { version: '1.8.0' } })));
 		});
 
@@ -29,7 +31,9 @@ export function describeSiem(stage: Stage): void {
 			const before = Date.now();
 			stage.sandbox.records.add('credential', DOMAIN, { created_at: '2024-03-02T10:00:00Z' });
 			expectSuccess(await workflow.nextDelivery());
-			expect(collector.events).toMatchObject([{ finding_info: { first_seen_time: Date.UTC(2024, 2, 2, 10) } }]);
+			expect(collector.events).toMatchObject([
+				{ finding_info: { first_seen_time: Date.UTC(2024, 2, 2, 10) } },
+			]);
 			expect(collector.events[0]?.time).toBeGreaterThanOrEqual(before);
 		});
 

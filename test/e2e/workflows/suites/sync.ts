@@ -8,8 +8,13 @@ export function describeSync(stage: Stage): void {
 	async function sync(domains: string[]) {
 		const { watchlists } = stage.sandbox;
 		const { id } = watchlists.addGroup('From the table');
-		for (const domain of ['kept.example', 'stale.example']) watchlists.watch('domain', { domain, watchlistid: id });
-		const table = await createTable(stage.n8n, ['domain'], domains.map((domain) => ({ domain })));
+		for (const domain of ['kept.example', 'stale.example'])
+			watchlists.watch('domain', { domain, watchlistid: id });
+		const table = await createTable(
+			stage.n8n,
+			['domain'],
+			domains.map((domain) => ({ domain })),
+		);
 		const workflow = await stage.import(setups.sync(table.id, id));
 		return workflow.run();
 	}
