@@ -164,6 +164,7 @@ test.each([
 	[{ inputs: [{ Name: 'password', Value: 'Marked' }] }],
 	[{ inputs: [{ name: 'f2', type: 'password', value: 'Marked' }] }],
 	[{ inputs: [['password', 'Marked']] }],
+	[{ lines: [['ann:Marked1', 'bob:Marked2']] }],
 	[{ password: 'Marked99', source: 'Mar\u200bked99', reuse: { Marked99: 2 } }],
 ])('no secret of %j shows', (record) => {
 	expect(JSON.stringify(outputOf('credential', record))).not.toContain('Marked');

@@ -16,8 +16,9 @@ export class Place {
 		parent?: Place,
 		readonly name = '',
 		label = name,
+		path = parent?.path ? `${parent.path}.${name}` : name,
 	) {
-		this.path = parent?.path ? `${parent.path}.${name}` : name;
+		this.path = path;
 		this.steps = parent ? [...parent.steps, label] : [];
 		this.tellingName = isValueName(label) && parent?.tellingName ? parent.tellingName : label;
 		this.holdsCookies = /cookie/i.test(label);
@@ -25,9 +26,16 @@ export class Place {
 
 	child(name: string, label?: string): Place {
 		const key = label === undefined ? name : `${name}\0${label}`;
-		const known = this.children?.get(key);
-		if (known) return known;
-		const place = new Place(this, name, label);
+		return this.children?.get(key) ?? this.remember(key, new Place(this, name, label));
+	}
+
+	/** The second of a pair is still in its list's field. */
+	second(label: string): Place {
+		const key = `\0\0${label}`;
+		return this.children?.get(key) ?? this.remember(key, new Place(this, this.name, label, this.path));
+	}
+
+	private remember(key: string, place: Place): Place {
 		(this.children ??= new Map()).set(key, place);
 		cache.size += 1 + (key.length >> 6);
 		return place;
@@ -70,7 +78,7 @@ function add(leaves: Leaf[], value: Json | undefined, place: Place, row?: Row, i
 		const [first] = value;
 		const label = isElement && value.length === 2 && isLabel(first) ? first : undefined;
 		value.forEach((element, index) =>
-			add(leaves, element, index === 1 && label ? place.child('1', label) : place, row, true),
+			add(leaves, element, index === 1 && label ? place.second(label) : place, row, true),
 		);
 	} else if (value !== null && value !== undefined)
 		leaves.push({ value, text: String(value).trim(), place, row });
