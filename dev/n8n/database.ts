@@ -4,10 +4,10 @@ import type { Release } from './release';
 
 export type Row = Record<string, unknown>;
 
-const READ_ROWS = `
+const RUN_QUERY = `
 	const sqlite = require('sqlite3');
 	const [file, sql, ...values] = process.argv.slice(1);
-	const database = new sqlite.Database(file, sqlite.OPEN_READONLY);
+	const database = new sqlite.Database(file, sqlite.OPEN_READWRITE);
 	database.configure('busyTimeout', 10000);
 	database.all(sql, values, (error, rows) => {
 		if (error) throw error;
@@ -22,7 +22,7 @@ export async function querySqlite(
 	sql: string,
 	values: string[],
 ): Promise<Row[]> {
-	const { stdout } = await promisify(execFile)(release.node, ['--eval', READ_ROWS, file, sql, ...values], {
+	const { stdout } = await promisify(execFile)(release.node, ['--eval', RUN_QUERY, file, sql, ...values], {
 		cwd: release.folder,
 	});
 	return JSON.parse(stdout) as Row[];

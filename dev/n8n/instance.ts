@@ -82,7 +82,7 @@ export class N8n {
 		return worker;
 	}
 
-	/** Reads from the SQLite database, for what the REST API doesn't show. */
+	/** Goes to the SQLite database, for what the REST API doesn't show or take. */
 	query(sql: string, values: string[] = []): Promise<Row[]> {
 		return querySqlite(this.release, this.databaseFile, sql, values);
 	}

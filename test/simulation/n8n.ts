@@ -85,8 +85,7 @@ export class N8n {
 
 		const outcome = await poller.poll({
 			clock: this.clock,
-			// Even under the durable scheduler, the poll at activation runs in the ordinary way.
-			delivery: storage.delivery === 'loadsAhead' && activation ? 'mayDiscard' : storage.delivery,
+			delivery: storage.delivery,
 			activation,
 			withPlan,
 			load: () => shelf.load(),

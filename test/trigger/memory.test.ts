@@ -68,6 +68,17 @@ test('in n8n 1, a poll that ends after the workflow was loaded anew is not repea
 	expect([(await outdated).length, await trigger.poll()]).toEqual([1, null]);
 });
 
+test('under the durable scheduler, the poll at publishing does not repeat a scheduled one that n8n has yet to save', async () => {
+	const trigger = await baselined();
+	const { saved } = trigger;
+	addCard();
+	trigger.budgetMs = 36_000;
+	expect(await trigger.poll()).toHaveLength(1);
+	[trigger.saved, trigger.budgetMs] = [saved, 300_000];
+	trigger.republish();
+	expect(await trigger.poll()).toBeNull();
+});
+
 test('an older state that another writer has put back repeats nothing while the process lives', async () => {
 	const trigger = await baselined();
 	const { saved } = trigger;

@@ -253,6 +253,8 @@ describe('filters', () => {
 		service.sandbox.faults.inject({ type: 'html', path: '/executive' });
 		trigger.restart();
 		add(1, { email: 'chief@example.com', victim_type: undefined });
-		expect(await trigger.poll()).toMatchObject([{ subject: { name: 'chief@example.com', role: 'employee' } }]);
+		expect(await trigger.poll()).toMatchObject([
+			{ subject: { name: 'chief@example.com', role: 'employee' } },
+		]);
 	});
 });

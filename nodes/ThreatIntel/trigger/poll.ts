@@ -5,7 +5,7 @@ import { toNodeError } from '../n8n/nodeError';
 import { Poller, type Output, type Runtime } from './engine/poller';
 import { budgetOf, withPlan, type KeptLookUps } from './plan';
 import { COMMIT_WINDOW_MS, type Delivery } from './state/cache';
-import { Shelf } from './state/shelf';
+import { isCursor, Shelf } from './state/shelf';
 
 /** n8n does not tell a node that its workflow is gone. The wait allows for a monthly schedule. */
 const FORGET_TRIGGER_AFTER_MS = 45 * DAY_MS;
@@ -23,6 +23,8 @@ interface Kept {
 	lookUps: KeptLookUps;
 	/** n8n loads the static data anew whenever it registers the trigger. */
 	registration?: WeakRef<object>;
+	/** Whether n8n's durable scheduler is on. The poll at publishing does not show it, but can race with a scheduled one. */
+	isDurable?: boolean;
 	usedAt: number;
 }
 
@@ -44,10 +46,9 @@ function keptFor(context: IPollFunctions, now: number): Kept {
 	return current;
 }
 
-function deliveryOf(context: IPollFunctions): Delivery {
-	const budgetMs = budgetOf(context);
-	if (budgetMs === Infinity) return 'certain';
-	return budgetMs < DURABLE_SCHEDULER_BUDGET_BELOW_MS ? 'loadsAhead' : 'mayDiscard';
+function deliveryOf(context: IPollFunctions, { isDurable }: Kept): Delivery {
+	if (isDurable) return 'loadsAhead';
+	return budgetOf(context) === Infinity ? 'certain' : 'mayDiscard';
 }
 
 function activationOf(context: IPollFunctions, kept: Kept): Runtime['activation'] {
@@ -63,15 +64,17 @@ export function warn(context: IPollFunctions, message: string): void {
 export async function poll(context: IPollFunctions): Promise<Output | null> {
 	const now = Date.now();
 	const kept = keptFor(context, now);
-	const delivery = deliveryOf(context);
 	const [workflowData, nodeData] = [
 		context.getWorkflowStaticData('global'),
 		context.getWorkflowStaticData('node'),
 	];
+	const isByDurableScheduler = budgetOf(context) < DURABLE_SCHEDULER_BUDGET_BELOW_MS;
+	kept.isDurable ||= isByDurableScheduler || isCursor(nodeData);
+	const delivery = deliveryOf(context, kept);
 	if (!loadedAt.has(workflowData))
-		loadedAt.set(workflowData, delivery === 'loadsAhead' ? now - COMMIT_WINDOW_MS : now);
+		loadedAt.set(workflowData, isByDurableScheduler ? now - COMMIT_WINDOW_MS : now);
 
-	const isActivation = delivery !== 'loadsAhead' && kept.registration?.deref() !== workflowData;
+	const isActivation = !isByDurableScheduler && kept.registration?.deref() !== workflowData;
 	const activation = isActivation ? activationOf(context, kept) : undefined;
 	kept.registration = new WeakRef(workflowData);
 	if (isActivation) kept.lookUps.signature = undefined;

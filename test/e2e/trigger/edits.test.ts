@@ -129,9 +129,8 @@ const RELEASED_STATE: Record<string, Scenario> = {
 		settings.pageSize = 3;
 
 		const trigger = await watch({ typeVersion: 1, parameters });
-		await n8n.workflows.update(trigger.id, {
-			staticData: { [`node:${TRIGGER_NAME}`]: servedBy(sandbox.url, staticData) },
-		});
+		const saved = JSON.stringify({ [`node:${TRIGGER_NAME}`]: servedBy(sandbox.url, staticData) });
+		await n8n.query('UPDATE workflow_entity SET staticData = ? WHERE id = ?', [saved, trigger.id]);
 		await trigger.publish();
 		const emitted = owed.map((id) => ({ id }));
 		await trigger.expectEmitted(emitted);

@@ -20,6 +20,9 @@ export interface StaticData {
 	loadedAt: number;
 }
 
+/** n8n watches static data through a proxy with this property. A durable cursor is a plain copy. */
+export const isCursor = (nodeData: object): boolean => !('__dataChanged' in nodeData);
+
 /**
  * Where a trigger's state lies in n8n's static data. n8n keys node data by name, so the state is kept in the
  * workflow's data under the node's ID. Durable cursors are keyed by ID already, and carry node data alone.
@@ -42,8 +45,7 @@ export class Shelf {
 	/** Only an assignment tells n8n that the data has changed, and none is made if it has not. */
 	save(state: State): void {
 		const { data, slots, node } = this;
-		// n8n watches static data through a proxy with this property. A cursor is a plain copy.
-		if (!('__dataChanged' in data.node)) {
+		if (isCursor(data.node)) {
 			if (revisionOf(data.node.state) !== state.revision) data.node.state = state;
 			return;
 		}
