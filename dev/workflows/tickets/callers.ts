@@ -74,7 +74,7 @@ One ticket for each person, device, BIN or flaw, from P3 up.
 
 **A test run files tickets for real**, for up to fifteen current findings: five of each event.
 
-${AFTER_A_FAILURE}`,
+${AFTER_A_FAILURE}${searchLags ? ` Wait a few minutes first: ${name}'s search is slow to show a new ticket.` : ''}`,
 		...filingEach([trigger], searchLags),
 	};
 }
