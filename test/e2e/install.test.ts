@@ -11,6 +11,9 @@ import { Watch } from './support/watch';
 
 const CHECKOUT = resolve(__dirname, '../..');
 
+/** From a git URL, npm first installs all the development tools, which takes long on a busy machine. */
+const INSTALL_TIMEOUT_MS = 900_000;
+
 interface Description {
 	name: string;
 	iconUrl: { light: string; dark: string };
@@ -60,27 +63,31 @@ test.concurrent.each([
 	['the steps for Docker', { install: installInContainer }],
 	// npm builds the last commit in a clone of its own.
 	['a git URL', { packages: [`git+${pathToFileURL(CHECKOUT)}`] }],
-])('installed by %s, the package loads, serves its icons and emits a finding', async (_, options) => {
-	const n8n = await startN8n(options);
-	const sandbox = await startSandbox();
-	try {
-		const installed = readdirSync(join(n8n.userFolder, '.n8n', 'nodes', 'node_modules'));
-		expect(installed.filter((name) => !name.startsWith('.'))).toEqual([PACKAGE]);
+])(
+	'installed by %s, the package loads, serves its icons and emits a finding',
+	async (_, options) => {
+		const n8n = await startN8n(options);
+		const sandbox = await startSandbox();
+		try {
+			const installed = readdirSync(join(n8n.userFolder, '.n8n', 'nodes', 'node_modules'));
+			expect(installed.filter((name) => !name.startsWith('.'))).toEqual([PACKAGE]);
 
-		const lists = await Promise.all(
-			['nodes', 'credentials'].map((kind) => n8n.rest.file<Description[]>(`/types/${kind}.json`)),
-		);
-		const names = [ACTION_TYPE, `${ACTION_TYPE}Tool`, TRIGGER_TYPE, CREDENTIAL_TYPE];
-		const ours = lists.flat().filter(({ name }) => names.includes(name));
-		expect(ours.map(({ name }) => name).sort()).toEqual(names);
-		for (const path of ours.flatMap(({ iconUrl }) => [iconUrl.light, iconUrl.dark])) {
-			expect(await n8n.rest.file(`/${path}`)).toMatch(/^<svg/);
+			const lists = await Promise.all(
+				['nodes', 'credentials'].map((kind) => n8n.rest.file<Description[]>(`/types/${kind}.json`)),
+			);
+			const names = [ACTION_TYPE, `${ACTION_TYPE}Tool`, TRIGGER_TYPE, CREDENTIAL_TYPE];
+			const ours = lists.flat().filter(({ name }) => names.includes(name));
+			expect(ours.map(({ name }) => name).sort()).toEqual(names);
+			for (const path of ours.flatMap(({ iconUrl }) => [iconUrl.light, iconUrl.dark])) {
+				expect(await n8n.rest.file(`/${path}`)).toMatch(/^<svg/);
+			}
+
+			const trigger = await Watch.create(n8n, sandbox);
+			await trigger.publishAndAwaitBaseline();
+			await trigger.expectEmitted([sandbox.records.add('credential', seeded.domains[0])]);
+		} finally {
+			await Promise.all([n8n.close(), sandbox.close()]);
 		}
-
-		const trigger = await Watch.create(n8n, sandbox);
-		await trigger.publishAndAwaitBaseline();
-		await trigger.expectEmitted([sandbox.records.add('credential', seeded.domains[0])]);
-	} finally {
-		await Promise.all([n8n.close(), sandbox.close()]);
-	}
-});
+	},
+	INSTALL_TIMEOUT_MS,
+);
