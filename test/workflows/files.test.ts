@@ -45,7 +45,9 @@ for (const blueprint of BLUEPRINTS) {
 		});
 
 		test('connects every node, and refers only to nodes that it has', () => {
-			const targets = Object.values(connections).flatMap(({ main = [] }) => main.flat().map((to) => to?.node));
+			const targets = Object.values(connections).flatMap(({ main = [] }) =>
+				main.flat().map((to) => to?.node),
+			);
 			expect([...new Set([...Object.keys(connections), ...targets])].sort()).toEqual([...names].sort());
 			const referred = [...text.matchAll(/\$\('([^']+)'\)/g)].map(([, name]) => name);
 			expect(names).toEqual(expect.arrayContaining(referred));

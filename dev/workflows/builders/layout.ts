@@ -24,7 +24,9 @@ type Placed = Omit<INode, 'id'>;
 function sizeOf({ markdown, columns }: Note) {
 	const width = columns * CELL.width - NOTE.margin;
 	const perLine = (width - 2 * NOTE.margin) / NOTE.characterWidth;
-	const lines = markdown.split('\n').reduce((sum, line) => sum + Math.max(1, Math.ceil(line.length / perLine)), 0);
+	const lines = markdown
+		.split('\n')
+		.reduce((sum, line) => sum + Math.max(1, Math.ceil(line.length / perLine)), 0);
 	return { width, height: Math.ceil((lines * NOTE.lineHeight + 2 * NOTE.margin) / GRID) * GRID };
 }
 

@@ -42,9 +42,11 @@ export function threatIntelTrigger(name: string, parameters: INodeParameters): S
 }
 
 /** Output 0 is "done", and output 1 the batch. */
-export const loop = (name: string, batchSize = 1) => nodeType('splitInBatches', 3)(name, { batchSize, options: {} });
+export const loop = (name: string, batchSize = 1) =>
+	nodeType('splitInBatches', 3)(name, { batchSize, options: {} });
 
-export const stop = (name: string, errorMessage: string) => nodeType('stopAndError', 1)(name, { errorMessage });
+export const stop = (name: string, errorMessage: string) =>
+	nodeType('stopAndError', 1)(name, { errorMessage });
 
 type FieldType = 'string' | 'number' | 'boolean' | 'array' | 'object';
 
@@ -52,7 +54,11 @@ type FieldType = 'string' | 'number' | 'boolean' | 'array' | 'object';
 export type Fields = Record<string, string | [FieldType, string | number | boolean]>;
 
 /** Edit Fields. With `keep`, the item's other fields stay. */
-export function set(name: string, fields: Fields, { keep, ...settings }: Settings & { keep?: boolean } = {}): Step {
+export function set(
+	name: string,
+	fields: Fields,
+	{ keep, ...settings }: Settings & { keep?: boolean } = {},
+): Step {
 	const assignments = Object.entries(fields).map(([field, given]) => {
 		const [type, value] = typeof given === 'string' ? ['string', given] : given;
 		return { id: field, name: field, type, value };

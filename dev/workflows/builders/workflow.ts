@@ -35,7 +35,8 @@ export function output(step: Step, which: number | string): Port {
 
 export const input = (step: Step, index: number): Port => ({ step, input: index });
 
-export const stepsOf = ({ rows }: Blueprint): Step[] => rows.flat().filter((cell) => !!cell && 'type' in cell);
+export const stepsOf = ({ rows }: Blueprint): Step[] =>
+	rows.flat().filter((cell) => !!cell && 'type' in cell);
 
 function connect(chains: Chain[], placed: Step[]): IConnections {
 	const connections: IConnections = {};

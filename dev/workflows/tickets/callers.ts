@@ -30,18 +30,33 @@ const ROLES = ['employee', 'executive'];
 const DIGEST = `($json.status + $json.findings.map(({ id, severity }) => id + severity).sort().join()).hash('sha256').slice(0, 12)`;
 
 // Outside the loop, so that a retry keeps it.
-const addReference = set('Add a reference', { reference: `=Ref {{ $now.toMillis() }}-{{ ${DIGEST} }}` }, { keep: true });
+const addReference = set(
+	'Add a reference',
+	{ reference: `=Ref {{ $now.toMillis() }}-{{ ${DIGEST} }}` },
+	{ keep: true },
+);
 
 const each = loop('Each group');
 
 // A retry starts at the node that failed. That is this one, so it searches again and reads the settings anew.
-const file = nodeType('executeWorkflow', 1.2)('File group', { workflowId: UNPICKED, options: {} }, { blanks: ['workflowId'] });
+const file = nodeType('executeWorkflow', 1.2)(
+	'File group',
+	{ workflowId: UNPICKED, options: {} },
+	{ blanks: ['workflowId'] },
+);
 
-const sort = nodeType('sort', 1)('Sort by group', { sortFieldsUi: { sortField: [{ fieldName: 'id' }] }, options: {} });
+const sort = nodeType('sort', 1)('Sort by group', {
+	sortFieldsUi: { sortField: [{ fieldName: 'id' }] },
+	options: {},
+});
 
 const recall = set(
 	'Recall last ticket',
-	{ knownTicket: expr(`$('${file.name}').isExecuted && ${jsonOf(file)}.group === $json.id ? ${jsonOf(file)}.ticket : ''`) },
+	{
+		knownTicket: expr(
+			`$('${file.name}').isExecuted && ${jsonOf(file)}.group === $json.id ? ${jsonOf(file)}.ticket : ''`,
+		),
+	},
 	{ keep: true },
 );
 

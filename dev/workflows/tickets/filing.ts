@@ -81,7 +81,9 @@ export function setupNote(system: string, steps: string[]): string {
 		'Makes one ticket for a group, comments on it as findings come and go, closes it when none is open, and reopens it when one is back. Other workflows call this one.',
 		'',
 		'**Fill in**',
-		...[...steps, 'In n8n 2, publish it, and again after each change.'].map((step, index) => `${index + 1}. ${step}`),
+		...[...steps, 'In n8n 2, publish it, and again after each change.'].map(
+			(step, index) => `${index + 1}. ${step}`,
+		),
 		'',
 		'After a failure, retry the execution of the **calling** workflow, not this one.',
 	].join('\n');

@@ -11,4 +11,7 @@ const SYSTEMS: TicketSystem[] = [
 	{ name: 'ServiceNow', number: 3, textFormat: 'plain', filer: fileInServiceNow },
 ];
 
-export const TICKETS: Blueprint[] = [...SYSTEMS.flatMap((system) => [system.filer, watcher(system), dayOne(system)]), slack];
+export const TICKETS: Blueprint[] = [
+	...SYSTEMS.flatMap((system) => [system.filer, watcher(system), dayOne(system)]),
+	slack,
+];

@@ -1,4 +1,15 @@
-import { _, branch, byId, expr, httpRequest, jsonOf, nodeType, output, UNPICKED, type Blueprint } from '../builders';
+import {
+	_,
+	branch,
+	byId,
+	expr,
+	httpRequest,
+	jsonOf,
+	nodeType,
+	output,
+	UNPICKED,
+	type Blueprint,
+} from '../builders';
 import * as filing from './filing';
 import { compare, decide, GROUP, isUrgentEnough, RANK, SETTINGS, start, TICKET } from './filing';
 
@@ -15,7 +26,11 @@ const settings = filing.settings({
 
 const search = jira(
 	'Search tickets',
-	{ operation: 'getAll', limit: 1, options: { fields: 'created', jql: `=labels = "{{ ${LABEL} }}" ORDER BY created DESC` } },
+	{
+		operation: 'getAll',
+		limit: 1,
+		options: { fields: 'created', jql: `=labels = "{{ ${LABEL} }}" ORDER BY created DESC` },
+	},
 	{ alwaysOutputData: true },
 );
 
@@ -50,13 +65,13 @@ const REOPENING = `${transitionsTo('new')}.first() ?? ${transitionsTo('indetermi
 const CLOSING = `${transitionsTo('done')}.find(({ to }) => ${SETTINGS}.doneStatuses.includes(to.name))`;
 
 const ticket = filing.describeTicket(
-		{
-			id: `${ISSUE}.key`,
-			state: `${ISSUE}.fields.status.statusCategory.key !== 'done' ? 'open' : $input.all().some(({ json }) => json.to && json.to.statusCategory.key !== 'done') ? 'closed' : 'final'`,
-			texts: `$('${readComments.name}').all().map(({ json }) => json.body?.content?.last()?.content?.first()?.text).concat(${ISSUE}.fields.description)`,
-			isLower: `${SETTINGS}.priorityIds.indexOf(${ISSUE}.fields.priority?.id) > ${RANK}`,
-		},
-		{ reopening: ['object', expr(`${REOPENING} ?? {}`)], closing: ['object', expr(`${CLOSING} ?? {}`)] },
+	{
+		id: `${ISSUE}.key`,
+		state: `${ISSUE}.fields.status.statusCategory.key !== 'done' ? 'open' : $input.all().some(({ json }) => json.to && json.to.statusCategory.key !== 'done') ? 'closed' : 'final'`,
+		texts: `$('${readComments.name}').all().map(({ json }) => json.body?.content?.last()?.content?.first()?.text).concat(${ISSUE}.fields.description)`,
+		isLower: `${SETTINGS}.priorityIds.indexOf(${ISSUE}.fields.priority?.id) > ${RANK}`,
+	},
+	{ reopening: ['object', expr(`${REOPENING} ?? {}`)], closing: ['object', expr(`${CLOSING} ?? {}`)] },
 );
 
 const create = jira(
@@ -66,7 +81,11 @@ const create = jira(
 		project: UNPICKED,
 		issueType: UNPICKED,
 		summary: expr(`${GROUP}.title`),
-		additionalFields: { description: `=${filing.DESCRIPTION}`, labels: expr(`['threat-intel', ${LABEL}]`), priority },
+		additionalFields: {
+			description: `=${filing.DESCRIPTION}`,
+			labels: expr(`['threat-intel', ${LABEL}]`),
+			priority,
+		},
 	},
 	{ blanks: ['project', 'issueType'] },
 );

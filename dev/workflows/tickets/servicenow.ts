@@ -14,7 +14,8 @@ function incidents(name: string, parameters: INodeParameters, settings?: Setting
 /** Each write takes its columns from the node before it: the column pickers warn of all that Incident inherits. */
 const FROM_INPUT = { dataToSend: 'mapInput' };
 
-const update = (name: string) => incidents(name, { operation: 'update', id: expr(`${TICKET}.id`), ...FROM_INPUT });
+const update = (name: string) =>
+	incidents(name, { operation: 'update', id: expr(`${TICKET}.id`), ...FROM_INPUT });
 
 const IMPACT = `${SETTINGS}.impacts[${RANK}]`;
 const URGENCY = `${SETTINGS}.urgencies[${RANK}]`;

@@ -41,7 +41,10 @@ export const slack: Blueprint = {
 **A test run posts for real**, for up to fifteen current findings: five of each event.
 
 The lower row reports this workflow's failures, such as a revoked key. To hear of another workflow's too, choose this one as the **Error Workflow** in its settings.`,
-	rows: [[trigger, each, postGroup, pace], [failed, describe, postFailure]],
+	rows: [
+		[trigger, each, postGroup, pace],
+		[failed, describe, postFailure],
+	],
 	chains: [
 		[trigger, each],
 		[output(each, 1), postGroup, pace, each],

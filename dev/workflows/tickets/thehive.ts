@@ -38,7 +38,11 @@ function mapped(value: Record<string, string>) {
 	return { mappingMode: 'defineBelow', value, matchingColumns: isUpdate ? ['id'] : [], schema };
 }
 
-const settings = filing.settings({ severities: ['array', '[4, 3, 2, 1]'], closedStatus: 'Ignored', reopenedStatus: 'New' });
+const settings = filing.settings({
+	severities: ['array', '[4, 3, 2, 1]'],
+	closedStatus: 'Ignored',
+	reopenedStatus: 'New',
+});
 
 const search = theHive(
 	'Search alerts',

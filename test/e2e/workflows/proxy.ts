@@ -49,7 +49,8 @@ export class Proxy {
 	private certificateFor(host: string): Buffer {
 		const signed = 'req -x509 -key key.pem -CA authority.pem -CAkey key.pem';
 		const certificate =
-			this.certificates.get(host) ?? this.openssl(`${signed} -subj /CN=${host} -addext subjectAltName=DNS:${host}`);
+			this.certificates.get(host) ??
+			this.openssl(`${signed} -subj /CN=${host} -addext subjectAltName=DNS:${host}`);
 		this.certificates.set(host, certificate);
 		return certificate;
 	}

@@ -17,7 +17,9 @@ function readIfThere(file: string): Buffer {
 function filesUnder(folder: string): string[] {
 	return readdirSync(folder, { withFileTypes: true })
 		.filter(({ name }) => name !== 'node_modules' && name !== '.cache')
-		.flatMap((entry) => (entry.isDirectory() ? filesUnder(join(folder, entry.name)) : join(folder, entry.name)));
+		.flatMap((entry) =>
+			entry.isDirectory() ? filesUnder(join(folder, entry.name)) : join(folder, entry.name),
+		);
 }
 
 /** The needles that each place holds. Places without any are left out. */

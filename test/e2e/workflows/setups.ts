@@ -29,7 +29,11 @@ export const setups = {
 		calls: {
 			file: '2a-file-in-thehive.json',
 			credentials: [
-				{ nodeType: 'n8n-nodes-base.theHiveProject', type: 'theHiveProjectApi', data: { url, ApiKey: THEHIVE_KEY } },
+				{
+					nodeType: 'n8n-nodes-base.theHiveProject',
+					type: 'theHiveProjectApi',
+					data: { url, ApiKey: THEHIVE_KEY },
+				},
 			],
 		},
 	}),
@@ -50,11 +54,13 @@ export const setups = {
 	}),
 	siem: (url: string) => ({
 		file: '5-ocsf-to-siem.json',
-		credentials: [{
-			nodeType: 'n8n-nodes-base.httpRequest',
-			type: 'httpHeaderAuth',
-			data: { name: 'Authorization', value: COLLECTOR_AUTHORIZATION },
-		}],
+		credentials: [
+			{
+				nodeType: 'n8n-nodes-base.httpRequest',
+				type: 'httpHeaderAuth',
+				data: { name: 'Authorization', value: COLLECTOR_AUTHORIZATION },
+			},
+		],
 		addresses: { 'Send to collector': { url: `${url}/services/collector/event` } },
 	}),
 	hotlist: (folder: string) => ({ file: HOTLIST, addresses: withSettings(HOTLIST, { folder }) }),

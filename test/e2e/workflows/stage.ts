@@ -69,7 +69,9 @@ export class Stage {
 
 	async describe({ type, typeVersion }: INode): Promise<INodeTypeDescription> {
 		const nodeInfos = [{ name: type, version: typeVersion }];
-		const [description] = await this.n8n.rest.request<[INodeTypeDescription]>('POST', '/node-types', { nodeInfos });
+		const [description] = await this.n8n.rest.request<[INodeTypeDescription]>('POST', '/node-types', {
+			nodeInfos,
+		});
 		return description;
 	}
 
@@ -102,7 +104,10 @@ export class Stage {
 	async import({ file, credentials = [], addresses, calls, options, threatIntel }: Setup): Promise<Imported> {
 		const called = calls && (await this.import(calls));
 		await called?.release();
-		const ours = await credentialFor(this.n8n, this.sandbox, { fingerprintSecret: FINGERPRINT_SECRET, ...threatIntel });
+		const ours = await credentialFor(this.n8n, this.sandbox, {
+			fingerprintSecret: FINGERPRINT_SECRET,
+			...threatIntel,
+		});
 		const theirs = new Map<Link, Credential>();
 		for (const link of credentials) theirs.set(link, await this.n8n.credentials.create(link.type, link.data));
 
@@ -110,7 +115,7 @@ export class Stage {
 			const node = { ...shipped, parameters: { ...shipped.parameters, ...addresses?.[shipped.name] } };
 			for (const [link, credential] of theirs) if (isFor(link, node)) node.credentials = linkTo(credential);
 			if (called && isDeepStrictEqual(node.parameters.workflowId, UNPICKED))
-node.parameters.workflowId = byId(called.id);
+				node.parameters.workflowId = byId(called.id);
 			if (!node.type.startsWith(`${PACKAGE}.`)) return node;
 			if (node.parameters.pollTimes) {
 				const unlimited = node.typeVersion > 1 && { requestsPerHour: 0 };

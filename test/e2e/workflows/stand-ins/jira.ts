@@ -2,7 +2,12 @@ import type { Refusal, Reply } from '../../../../dev/sandbox/http';
 import { Desk, type Ticket } from './desk';
 import { demand, demandLengths, type Received } from './server';
 
-export const JIRA = { projectId: '10000', issueTypeId: '10001', email: 'n8n@example.com', apiToken: 'jira-token' };
+export const JIRA = {
+	projectId: '10000',
+	issueTypeId: '10001',
+	email: 'n8n@example.com',
+	apiToken: 'jira-token',
+};
 
 const PRIORITIES: Record<string, string> = { 1: 'Highest', 2: 'High', 3: 'Medium', 4: 'Low', 5: 'Lowest' };
 const MAX_TEXT_LENGTH = 32_767;
@@ -10,7 +15,13 @@ const MAX_TEXT_LENGTH = 32_767;
 const COMMENTS_PER_PAGE = 2;
 
 /** With the category of each. */
-const STATUSES = { 'To Do': 'new', 'In Progress': 'indeterminate', "Won't Do": 'done', Done: 'done', Archived: 'done' };
+const STATUSES = {
+	'To Do': 'new',
+	'In Progress': 'indeterminate',
+	"Won't Do": 'done',
+	Done: 'done',
+	Archived: 'done',
+};
 
 type Status = keyof typeof STATUSES;
 
@@ -95,7 +106,9 @@ export class Jira extends Desk {
 	/** What is wrong with a field stands under the field's name, and nowhere else. */
 	protected override refuse({ message, reply }: Refusal): Reply {
 		const [, field, complaint] = /^(\w+): (.*)/.exec(message) ?? [];
-		const body = field ? { errorMessages: [], errors: { [field]: complaint } } : { errorMessages: [message], errors: {} };
+		const body = field
+			? { errorMessages: [], errors: { [field]: complaint } }
+			: { errorMessages: [message], errors: {} };
 		return { status: reply.status, body };
 	}
 
@@ -109,7 +122,8 @@ export class Jira extends Desk {
 		const key = /SEC-\d+/.exec(path)?.[0];
 		const route = `${method} ${path.replace('/rest/api', '').replace(String(key), '{key}')}`;
 
-		if (route === 'GET /2/issuetype') return { status: 200, body: [{ id: JIRA.issueTypeId, subtask: false }] };
+		if (route === 'GET /2/issuetype')
+			return { status: 200, body: [{ id: JIRA.issueTypeId, subtask: false }] };
 		if (route === 'POST /2/search/jql') return { status: 200, body: this.search(sent) };
 		if (route === 'POST /2/issue') return { status: 201, body: this.create(sent.fields) };
 
@@ -121,12 +135,18 @@ export class Jira extends Desk {
 				const asked = Object.entries({ ...issue.fields, status }).filter(([name]) =>
 					query.fields?.split(',').includes(name),
 				);
-				return { status: 200, body: { key, self: `${this.url}/rest/api/2/issue/${key}`, fields: Object.fromEntries(asked) } };
+				return {
+					status: 200,
+					body: { key, self: `${this.url}/rest/api/2/issue/${key}`, fields: Object.fromEntries(asked) },
+				};
 			}
 			case 'GET /2/issue/{key}/transitions': {
 				const transitions = this.transitionsOf(issue);
 				const isExpanded = query.expand === 'transitions.fields';
-				return { status: 200, body: { transitions: transitions.map((one) => (isExpanded ? one : { ...one, fields: undefined })) } };
+				return {
+					status: 200,
+					body: { transitions: transitions.map((one) => (isExpanded ? one : { ...one, fields: undefined })) },
+				};
 			}
 			case 'POST /2/issue/{key}/transitions':
 				this.move(issue, sent);
@@ -161,7 +181,10 @@ export class Jira extends Desk {
 	private move(issue: Issue, { transition, fields }: Sent): void {
 		const chosen = this.transitionsOf(issue).find(({ id }) => id === transition.id);
 		demand(chosen, `Transition id '${transition.id}' is not valid for this issue.`);
-		demand(!chosen.fields.resolution === !fields?.resolution, 'resolution: It is required, or not on the screen.');
+		demand(
+			!chosen.fields.resolution === !fields?.resolution,
+			'resolution: It is required, or not on the screen.',
+		);
 		Object.assign(issue, { status: chosen.to.name, resolution: fields?.resolution?.name });
 	}
 
@@ -169,7 +192,13 @@ export class Jira extends Desk {
 		const label = /^labels = "(threat-intel-[0-9a-f]+)" ORDER BY created DESC$/.exec(jql)?.[1];
 		demand(label, `Only a hex ID may enter a query: ${jql}`);
 		const found = this.issues.filter(({ fields, isIndexed }) => isIndexed && fields.labels.includes(label));
-		return { issues: found.reverse().slice(0, maxResults).map(({ key }) => ({ key })), isLast: true };
+		return {
+			issues: found
+				.reverse()
+				.slice(0, maxResults)
+				.map(({ key }) => ({ key })),
+			isLast: true,
+		};
 	}
 
 	private create(fields: Fields) {

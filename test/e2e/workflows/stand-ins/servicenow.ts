@@ -81,16 +81,27 @@ export class ServiceNow extends Desk {
 	}
 
 	protected override refuse({ message, reply }: Refusal): Reply {
-		return { status: reply.status, body: { error: { message: 'Operation Failed', detail: message }, status: 'failure' } };
+		return {
+			status: reply.status,
+			body: { error: { message: 'Operation Failed', detail: message }, status: 'failure' },
+		};
 	}
 
 	protected answer({ method, path, query, headers, body }: Received): Reply {
-		demand(headers.authorization === `Basic ${btoa(`${SERVICENOW.user}:${SERVICENOW.password}`)}`, 'Not signed in', 401);
+		demand(
+			headers.authorization === `Basic ${btoa(`${SERVICENOW.user}:${SERVICENOW.password}`)}`,
+			'Not signed in',
+			401,
+		);
 		const route = `${method} ${path}`;
 		if (route in PICKERS) return { status: 200, body: { result: PICKERS[route] } };
 		if (route === `GET ${TABLE}`) return { status: 200, body: { result: this.search(query) } };
 		if (route === `POST ${TABLE}`) {
-			const columns = checked({ state: STATE.new, ...readColumns(body), sys_id: `sys${this.incidents.length + 1}` });
+			const columns = checked({
+				state: STATE.new,
+				...readColumns(body),
+				sys_id: `sys${this.incidents.length + 1}`,
+			});
 			this.incidents.push({ columns, workNotes: [] });
 			return { status: 201, body: { result: columns } };
 		}
@@ -112,6 +123,13 @@ export class ServiceNow extends Desk {
 			.filter(({ columns }) => columns.correlation_id === id)
 			.reverse()
 			.slice(0, Number(sysparm_limit))
-			.map((incident) => Object.fromEntries([...Object.keys(incident.columns), 'active', 'work_notes'].map((name) => [name, shown(cellOf(incident, name))])));
+			.map((incident) =>
+				Object.fromEntries(
+					[...Object.keys(incident.columns), 'active', 'work_notes'].map((name) => [
+						name,
+						shown(cellOf(incident, name)),
+					]),
+				),
+			);
 	}
 }

@@ -14,7 +14,10 @@ const STAGES: Record<string, string> = {
 	FalsePositive: 'Closed',
 };
 
-type Alert = Record<keyof typeof MAX_LENGTHS | '_id' | 'status', string> & { severity: number; comments: string[] };
+type Alert = Record<keyof typeof MAX_LENGTHS | '_id' | 'status', string> & {
+	severity: number;
+	comments: string[];
+};
 
 type Condition = Partial<Record<'_eq' | '_startsWith', { _field: 'source' | 'sourceRef'; _value: string }>>;
 
@@ -76,7 +79,10 @@ export class TheHive extends Desk {
 
 		const sent = JSON.parse(body) as Alert & { message: string };
 		if (route === 'POST /api/v1/alert') {
-			demand(!this.alerts.some((alert) => identityOf(alert) === identityOf(sent)), 'The alert already exists');
+			demand(
+				!this.alerts.some((alert) => identityOf(alert) === identityOf(sent)),
+				'The alert already exists',
+			);
 			const _id = `~${this.alerts.length + 1}`;
 			this.alerts.push(checked({ ...sent, _id, status: 'New', comments: [] }));
 			return { status: 201, body: { ...sent, _id } };
@@ -102,7 +108,9 @@ export class TheHive extends Desk {
 			return page(alert.comments).map((message) => ({ message }));
 		}
 		demand(step('listAlert'), 'Only alerts and their comments can be listed');
-		const found = this.alerts.filter((alert) => step('filter')?._and?.every((condition) => meets(alert, condition)));
+		const found = this.alerts.filter((alert) =>
+			step('filter')?._and?.every((condition) => meets(alert, condition)),
+		);
 		if (step('sort')?._fields?.[0]?._createdAt === 'desc') found.reverse();
 		return page(found).map((alert) => ({ ...alert, comments: undefined, stage: STAGES[alert.status] }));
 	}

@@ -20,12 +20,27 @@ export function describeEditor(stage: Stage): void {
 
 	async function credentialsFor(node: INode): Promise<INode['credentials']> {
 		const description = await stage.describe(node);
-		const values = NodeHelpers.getNodeParameters(description.properties, node.parameters, true, false, node, description) ?? {};
-		const shown = description.credentials?.filter((one) => NodeHelpers.displayParameter(values, one, node, description));
-		const types = [...(shown ?? []).map(({ name }) => name), values.nodeCredentialType, values.genericAuthType];
+		const values =
+			NodeHelpers.getNodeParameters(
+				description.properties,
+				node.parameters,
+				true,
+				false,
+				node,
+				description,
+			) ?? {};
+		const shown = description.credentials?.filter((one) =>
+			NodeHelpers.displayParameter(values, one, node, description),
+		);
+		const types = [
+			...(shown ?? []).map(({ name }) => name),
+			values.nodeCredentialType,
+			values.genericAuthType,
+		];
 		const links: INode['credentials'] = {};
 		for (const type of types.filter(Boolean).map(String)) {
-			const { id, name } = credentials.get(type) ?? (await stage.n8n.credentials.create(type, await dataFor(type)));
+			const { id, name } =
+				credentials.get(type) ?? (await stage.n8n.credentials.create(type, await dataFor(type)));
 			credentials.set(type, (links[type] = { id, name }));
 		}
 		return links;
@@ -69,7 +84,10 @@ export function describeEditor(stage: Stage): void {
 		async function importFile(blueprint: Blueprint, buffer: Buffer): Promise<void> {
 			const file = { name: blueprint.file, mimeType: 'application/json', buffer };
 			await editor.page.getByTestId('workflow-import-input').setInputFiles(file);
-			await editor.part('canvas-node').nth(stepsOf(blueprint).length - 1).waitFor();
+			await editor
+				.part('canvas-node')
+				.nth(stepsOf(blueprint).length - 1)
+				.waitFor();
 			await editor.part('zoom-to-fit').click();
 		}
 
@@ -87,7 +105,10 @@ export function describeEditor(stage: Stage): void {
 				await editor.part('canvas-node').filter({ hasText: name }).dblclick();
 				await (await loaded).finished();
 				await editor.part('parameter-input-tableName').waitFor();
-				expect({ name, warnings: await editor.part('parameter-issues').count() }).toEqual({ name, warnings: 0 });
+				expect({ name, warnings: await editor.part('parameter-issues').count() }).toEqual({
+					name,
+					warnings: 0,
+				});
 				await page.getByTestId(/^(ndv-close-button|back-to-canvas)$/).click();
 			}
 		});

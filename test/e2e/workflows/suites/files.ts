@@ -19,32 +19,37 @@ function unknownChoices(properties: INodeProperties[], values: INodeParameters):
 }
 
 export function describeFiles(stage: Stage): void {
-	test.each(BLUEPRINTS)("$file imports untouched, and fits the descriptions of this n8n's nodes", async (blueprint) => {
-		const workflow = readShipped(blueprint.file);
-		const saved = await stage.n8n.workflows.create(workflow);
-		expect(saved.nodes).toMatchObject(workflow.nodes);
+	test.each(BLUEPRINTS)(
+		"$file imports untouched, and fits the descriptions of this n8n's nodes",
+		async (blueprint) => {
+			const workflow = readShipped(blueprint.file);
+			const saved = await stage.n8n.workflows.create(workflow);
+			expect(saved.nodes).toMatchObject(workflow.nodes);
 
-		for (const node of workflow.nodes) {
-			const description = await stage.describe(node);
-			const { properties, version } = description;
-			// This drops every parameter that the node does not know, or hides in this configuration.
-			const parameters =
-				NodeHelpers.getNodeParameters(properties, node.parameters, true, false, node, description) ?? {};
-			const shown = properties.filter((one) => NodeHelpers.displayParameter(parameters, one, node, description));
-			const issues = NodeHelpers.getNodeParametersIssues(properties, { ...node, parameters }, description);
-			expect({
-				name: node.name,
-				hasVersion: [version].flat().includes(node.typeVersion),
-				parameters,
-				unknownChoices: unknownChoices(shown, node.parameters),
-				blanks: Object.keys(issues?.parameters ?? {}),
-			}).toMatchObject({
-				name: node.name,
-				hasVersion: true,
-				parameters: node.parameters,
-				unknownChoices: [],
-				blanks: stepsOf(blueprint).find(({ name }) => name === node.name)?.blanks ?? [],
-			});
-		}
-	});
+			for (const node of workflow.nodes) {
+				const description = await stage.describe(node);
+				const { properties, version } = description;
+				// This drops every parameter that the node does not know, or hides in this configuration.
+				const parameters =
+					NodeHelpers.getNodeParameters(properties, node.parameters, true, false, node, description) ?? {};
+				const shown = properties.filter((one) =>
+					NodeHelpers.displayParameter(parameters, one, node, description),
+				);
+				const issues = NodeHelpers.getNodeParametersIssues(properties, { ...node, parameters }, description);
+				expect({
+					name: node.name,
+					hasVersion: [version].flat().includes(node.typeVersion),
+					parameters,
+					unknownChoices: unknownChoices(shown, node.parameters),
+					blanks: Object.keys(issues?.parameters ?? {}),
+				}).toMatchObject({
+					name: node.name,
+					hasVersion: true,
+					parameters: node.parameters,
+					unknownChoices: [],
+					blanks: stepsOf(blueprint).find(({ name }) => name === node.name)?.blanks ?? [],
+				});
+			}
+		},
+	);
 }

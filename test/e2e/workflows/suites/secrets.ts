@@ -24,12 +24,18 @@ const FAILED_POLLS: Array<[Fault, string]> = [
 ];
 
 /** A passing fault, which a poll only logs at first. */
-const BROKEN_OFF: Fault = { type: 'status', status: 200, body: `{"data":[{"password":"${PASSWORD}","pan":"${CARD_NUMBER}"` };
+const BROKEN_OFF: Fault = {
+	type: 'status',
+	status: 200,
+	body: `{"data":[{"password":"${PASSWORD}","pan":"${CARD_NUMBER}"`,
+};
 
 /** Generated passwords and card numbers are random, and so as good as marked. */
 function secretsServedBy({ records }: Sandbox): string[] {
 	const served = [...records.storedForAllTargets('credential'), ...records.storedForAllTargets('card')];
-	return served.map(({ fields }) => String(fields.password ?? fields.cardnumber)).filter((text) => !text.includes('*'));
+	return served
+		.map(({ fields }) => String(fields.password ?? fields.cardnumber))
+		.filter((text) => !text.includes('*'));
 }
 
 export function describeSecrets(stage: Stage): void {
@@ -44,7 +50,11 @@ export function describeSecrets(stage: Stage): void {
 			browser: { logins: [{ Passwd: PASSWORD }], autofill: `card ${CARD_NUMBER}` },
 		};
 		records.add('credential', `test.person@${DOMAIN}`, credential);
-		records.add('card', BIN, { cardnumber: CARD_NUMBER, severity: 'critical', bank_name: `Bank ${CARD_NUMBER}` });
+		records.add('card', BIN, {
+			cardnumber: CARD_NUMBER,
+			severity: 'critical',
+			bank_name: `Bank ${CARD_NUMBER}`,
+		});
 	}
 
 	describe('the secret search', () => {

@@ -33,7 +33,9 @@ export function describeSlack(stage: Stage): void {
 			stage.sandbox.settings.acceptedKey = 'another-key';
 			expectSuccess(await workflow.next('error'));
 			expect(slack.messages).toEqual([
-				expect.stringMatching(/&amp; &lt;!channel&gt; cannot poll.*\n.*rejected the API key.*\n.*Paste a current key/),
+				expect.stringMatching(
+					/&amp; &lt;!channel&gt; cannot poll.*\n.*rejected the API key.*\n.*Paste a current key/,
+				),
 			]);
 		});
 

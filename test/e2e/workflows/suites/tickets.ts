@@ -57,7 +57,11 @@ export function describeTickets(stage: Stage): void {
 		beforeEach(async () => void (desk = await stage.start(new StandIn())));
 
 		const watch = () => stage.watch({ ...setup(desk.url), options: RESOLVE_AT_ONCE });
-		const ticket = (level: string, isOpen: boolean, comments: number) => ({ level, isOpen, comments: { length: comments } });
+		const ticket = (level: string, isOpen: boolean, comments: number) => ({
+			level,
+			isOpen,
+			comments: { length: comments },
+		});
 
 		test('a flaw on 60 hosts is one ticket, which closes with the last host and reopens with the first', async () => {
 			const { records } = stage.sandbox;
@@ -66,7 +70,9 @@ export function describeTickets(stage: Stage): void {
 			const delivered = async () => (expectSuccess(await workflow.nextDelivery()), desk.tickets());
 
 			const hosts = flaw(stage, 'Outdated server', { hosts: 60, severity: 'high' });
-			expect(await delivered()).toMatchObject([{ ...ticket(levels.P2, true, 0), title: expect.stringContaining('60') }]);
+			expect(await delivered()).toMatchObject([
+				{ ...ticket(levels.P2, true, 0), title: expect.stringContaining('60') },
+			]);
 
 			records.remove(hosts.slice(1));
 			expect(await delivered()).toMatchObject([ticket(levels.P2, true, 1)]);
@@ -163,7 +169,9 @@ export function describeTickets(stage: Stage): void {
 			expectSuccess(await backlog.run());
 			const filed = desk.tickets();
 			const description = expect.stringContaining(heading);
-			expect(filed).toMatchObject([levels.P1, levels.P2].map((level) => ({ level, description, comments: [] })));
+			expect(filed).toMatchObject(
+				[levels.P1, levels.P2].map((level) => ({ level, description, comments: [] })),
+			);
 			expect(JSON.stringify(filed)).toContain('channel');
 			expect(JSON.stringify(desk.received)).not.toMatch(LIVE_MARKUP);
 

@@ -13,7 +13,10 @@ export function describeVersion1(stage: Stage): void {
 		test('keeps one Jira ticket for each person, and raises it', async () => {
 			const { records } = stage.sandbox;
 			const jira = await stage.start(new Jira());
-			const workflow = await stage.watch({ ...setups.jira(jira.url).calls, file: released('1-credentials-to-jira.json') });
+			const workflow = await stage.watch({
+				...setups.jira(jira.url).calls,
+				file: released('1-credentials-to-jira.json'),
+			});
 			const leak = (victim_type: string) =>
 				records.add('credential', `test.${victim_type}@${DOMAIN}`, { victim_type, severity: 'medium' });
 			const [first] = [leak('employee'), leak('employee'), leak('customer')];
@@ -31,7 +34,9 @@ export function describeVersion1(stage: Stage): void {
 			const addresses = { 'Write hotlist': { fileName } };
 			const workflow = await stage.import({ file: released('6-cards-to-hotlist.json'), addresses });
 			expectSuccess(await workflow.run());
-			expect(readFileSync(fileName, 'utf8')).toMatch(/fingerprint,expiry,card_id(?:\n[0-9a-f]{32,},[^,\n]+,[^,\n]+){3}\n?$/);
+			expect(readFileSync(fileName, 'utf8')).toMatch(
+				/fingerprint,expiry,card_id(?:\n[0-9a-f]{32,},[^,\n]+,[^,\n]+){3}\n?$/,
+			);
 		});
 	});
 }
