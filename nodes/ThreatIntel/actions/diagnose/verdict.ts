@@ -23,7 +23,8 @@ const CURES: Partial<Record<FaultCode, string>> = {
 	notFound: `If all routes fail, check the host and path of the credential's Base URL. If only some do, your plan may not include them. ${TELL_PROVIDER}`,
 	rejected: `Check any "query" in the credential's Field Overrides. ${TELL_PROVIDER}`,
 	unreadable: `If all routes fail, check that the credential's Base URL is the API's address and not a web page. Otherwise try again later. ${TELL_PROVIDER}`,
-	stopped: "The service is slow or silent, or the credential's 'Requests per Minute' is low. Check the network, and run this again.",
+	stopped:
+		"The service is slow or silent, or the credential's 'Requests per Minute' is low. Check the network, and run this again.",
 	pagingIgnored: `Only the first page of a list can be watched. ${WIDEN_PAGES} ${TELL_PROVIDER}`,
 };
 

@@ -17,7 +17,7 @@ export type Delivery = 'certain' | 'mayDiscard' | 'loadsAhead';
 export class StateCache<Snapshot extends { state: State }> {
 	private current?: Snapshot;
 	/** A poll that returned items. It counts only once n8n hands it back, or its items may never have arrived. */
-	private pending?: { snapshot: Snapshot; at: number };
+	private pending?: { snapshot: Snapshot; at: number; isDoubted?: boolean };
 	private ownRevisions: number[] = [];
 	private newestStored = -1;
 
@@ -26,6 +26,11 @@ export class StateCache<Snapshot extends { state: State }> {
 		const { pending } = this;
 		if (!pending || Math.abs(now - pending.at) >= COMMIT_WINDOW_MS) return false;
 		return revisionOf(stored) < pending.snapshot.state.revision;
+	}
+
+	/** The trigger was published anew, so n8n may have discarded its last poll, which no sibling must save. */
+	doubt(): void {
+		if (this.pending) this.pending.isDoubted = true;
 	}
 
 	/** The snapshot to go on from, or undefined where n8n's copy is the one. */
@@ -52,7 +57,7 @@ export class StateCache<Snapshot extends { state: State }> {
 		const { pending, current } = this;
 		if (!this.knows(stored) || revisionOf(stored) === pending?.snapshot.state.revision) return undefined;
 		// A copy that was loaded after the poll and lacks it shows that n8n discarded it.
-		return (pending && pending.at >= loadedAt ? pending.snapshot : current)?.state;
+		return (pending && !pending.isDoubted && pending.at >= loadedAt ? pending.snapshot : current)?.state;
 	}
 
 	/** A number that no state of this trigger has had, even if the clock was set back. */
