@@ -10,6 +10,8 @@ export interface Version extends FindingRules {
 	dropsWww: boolean;
 	/** Whether a Sync that the service broke off fails the node, besides saying so in its report. */
 	failsSyncOnOutage: boolean;
+	/** What a Sync's report calls an entry that it was unsafe to remove. Saved workflows alert on that word. */
+	syncCallsKept: 'refused' | 'kept';
 	/** What an event with no target, or a weak Fingerprint Secret, gives. */
 	onDoubtfulSetup: 'warning' | 'error';
 	/** The defaults of the trigger's options. Zero is no limit. */
@@ -26,6 +28,7 @@ export const VERSIONS = {
 		dateZone: 'utc',
 		dropsWww: false,
 		failsSyncOnOutage: false,
+		syncCallsKept: 'refused',
 		onDoubtfulSetup: 'warning',
 		requestsPerHour: 0,
 		floodLimit: 0,
@@ -38,6 +41,7 @@ export const VERSIONS = {
 		dateZone: 'workflow',
 		dropsWww: true,
 		failsSyncOnOutage: true,
+		syncCallsKept: 'kept',
 		onDoubtfulSetup: 'error',
 		requestsPerHour: 3000,
 		floodLimit: 500,

@@ -10,7 +10,7 @@ const sync = async (values, parameters = {}, options = {}) =>
 			domain: '={{ $json.value }}',
 			...parameters,
 		},
-		{ items: values.map((value) => (value === undefined ? {} : { value })), ...options },
+		{ items: values.map((value) => (value === undefined ? {} : { value })), typeVersion: 2, ...options },
 	);
 const report = ({ output }) => output.map(({ status, domain }) => `${status} ${domain ?? ''}`.trim());
 const watched = () => service.sandbox.watchlists.entries('domain').map(({ domain }) => domain);
@@ -108,7 +108,7 @@ test.each([
 		removeMissing: true,
 		domain,
 	};
-	const result = await service.run(parameters, { items: [{ value: 'example.com' }, item] });
+	const result = await service.run(parameters, { items: [{ value: 'example.com' }, item], typeVersion: 2 });
 	expect(report(result)).toEqual(['unchanged example.com', 'refused', 'kept example.org']);
 });
 
@@ -198,11 +198,11 @@ describe('when the service fails the additions', () => {
 	afterEach(() => expect(watched()).toEqual(['example.com', 'example.org']));
 
 	test('version 1 keeps the old entries, says why and soon stops asking', async () => {
-		const result = await sync(five, REMOVING);
+		const result = await sync(five, REMOVING, { typeVersion: 1 });
 		expect(report(result)).toEqual([
 			...five.map((name) => `refused ${name}`),
-			'kept example.com',
-			'kept example.org',
+			'refused example.com',
+			'refused example.org',
 		]);
 		expect([result.output[5].reason, writes().length]).toEqual([
 			expect.stringContaining('an addition was refused'),
@@ -225,7 +225,7 @@ describe('when the service fails the additions', () => {
 });
 
 test.each([
-	[1, ['added www.example.com', 'kept example.com', 'removed example.org']],
+	[1, ['added www.example.com', 'refused example.com', 'removed example.org']],
 	[2, ['unchanged example.com', 'removed example.org']],
 ])('in version %d a row that says www.example.com leaves example.com watched', async (typeVersion, lines) => {
 	expect(report(await sync(['www.example.com'], REMOVING, { typeVersion }))).toEqual(lines);
@@ -362,4 +362,11 @@ describe('executives', () => {
 		];
 		expect(await syncExecutives({ email: '={{ $json.mail }}' }, items)).toEqual(['refused', 'added', 'kept']);
 	});
+});
+
+test('version 1 still calls what it keeps refused, since saved workflows alert on that', async () => {
+	expect(report(await sync([''], REMOVING, { typeVersion: 1 }))).toEqual([
+		'refused example.com',
+		'refused example.org',
+	]);
 });

@@ -112,7 +112,7 @@ export class Planner {
 		const kind = this.kindOf(number);
 		const parse = (record) => this.parse(number, record);
 		return {
-			...{ number, kind, parse, query: '', isTyped: false, source: sourceOf(kind) },
+			...{ number, kind, parse, query: '', isTyped: false, isNamed: true, source: sourceOf(kind) },
 			key: `${kind} ${id}`,
 			name: `d${number}.example.com`,
 			list: openList(

@@ -289,6 +289,7 @@ describe('floods in version 2', () => {
 			trigger.republish({ options });
 			const results = await poll(trigger, count ? 5 : 1);
 			trigger.republish({ options: {} });
+			trigger.restart();
 			results.push(...(await poll(trigger, 3, 13 * 3_600_000)));
 			expect([itemsOf(results).length, errorsOf(results)]).toEqual([count, []]);
 		})(),
@@ -329,6 +330,20 @@ test(
 
 describe('the allowance', () => {
 	const HOURS = 4;
+
+	test(
+		'is not tied up by a long list that keeps failing',
+		story({ pageSize: 1 }, async ({ world, watchlists, records, faults, add, poll }) => {
+			watchlists.watch('bin', '411111');
+			records.addMany('card', '411111', 60, OLD);
+			const trigger = world.publish({ events: ['credential', 'card'], options: { requestsPerHour: 300 } });
+			await poll(trigger);
+			faults.inject({ type: 'status', status: 500, path: '/bins' });
+			await poll(trigger, 150);
+			add('credential', 1);
+			expect(itemsOf(await poll(trigger, 2))).toHaveLength(1);
+		}),
+	);
 
 	test(
 		'is kept, goes to leaks before exposure, starves no list and leaves full scans a quarter',

@@ -60,6 +60,19 @@ describe('before any poll has succeeded', () => {
 		expect(await trigger.drain()).toMatchObject([{ record: { cardid } }]);
 	});
 
+	test('a mistyped target that an outage hid at publishing holds no other back', async () => {
+		const heal = inject(outage());
+		const trigger = service.publish({ events: ['card'], scope: 'custom', bins: '411111, 400000' });
+		await trigger.poll();
+		passMinutes(1);
+		const { cardid } = addCard();
+		heal();
+		passMinutes(2);
+		trigger.restart();
+		expect(await trigger.poll()).toMatchObject([{ record: { cardid } }]);
+		await expect(trigger.poll()).rejects.toThrow('for 400000');
+	});
+
 	test('an outage does not count as a success', async () => {
 		const heal = inject(outage());
 		const trigger = service.publish();

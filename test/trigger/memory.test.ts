@@ -110,6 +110,20 @@ describe('a version 2 trigger that replaces one of version 1 under the same name
 		expect(Object.keys(trigger.staticData.global.threatIntelTriggers)).toEqual(['replacement']);
 	});
 
+	test('repeats nothing from a page that failed meanwhile', async () => {
+		service.sandbox.settings.pageSize = 5;
+		const trigger = await baselined({ scope: 'custom', bins: '411111' });
+		service.sandbox.records.addMany('card', '411111', 20);
+		await trigger.drain();
+		const heal = service.sandbox.faults.inject({ type: 'html', page: 3 });
+		trigger.settings.typeVersion = 2;
+		trigger.restart();
+		for (let polls = 0; polls < 4; polls++) await trigger.poll().catch(() => {});
+		heal();
+		passMinutes(61);
+		expect(await trigger.drain()).toEqual([]);
+	});
+
 	test('does so straight from a released state', async () => {
 		const { lists, owed, staticData } = released['half-drained'];
 		const { records, watchlists, settings, url } = service.sandbox;

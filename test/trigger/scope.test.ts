@@ -76,6 +76,24 @@ test('a typed domain ID gets its name, and in version 2 waits for it through an 
 	]);
 });
 
+test.each([
+	['a web page', { type: 'html' }],
+	['a route that has gone', { type: 'status', status: 404 }],
+])('a typed domain ID keeps its memory while its look-up gives %s', async (_, fault) => {
+	const trigger = service.publish(
+		{ scope: 'custom', events: ['port'], domainIds: '102' },
+		{ typeVersion: 2 },
+	);
+	await trigger.drain();
+	const heal = service.sandbox.faults.inject({ ...fault, path: '/domain' });
+	service.sandbox.records.add('port', 'example.org');
+	trigger.restart();
+	expect(await trigger.poll()).toBeNull();
+	await expect(trigger.poll()).rejects.toThrow(/domain/);
+	heal();
+	expect(await trigger.drain()).toMatchObject([{ status: 'new', target: 'example.org' }]);
+});
+
 describe('an event with no target', () => {
 	const noBin = { scope: 'custom', events: ['credential', 'card'], domains: 'example.com' };
 	const message = "nothing to watch for the event 'Leaked Card'";

@@ -243,6 +243,89 @@ describe('resolved and reopened', () => {
 		expect(await pollAfter(trigger, HOUR, DAY)).toMatchObject([{ status: 'resolved', count: 25, open: 0 }]);
 	});
 
+	test('a fix is resolved although every scan finds something new', async () => {
+		const trigger = await watchFlaws();
+		fix();
+		const statuses = [];
+		for (let day = 0; day < 2; day++) {
+			add('vulnerability', 1);
+			statuses.push(...statusesOf(await pollAfter(trigger, DAY)));
+		}
+		expect(statuses.sort()).toEqual(['new', 'new', 'resolved']);
+	});
+
+	test('a row that the list always holds twice only delays it', async () => {
+		service.sandbox.records.addRaw('vulnerability', 'example.com', [flaws[1]]);
+		const trigger = await watchFlaws({ options: { resolveAfterHours: 0 } });
+		fix();
+		expect(statusesOf(await pollAfter(trigger, ...Array(10).fill(HOUR)))).toEqual(['resolved']);
+	});
+
+	test('a list that moves under every scan for a day is reported', async () => {
+		const trigger = await watchFlaws();
+		service.sandbox.settings.order = 'unstable';
+		await pollAfter(trigger, HOUR);
+		await expect(pollAfter(trigger, DAY + 1)).rejects.toThrow('nothing is being resolved');
+	});
+
+	test('a host that gains a final dot is still listed', async () => {
+		const [port] = add('port', 1);
+		const trigger = await baselined({ events: ['port'] });
+		service.sandbox.records.alter(port, { host: `${port.host}.` });
+		expect(await pollAfter(trigger, HOUR, DAY, DAY)).toEqual([]);
+	});
+
+	test('a host under two domains counts the open ports of both', async () => {
+		service.sandbox.watchlists.watch('domain', 'example.org');
+		const [web] = add('port', 1, { host: 'gw.example.com', port: 8080 });
+		add('port', 1, { host: 'gw.example.com', port: 3389 }, 'example.org');
+		const trigger = await baselined({ events: ['port'], output: 'group' });
+		fix(web);
+		expect(await pollAfter(trigger, HOUR, DAY)).toMatchObject([{ status: 'resolved', open: 1 }]);
+	});
+
+	test('a CVE stays open while a domain that cannot be looked up lists it', async () => {
+		const { watchlists, records, faults, settings } = service.sandbox;
+		watchlists.watch('domain', 'example.org');
+		const [cve] = add('cve', 1);
+		records.addRaw('cve', 'example.org', [{ ...cve }]);
+		const trigger = await baselined({ events: ['cve'], options: { resolveAfterHours: 0 } });
+		fix(cve);
+		settings.pageSize = 1;
+		faults.inject({ type: 'html', path: '/watchlists/domain', page: 2 });
+		trigger.restart();
+		for (let polls = 0; polls < 8; polls++) {
+			passMinutes(31);
+			expect(statusesOf(await trigger.poll().catch(() => null))).toEqual([]);
+		}
+	});
+
+	test('a domain that is added again twice goes on from its latest state', async () => {
+		const { watchlists } = service.sandbox;
+		const trigger = await watchFlaws();
+		const addAgain = async (id) => {
+			watchlists.unwatch('domain', 'example.com');
+			watchlists.watch('domain', { domain: 'example.com', id });
+			await pollAfter(trigger, 6);
+		};
+		await addAgain(901);
+		const later = add('vulnerability', 1);
+		await trigger.poll();
+		fix(later);
+		await addAgain(902);
+		expect(statusesOf(await pollAfter(trigger, HOUR, DAY))).toEqual(['resolved']);
+	});
+
+	test('the names leave the state with the status, also those of a departed target', async () => {
+		service.sandbox.watchlists.watch('domain', 'example.org');
+		const trigger = await watchFlaws();
+		expect(JSON.stringify(trigger.state)).toContain(flaws[0].host);
+		service.sandbox.watchlists.unwatch('domain', 'example.com');
+		trigger.republish({ statuses: ['new'] });
+		await trigger.poll();
+		expect(JSON.stringify(trigger.state)).not.toContain('example');
+	});
+
 	test('are not statuses of version 1', async () => {
 		const trigger = service.publish({ events: ['vulnerability'] });
 		await trigger.drain();

@@ -104,7 +104,7 @@ export function syncOperation(type: EntryType, route: EntryRoute): BatchOperatio
 				const { status, values, id, reason = null, item } = change;
 				const parameters = parametersOf(change);
 				const json = {
-					status,
+					status: status === 'kept' ? run.version.syncCallsKept : status,
 					...maskRecord(values ?? { input: quoteRow(parameters, type) }, { isLeak: false }),
 					id: countOf(id) ?? id ?? null,
 					watchlistId: watchlistId ?? null,

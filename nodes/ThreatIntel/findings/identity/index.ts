@@ -99,6 +99,8 @@ export function subjectKeyOf(record: ParsedRecord): string | undefined {
 	// A login that is also the password is masked, and is no name.
 	if (!name || (name === MASK && record.kindName === 'credential')) return undefined;
 	const text = oneLine(name, MAX_SUBJECT_KEY_LENGTH);
+	// As in its findings' identity, a host is the same with its final dot.
+	if (record.kind.subject.type === 'host' && !released) return text.toLowerCase().replace(/\.$/, '');
 	if (record.kindName !== 'card') return text.toLowerCase();
 	// Many cards share their first six and last four digits.
 	const countsExpiry = !released || record.masked.find(FIELD_NAMES.expiry);

@@ -25,6 +25,8 @@ export interface Target {
 	value: string;
 	/** What findings call it. */
 	name: string;
+	/** False for a domain ID whose name the service does not give. */
+	isNamed: boolean;
 	/** Typed into the node, and not looked up on a watchlist. */
 	isTyped: boolean;
 	watchlists: FindingContext['watchlists'];
@@ -81,7 +83,15 @@ export function openTarget(
 		{ ...overrides[kind]?.query, [source]: value },
 		(record) => parse(record).key,
 	);
-	return { kind, source, value, name: name ?? `domain ID ${value}`, list, parse };
+	return {
+		kind,
+		source,
+		value,
+		name: name ?? `domain ID ${value}`,
+		isNamed: name !== undefined,
+		list,
+		parse,
+	};
 }
 
 /** Turns a node's events and scope into the lists to read. */

@@ -84,13 +84,14 @@ async function idsOfDomains(workspace: Workspace, domains: string[]): Promise<Wa
 	};
 }
 
-/** A typed ID works without the list of domains. But where findings are told apart by their domain, it waits out an outage. */
+/** A typed ID works without the list of domains. But where findings are told apart by their domain, it waits out a fault. */
 async function namesOfIds(workspace: Workspace, ids: string[], needsNames: boolean): Promise<Watches> {
 	const { fault, isWhole } = await workspace.listing('domainId');
 	const watches = await Promise.all(
 		ids.map(async (value) => ({ value, name: await workspace.domainName(value) })),
 	);
-	if (isWhole || !needsNames || !fault?.isTransient) return { watches, failures: [], isWhole: true };
+	const lacksRoute = ['notFound', 'scope', 'rejected'].includes(fault?.code ?? '');
+	if (isWhole || !needsNames || !fault || lacksRoute) return { watches, failures: [], isWhole: true };
 	const failures = [{ key: 'domainId', fault: fault.about('Looking up the watched domains') }];
 	return { watches: watches.filter(({ name }) => name), failures, isWhole: false };
 }

@@ -37,7 +37,7 @@ export interface Verdict {
 	repeated: number;
 	isScattered: boolean;
 	/** A row that the scan under way has had on another page. */
-	hasMovedRow: boolean;
+	hasRepeatedRow: boolean;
 }
 
 type Outcome = 'fresh' | 'silenced' | 'deferred' | 'repeated' | 'known';
@@ -104,7 +104,7 @@ export class Classifier {
 			deferred: 0,
 			repeated: 0,
 			isScattered: false,
-			hasMovedRow: false,
+			hasRepeatedRow: false,
 		};
 
 		for (const raw of records) {
@@ -112,7 +112,7 @@ export class Classifier {
 			const record = this.member.target.parse(raw);
 			if (!record.isFinding) continue;
 			const entry = this.hasInventory ? this.list(record) : undefined;
-			if (entry && isScan && this.hasMoved(entry, raw, number)) verdict.hasMovedRow = true;
+			if (entry && isScan && this.isRepeatedRow(entry, raw, number)) verdict.hasRepeatedRow = true;
 			const outcome = this.judge(record, entry, progress, onOld);
 			if (outcome !== 'known') verdict[outcome]++;
 			if (outcome === 'repeated' && verdict.silenced > 0) verdict.isScattered = true;
@@ -127,9 +127,9 @@ export class Classifier {
 		return entry;
 	}
 
-	/** Counts a row in. One that comes twice has pushed another out of the scan's sight. */
-	private hasMoved(entry: string, raw: JsonRecord, page: number): boolean {
-		const row = `${textOf(raw.id) ?? ''} on `;
+	/** Counts a row into the census. Two rows of one finding differ by their ID or address. */
+	private isRepeatedRow(entry: string, raw: JsonRecord, page: number): boolean {
+		const row = `${textOf(raw.id) ?? textOf(raw.ip) ?? ''} on `;
 		const earlier = this.census?.get(entry);
 		this.census?.set(entry, row + page);
 		return earlier !== undefined && earlier.startsWith(row) && earlier !== row + page;

@@ -2,8 +2,9 @@ import { changeEntries } from '../state/entries';
 import type { Progress, State, TargetState } from '../state/schema';
 import { withReleased } from './brake';
 import type { Surroundings } from './classify';
-import { groupDigestOf, withoutEntries, type Stocktake } from './inventory';
+import { withoutEntries } from './inventory';
 import type { TargetReader } from './reader';
+import { groupDigestOf, type Stocktake } from './stocktake';
 import type { Candidate, Carried, Snapshot } from './types';
 
 /** All that a poll would change. */
@@ -71,18 +72,13 @@ export function commit(
 		const { name, target, stored } = reader.member;
 		const [emitted, stocktake] = [takenOf(target.key), stock.get(reader)];
 		const hasWaiting = leftOf(target.key).length > 0 || carried.held.has(target.key);
-		const closed = [
-			...entriesOf(emitted, 'resolved'),
-			...(stocktake?.unannounced ?? []),
-			...(stocktake?.handedOver ?? []),
-		];
 		const mayBeOld = floodLimit === Infinity ? [] : emitted.filter((candidate) => candidate.mayBeOld);
 		targets[name] = {
 			...stored,
 			...reader.classifier.memory.own.sealed,
 			retired: reader.progress.relearns ? stored.retired : undefined,
 			progress: withMode(reader.progress, hasWaiting),
-			inventory: stocktake && withoutEntries(stocktake.inventory, closed),
+			inventory: stocktake && withoutEntries(stocktake.inventory, entriesOf(emitted, 'resolved')),
 			hasWaiting: hasWaiting || undefined,
 			released: withReleased(stored, mayBeOld.length, now),
 		} satisfies TargetState;
@@ -94,7 +90,7 @@ export function commit(
 	];
 	const returned = [
 		...entriesOf(taken, 'reopened'),
-		...entriesOf(taken, 'new').filter(() => state.resolved),
+		...entriesOf(taken, 'new'),
 		...readers.flatMap(({ classifier }) => classifier.returned),
 	];
 	const next: State = {

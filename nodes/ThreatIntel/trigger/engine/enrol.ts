@@ -4,8 +4,10 @@ import { Fault } from '../../core/fault';
 import type { Progress, State, TargetState } from '../state/schema';
 import { sizeOf, tagOf } from '../state/seenSet';
 import { roomOf } from './brake';
+import { failureOf } from './failures';
+import { withoutOutlines } from './inventory';
 import { retire, silentBaseline } from './open';
-import type { Carried, Plan, Policy, Snapshot, Target } from './types';
+import type { Carried, Failure, Plan, Policy, Snapshot, Target } from './types';
 
 /** A target that leaves the scope keeps its place for a while, so that it misses nothing if it comes back. */
 const KEEP_DEPARTED_MS = 30 * DAY_MS;
@@ -21,6 +23,7 @@ export interface Member {
 
 export interface Enrolment extends Snapshot {
 	members: Member[];
+	failures: Failure[];
 	/** Something began that a restart must not begin again at a later time. */
 	mustSave: boolean;
 }
@@ -41,36 +44,59 @@ function meet(target: Target, state: State, policy: Policy, now: number): Progre
 	return progressFor(policy.emitsExistingForNewTargets ? 'emitExisting' : policy.firstRun, now);
 }
 
-function membersOf(state: State, { targets, policy }: Plan, now: number): Member[] {
-	const names = new Map(targets.map((target) => [`${target.kind}:${tagOf(state.salt, target.key)}`, target]));
-	const departed = new Map(
-		Object.entries(state.targets).flatMap(([name, stored]) =>
-			names.has(name) ? [] : [[stored.domain, stored]],
+const nameOf = ({ salt }: State, { kind, key }: Target) => `${kind}:${tagOf(salt, key)}`;
+
+const domainOf = ({ salt }: State, { kind, source, name }: Target) =>
+	source === 'domainId' ? tagOf(salt, `${kind} of ${name}`) : undefined;
+
+/** Findings that go by content are told apart by their domain's name, so under another they would all look new. */
+function isRenamed(state: State, target: Target): boolean {
+	const stored = state.targets[nameOf(state, target)];
+	const isAdopting = state.retiredIdentity === 'rowId' && stored?.progress.relearns;
+	return (
+		state.identity === 'content' &&
+		!isAdopting &&
+		!!stored?.domain &&
+		stored.domain !== domainOf(state, target)
+	);
+}
+
+const lostName = (target: Target) =>
+	failureOf(
+		target,
+		new Fault(
+			'scope',
+			'The service no longer says which domain has that ID, so it is not being read',
+			'Check that the domain is still on a watchlist, and that its ID is the same. It then goes on where it stopped.',
 		),
 	);
+
+function membersOf(state: State, targets: Target[], policy: Policy, now: number): Member[] {
+	const names = new Map(targets.map((target) => [nameOf(state, target), target]));
+	// By domain, the one that left last.
+	const departed = new Map(
+		Object.entries(state.targets)
+			.filter(([name]) => !names.has(name))
+			.sort(([, a], [, b]) => (a.leftAt ?? now) - (b.leftAt ?? now))
+			.map(([, stored]) => [stored.domain, stored]),
+	);
+	const goesByContent = state.identity === 'content';
 	return [...names].map(([name, target]) => {
-		const domain =
-			target.source === 'domainId' ? tagOf(state.salt, `${target.kind} of ${target.name}`) : undefined;
-		const goesByContent = policy.identity === 'content';
-		let stored = state.targets[name];
+		const domain = domainOf(state, target);
 		// A domain that is added again has a new ID. Its rows may have new ones too, unless they go by content.
-		const former = !stored && domain ? departed.get(domain) : undefined;
-		if (former && goesByContent) stored = former;
-		stored ??= {
+		const former = domain ? departed.get(domain) : undefined;
+		const known = isRenamed(state, target)
+			? { progress: silentBaseline(now) }
+			: (state.targets[name] ?? (goesByContent ? former : undefined));
+		const stored: TargetState = known ?? {
 			seen: former?.seen,
 			progress: { ...meet(target, state, policy, now), relearns: state.retiredIdentity && true },
 		};
-		// Such findings are told apart by their domain's name, so under another they would all look new.
-		if (goesByContent && !stored.progress.relearns && (stored.domain ?? domain) !== domain)
-			stored = { progress: silentBaseline(now) };
+		const keepsDomain = !goesByContent || (state.retiredIdentity === 'rowId' && stored.progress.relearns);
 		return {
 			target,
 			name,
-			stored: {
-				...stored,
-				leftAt: undefined,
-				domain: goesByContent && !stored.progress.relearns ? domain : (stored.domain ?? domain),
-			},
+			stored: { ...stored, leftAt: undefined, domain: (keepsDomain && stored.domain) || domain },
 		};
 	});
 }
@@ -78,13 +104,19 @@ function membersOf(state: State, { targets, policy }: Plan, now: number): Member
 function departedOf(
 	state: State,
 	members: Member[],
-	{ datasets }: Plan,
+	{ datasets, policy }: Plan,
 	now: number,
 ): Array<[string, TargetState]> {
 	const present = new Set(members.map(({ name }) => name));
 	const mayBePresent = (name: string) =>
 		datasets.some(({ kind, isWhole }) => !isWhole && name.startsWith(`${kind}:`));
-	const absent = Object.entries(state.targets).filter(([name]) => !present.has(name));
+	const keepsNames = policy.statuses.includes('resolved');
+	const absent = Object.entries(state.targets)
+		.filter(([name]) => !present.has(name))
+		.map(([name, stored]): [string, TargetState] => [
+			name,
+			keepsNames ? stored : { ...stored, inventory: stored.inventory && withoutOutlines(stored.inventory) },
+		]);
 	const departed = absent
 		.filter(([name]) => !mayBePresent(name))
 		.map(([name, stored]): [string, TargetState & { leftAt: number }] => [
@@ -125,16 +157,19 @@ function withDebt({ target, stored }: Member, isCarried: (key: string) => boolea
 /** Gives each of the plan's targets its place in the state, and lets go of those that left long ago. */
 export function enrol(opened: State, carried: Carried, plan: Plan, now: number): Enrolment {
 	const waiting = new Set(carried.waiting.map(({ targetKey }) => targetKey));
-	const met = membersOf(opened, plan, now);
-	const isStillHeld = ({ target: { key }, stored }: Member) =>
-		waiting.has(key) || roomOf(stored, plan.policy, now) <= 0;
-	const held = new Map(
-		met
-			.filter(isStillHeld)
-			.flatMap(({ target: { key } }) =>
-				carried.held.has(key) ? [[key, carried.held.get(key) ?? new Set<bigint>()]] : [],
-			),
+	const nameless = new Set(plan.targets.filter((target) => !target.isNamed && isRenamed(opened, target)));
+	const met = membersOf(
+		opened,
+		plan.targets.filter((target) => !nameless.has(target)),
+		plan.policy,
+		now,
 	);
+	const stillHeld = new Set(
+		met
+			.filter(({ target, stored }) => waiting.has(target.key) || roomOf(stored, plan.policy, now) <= 0)
+			.map(({ target }) => target.key),
+	);
+	const held = new Map([...carried.held].filter(([key]) => stillHeld.has(key)));
 	const isCarried = (key: string) => waiting.has(key) || held.has(key);
 	const datasets = plan.datasets.map((dataset) => {
 		const name = datasetOf(dataset);
@@ -149,13 +184,14 @@ export function enrol(opened: State, carried: Carried, plan: Plan, now: number):
 			...met.map((member) => [member.name, withDebt(member, isCarried)]),
 		]),
 	});
-	const keys = new Set(plan.targets.map(({ key }) => key));
+	const keys = new Set(met.map(({ target }) => target.key));
 	const beginsBaseline = ({ name, stored: { progress } }: Member) =>
 		progress.mode !== 'emitExisting' && progress.since !== opened.targets[name]?.progress.since;
 	return {
 		state,
 		carried: { ...carried, held, waiting: carried.waiting.filter(({ targetKey }) => keys.has(targetKey)) },
 		members: met.map((member) => ({ ...member, stored: state.targets[member.name] ?? member.stored })),
+		failures: [...nameless].map(lostName),
 		mustSave:
 			met.some(beginsBaseline) ||
 			datasets.some(([name, askedAt]) => askedAt !== 'met' && !(name in opened.datasets)),

@@ -53,7 +53,7 @@ const STANDING_FAULTS: Array<(situation: Situation) => Fault | false | undefined
 		new Fault(
 			'flood',
 			`${formatCount(held)} records that may be old are held back, past the limit of ${formatCount(policy.floodLimit)} in 24 hours`,
-			"The service may have reloaded its history. Nothing is lost, and P1 findings and newly dated ones still come. To get the rest now, raise 'Flood Limit' or set it to 0. To skip them, set 'Minimum Priority' to P1 for one poll. Or wait, and they come day by day.",
+			"The service may have reloaded its history. They wait for as long as it lists them, and P1 findings and newly dated ones still come. To get the rest now, raise 'Flood Limit' or set it to 0. To skip them, set 'Minimum Priority' to P1 until the list has been read again, which takes a poll or a few. Or wait, and they come day by day.",
 		),
 	({ progress: { scannedAt, scan }, policy, now }) =>
 		now - (scannedAt ?? scan?.startedAt ?? now) - policy.fullScanMs > DAY_MS &&
@@ -69,6 +69,15 @@ const STANDING_FAULTS: Array<(situation: Situation) => Fault | false | undefined
 			'collapsed',
 			`${formatCount(Object.keys(inventory.absent).length)} of its ${formatCount(countEntries(inventory.open))} findings have vanished at once`,
 			"That looks more like a fault of the service than a fix, so they stay open three times as long as 'Resolve After' says. Check the domain with the provider.",
+		),
+	({ inventory, progress: { disturbedSince, scannedAt = 0 }, policy }) =>
+		inventory &&
+		policy.statuses.includes('resolved') &&
+		scannedAt - (disturbedSince ?? scannedAt) > DAY_MS &&
+		new Fault(
+			'truncated',
+			'The list has moved under every full scan for a day, so nothing is being resolved',
+			"New findings still come. Ask for a fixed order, such as by sortBy, under 'query' in the credential's Field Overrides.",
 		),
 	({ policy, isTooLong }) =>
 		isTooLong &&

@@ -24,13 +24,9 @@ export class Outbox {
 		this.targetKeys.add(candidate.targetKey);
 	}
 
-	holdsAnyOf(targetKey: string): boolean {
-		return this.targetKeys.has(targetKey);
-	}
-
 	/** A target with nothing in it may always read on, so that one backlog cannot blind the others. */
 	isFullFor(targetKey: string): boolean {
-		return this.byDigest.size >= LIMITS.waitingRecords && this.holdsAnyOf(targetKey);
+		return this.byDigest.size >= LIMITS.waitingRecords && this.targetKeys.has(targetKey);
 	}
 }
 

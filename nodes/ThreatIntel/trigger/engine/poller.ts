@@ -100,7 +100,9 @@ export class Poller {
 		for (const fault of byCause(failures)) runtime.warn(fault.withCure);
 		this.alarm.note(report, now);
 
-		const mayBlock = this.isPublishing || !hasSucceeded;
+		// A trigger that was published during an outage runs, and one bad target must not hold up its others.
+		const hasNeverWorked = !hasSucceeded && !report.hasReadAnything && this.hasPolled;
+		const mayBlock = this.isPublishing || latest === undefined || hasNeverWorked;
 		const [blocker] = byCause(
 			failures.filter((failure) => mayBlock && stopsPublishing(failure, report, hasSucceeded)),
 		);

@@ -30,6 +30,8 @@ export class TargetReader {
 	ranOutOfTime = false;
 	/** The list's first page, if this poll has read it. */
 	firstPage?: Page;
+	/** By the latest reply that tells, which may be an empty one. */
+	latestPageSize = 0;
 
 	constructor(
 		readonly member: Member,
@@ -70,6 +72,7 @@ export class TargetReader {
 		}
 		this.pagesRead++;
 		if (number === 1) this.firstPage = page;
+		this.latestPageSize = page.pageSize ?? (number === 1 ? page.records.length : this.latestPageSize);
 		return page;
 	};
 

@@ -1,5 +1,6 @@
 import type { JsonRecord } from '../../core/json';
-import { countGroupOf } from '../state/entries';
+import type { KindName } from '../../core/kinds';
+import { groupOf } from '../state/entries';
 import { isInBaseline } from '../state/schema';
 import type { Report } from './alarm';
 import { brake, roomOf } from './brake';
@@ -8,12 +9,13 @@ import { commit, type Changes } from './commit';
 import { enrol, type Member } from './enrol';
 import { failuresOf, warningsOf } from './failures';
 import { beat, type Pulse } from './heartbeat';
-import { takeStock } from './inventory';
+import { inventoriesOf } from './inventory';
 import { Layer } from './memory';
 import { cap, Outbox, rank } from './outbox';
 import { readAll } from './read';
 import type { TargetReader } from './reader';
 import type { Scheduler } from './schedule';
+import { takeStock } from './stocktake';
 import type { Failure, Find, Plan, Snapshot } from './types';
 
 export interface Round extends Report {
@@ -29,19 +31,37 @@ export interface Round extends Report {
 async function excuseRemoved(readers: TargetReader[], plan: Plan, scheduler: Scheduler): Promise<void> {
 	for (const reader of readers) {
 		const { target } = reader.member;
-		const isNewlyRefused = reader.fault?.code === 'scope' && !scheduler.standingOf(target.key).wasRefused;
+		const isNewlyRefused =
+			reader.fault?.code === 'scope' && scheduler.standingOf(target.key).failedWith !== 'scope';
 		if (isNewlyRefused && !target.isTyped && !(await plan.isStillWatched(target))) reader.fault = undefined;
 	}
 }
 
 function toFinds({ taken }: Changes, members: Member[], { state }: Snapshot): Find[] {
 	const byKey = new Map(members.map((member) => [member.target.key, member]));
-	return taken.map(({ record, status, entry, targetKey }) => {
+	const counts = new Map<string, number>();
+	// A host, and so its group, can lie under several watched domains.
+	const countOpen = (kind: KindName, entry: string) =>
+		new Set(inventoriesOf(state.targets, kind).flatMap(([, { open }]) => groupOf(open, entry))).size;
+	return taken.map(({ record, status, entry, targetKey, groupId }) => {
 		const { target, name } = byKey.get(targetKey) as Member;
-		const inventory = state.targets[name]?.inventory;
-		const open = entry && inventory?.isCounted ? countGroupOf(inventory.open, entry) : null;
-		return { record, status, target, ...(entry && { open }) };
+		if (!entry) return { record, status, target };
+		const group = target.kind + groupId;
+		if (!counts.has(group)) counts.set(group, countOpen(target.kind, entry));
+		return {
+			record,
+			status,
+			target,
+			open: state.targets[name]?.inventory?.isCounted ? counts.get(group) : null,
+		};
 	});
+}
+
+/** Whether a target has changed in a way that a restart must not undo, though nothing may be emitted. */
+function mustBeSaved({ member: { stored }, hasAdvancedScan, classifier }: TargetReader): boolean {
+	const movesBaseline = hasAdvancedScan && isInBaseline(stored.progress);
+	const skipsWaiting = stored.hasWaiting === true && classifier.filtered > 0;
+	return movesBaseline || skipsWaiting || classifier.returned.length > 0;
 }
 
 function pulseOf(
@@ -82,7 +102,13 @@ export async function playRound(
 	now: number,
 ): Promise<Round> {
 	const { policy } = plan;
-	const { state, carried, members, mustSave } = enrol(opened.state, opened.carried, plan, now);
+	const {
+		state,
+		carried,
+		members,
+		mustSave,
+		failures: leftOut,
+	} = enrol(opened.state, opened.carried, plan, now);
 	const around = { state, carried, plan, now, shared: new Layer(state), outbox: new Outbox(carried.waiting) };
 
 	const jobs = scheduler.schedule(members, plan, now);
@@ -102,7 +128,7 @@ export async function playRound(
 	const changes = { readers, stock, held, ...cap(passed, policy.maxPerPoll, plan.isGrouped) };
 
 	const committed = commit(changes, around);
-	const failures = [...plan.failures, ...failuresOf(readers, committed, policy, now)];
+	const failures = [...plan.failures, ...leftOut, ...failuresOf(readers, committed, policy, now)];
 	const { tally, item } = beat(
 		state.tally,
 		pulseOf(changes, committed, failures, around, scheduler),
@@ -119,19 +145,12 @@ export async function playRound(
 	const isUntried = ({ requests, ranOutOfTime, hasAdvancedScan }: TargetReader) =>
 		requests === 0 || (ranOutOfTime && !hasAdvancedScan);
 	const untried = new Set(readers.filter(isUntried).map(({ member }) => member.target.key));
-	const movesBaseline = ({ member, hasAdvancedScan }: TargetReader) =>
-		hasAdvancedScan && isInBaseline(member.stored.progress);
 	return {
 		snapshot: { ...committed, state: { ...committed.state, tally } },
 		items: await plan.present(toFinds(changes, members, committed)),
 		statusItem: item,
 		warnings: readers.flatMap(warningsOf),
-		mustSave:
-			mustSave ||
-			readers.some(
-				(reader) =>
-					movesBaseline(reader) || reader.classifier.returned.length > 0 || stock.get(reader)?.mustSave,
-			),
+		mustSave: mustSave || readers.some((reader) => mustBeSaved(reader) || stock.get(reader)?.mustSave),
 		failures,
 		hasReadAnything: readers.some(({ pagesRead }) => pagesRead > 0),
 		isUntried: (key) => untried.has(key),

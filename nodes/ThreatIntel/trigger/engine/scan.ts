@@ -65,13 +65,13 @@ async function take(
 
 	if (growth) scan.hasShifted = true;
 	// Growth alone hides nothing. But it may cover a deletion, and that must not resolve a finding.
-	if (hasHole || isResized || verdict.hasMovedRow || (growth && (growth < 0 || classifier.hasInventory)))
-		scan.isDisturbed = true;
+	if (hasHole || isResized || (growth && (growth < 0 || classifier.hasInventory))) scan.isDisturbed = true;
 	if (reader.isInBaseline) {
 		const isReshuffled = verdict.isScattered || (verdict.repeated > 0 && !scan.hasShifted);
 		if (hasHole || (scan.passes ? verdict.silenced > 0 : isReshuffled)) scan.isUnsure = true;
-		scan.trail = tagOf(scan.trail ?? '', digest);
 	}
+	if (verdict.hasRepeatedRow) scan.hasRepeatedRow = true;
+	scan.trail = tagOf(scan.trail ?? '', digest);
 	if (scan.missing !== undefined) scan.missing -= verdict.fresh;
 	if (number >= (scan.failing?.page ?? 0)) delete scan.failing;
 

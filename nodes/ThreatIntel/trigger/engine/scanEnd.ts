@@ -7,6 +7,8 @@ import { isRound, type TargetReader } from './reader';
 /** In an order that changes with every request a pass sees two thirds of a list, so one calm pass proves little. */
 const CALM_PASSES = 6;
 const MAX_PASSES = 40;
+/** A row that comes twice has pushed another out of sight, unless so many scans in a row look just alike. */
+const SCANS_THAT_PROVE_A_DUPLICATE = 8;
 
 export type WalkEnding = Ending | 'stopped' | Fault;
 
@@ -29,7 +31,15 @@ function beginsAnotherPass(reader: TargetReader, scan: Scan): boolean {
 	const count = (passes?.count ?? 0) + 1;
 	if (!reader.isInBaseline || (!isUnsure && holdsStill) || calm >= CALM_PASSES || count >= MAX_PASSES)
 		return false;
-	for (const field of ['last', 'pageSize', 'skipped', 'isDisturbed', 'isUnsure', 'trail'] as const)
+	for (const field of [
+		'last',
+		'pageSize',
+		'skipped',
+		'isDisturbed',
+		'hasRepeatedRow',
+		'isUnsure',
+		'trail',
+	] as const)
 		delete scan[field];
 	[scan.nextPage, scan.passes] = [1, { count, calm, lastTrail: trail }];
 	reader.classifier.beginScan();
@@ -51,9 +61,8 @@ export function endScan(reader: TargetReader, scan: Scan, ending: WalkEnding): '
 	const endsEarly =
 		ending === 'ended' && last?.hasMore && last.size === pageSize && last.number !== progress.lastPage;
 	if (endsEarly && !scan.skipped) [scan.isDisturbed, scan.isUnsure] = [true, scan.isUnsure || !scan.passes];
-	// Pages that have grown since the last poll can put the scan's next page past the end.
-	if (last && (reader.firstPage?.records.length ?? 0) > pageSize)
-		[scan.isDisturbed, scan.isUnsure] = [true, true];
+	// Pages that have grown can put the scan's next page past the end.
+	if (last && reader.latestPageSize > pageSize) [scan.isDisturbed, scan.isUnsure] = [true, true];
 	if (beginsAnotherPass(reader, scan)) return 'again';
 
 	const size = last ? (last.number - 1) * pageSize + last.size : 0;
@@ -64,6 +73,16 @@ export function endScan(reader: TargetReader, scan: Scan, ending: WalkEnding): '
 	const gaps = reader.isInBaseline ? unread : (progress.gaps ?? []).filter(overlapsUnread);
 	const outrunsTotal = last?.total !== undefined && !scan.isDisturbed && size > last.total;
 	const total = outrunsTotal ? size : (reader.firstPage?.total ?? size);
+	const clampedAt = mayHideMore || (progress.clampedAt === size && !outrunsTotal) ? size : undefined;
+	const isTruncated = unread.length > 0 || clampedAt !== undefined || ending instanceof Fault;
+	const repeats = scan.hasRepeatedRow
+		? {
+				trail: scan.trail,
+				scans: 1 + (scan.trail === progress.repeats?.trail ? (progress.repeats?.scans ?? 0) : 0),
+			}
+		: undefined;
+	const isDisturbed = scan.isDisturbed || (repeats && repeats.scans < SCANS_THAT_PROVE_A_DUPLICATE);
+	reader.scanEnding = isTruncated ? 'truncated' : isDisturbed ? 'disturbed' : 'complete';
 
 	Object.assign(progress, {
 		mode: reader.isInBaseline ? 'watching' : progress.mode,
@@ -75,12 +94,12 @@ export function endScan(reader: TargetReader, scan: Scan, ending: WalkEnding): '
 		total: isWholeNow && !reader.isChecked && !scan.isDisturbed ? total : (progress.total ?? total),
 		outrunsTotal: outrunsTotal || undefined,
 		unreadablePage: unread[0]?.[0],
-		clampedAt: mayHideMore || (progress.clampedAt === size && !outrunsTotal) ? size : undefined,
+		clampedAt,
 		gaps: gaps.length > 0 ? gaps : undefined,
-		relearns: (progress.relearns && (!scan.relearns || scan.isDisturbed)) || undefined,
+		repeats,
+		disturbedSince: isDisturbed ? (progress.disturbedSince ?? scan.startedAt) : undefined,
+		relearns: (progress.relearns && !(scan.relearns && reader.scanEnding === 'complete')) || undefined,
 	});
 	reader.isChecked ||= isWholeNow;
-	const isTruncated = unread.length > 0 || progress.clampedAt !== undefined || ending instanceof Fault;
-	reader.scanEnding = isTruncated ? 'truncated' : scan.isDisturbed ? 'disturbed' : 'complete';
 	return 'done';
 }

@@ -1,3 +1,4 @@
+import type { FaultCode } from '../../core/fault';
 import { isLeak } from '../../core/kinds';
 import { HOUR_MS } from '../../core/time';
 import type { Member } from './enrol';
@@ -30,7 +31,8 @@ interface Standing {
 	served: number;
 	checkCost: number;
 	wasCutShort: boolean;
-	wasRefused: boolean;
+	/** What its last turn failed with, if it could not read a page. */
+	failedWith?: FaultCode;
 	/** Polls in a row in which its scan found no time. */
 	starvedPolls: number;
 }
@@ -41,15 +43,14 @@ const NEWCOMER: Standing = {
 	served: 0,
 	checkCost: CHECK_REQUESTS,
 	wasCutShort: false,
-	wasRefused: false,
 	starvedPolls: 0,
 };
 
 const weightOf = ({ target }: Member) => (isLeak(target.kind) ? PATIENCE_OF_EXPOSURE : 1);
 
-/** The probe past the end counts too. */
-const pagesToScan = ({ stored: { progress } }: Member) =>
-	Math.max(1, (progress.lastPage ?? 1) + 2 - (progress.scan?.nextPage ?? 1));
+/** The probe past the end counts too. A failing list gets one try, or it would tie up what the others need. */
+const pagesLeftOf = ({ stored: { progress } }: Member, { failedWith }: Standing) =>
+	failedWith ? 1 : Math.max(1, (progress.lastPage ?? 1) + 2 - (progress.scan?.nextPage ?? 1));
 
 /** Decides whose turn it is, and keeps the hourly allowance. It lives in the process, so a quiet poll stores nothing. */
 export class Scheduler {
@@ -65,6 +66,7 @@ export class Scheduler {
 	/** The jobs of this poll, the most overdue first. */
 	schedule(members: Member[], { policy, lookUpRequests }: Plan, now: number): Job[] {
 		const standingOf = ({ target }: Member) => this.standingOf(target.key);
+		const pagesToScan = (member: Member) => pagesLeftOf(member, standingOf(member));
 		const needOf = ({ stored }: Member) => scanNeeded(stored.progress, policy, now);
 		// The distance, since a clock that was set back must not make anyone wait.
 		const overdue = (member: Member, since: number) => Math.abs(now - since) * weightOf(member);
@@ -137,7 +139,7 @@ export class Scheduler {
 					readAt: pagesRead > 0 ? now : before.readAt,
 					checkCost: (isChecked && spent.check) || before.checkCost,
 					wasCutShort: !hadTurn && (isCutShort || before.wasCutShort),
-					wasRefused: fault ? fault.code === 'scope' : before.wasRefused && pagesRead === 0,
+					failedWith: pagesRead > 0 ? undefined : (fault?.code ?? before.failedWith),
 					starvedPolls: isStarved ? before.starvedPolls + 1 : 0,
 				},
 			];
@@ -168,7 +170,7 @@ export class Scheduler {
 		const income = worthOf(Math.min(Math.abs(now - at), HOUR_MS));
 		const saved =
 			Math.min(requests + income, Math.max(income, worthOf(SAVING_MS), 2 * CHECK_REQUESTS)) - spent;
-		const setAside = Math.min(forScans + income * SHARE_FOR_SCANS, pagesDue, Math.max(1, saved));
+		const setAside = Math.min(forScans + income * SHARE_FOR_SCANS, pagesDue, Math.max(1, saved / 2));
 		this.allowance = { at: now, requests: saved, forScans: setAside };
 		return this.allowance;
 	}

@@ -16,6 +16,8 @@ export interface Target {
 	kind: KindName;
 	source: Source;
 	name: string;
+	/** False for a domain ID whose name the service does not give. */
+	isNamed: boolean;
 	/** Typed into the node, and not looked up on a watchlist. */
 	isTyped: boolean;
 	/** What narrows its list, as text. */

@@ -31,10 +31,14 @@ function positionOf(list: string, text: string): number {
 export const hasEntry = (list: string, entry: string): boolean =>
 	list.startsWith(entry, positionOf(list, entry) * WIDTH);
 
-export function countGroupOf(list: string, entry: string): number {
+/** The entries of a list that belong to the same group as this one. */
+export function groupOf(list: string, entry: string): string[] {
 	const group = entry.slice(0, HALF);
-	return positionOf(list, `${group}~`) - positionOf(list, group);
+	return entriesIn(list.slice(positionOf(list, group) * WIDTH, positionOf(list, `${group}~`) * WIDTH));
 }
+
+/** What stands for the finding itself, whatever its group. */
+export const ownHalfOf = (entry: string): string => entry.slice(HALF);
 
 /** It splices, since splitting a long list for the sake of a few entries would stall. */
 export function changeEntries(list: string, added: Iterable<string>, removed: Iterable<string> = []): string {

@@ -42,7 +42,9 @@ export type Scan = {
 	isDisturbed?: boolean;
 	/** Of a baseline: this pass may have missed records, or has found some that the last one missed. */
 	isUnsure?: boolean;
-	/** Of a baseline: a digest of this pass's pages. Two passes with the same one show that the list holds still. */
+	/** Of exposure: a row has come on two pages. */
+	hasRepeatedRow?: boolean;
+	/** A digest of this pass's pages. Two passes with the same one show that the list holds still. */
 	trail?: string;
 	/** Of a baseline: the passes before this one, and how many in a row have found nothing. */
 	passes?: { count: number; calm: number; lastTrail?: string };
@@ -73,6 +75,10 @@ export type Progress = {
 	unreadablePage?: number;
 	/** A round total behind which records seem to be hidden. */
 	clampedAt?: number;
+	/** The trail of the last scans in which a row came twice, and how many in a row have had it. */
+	repeats?: { trail?: string; scans: number };
+	/** Since when the list has moved under every full scan. */
+	disturbedSince?: number;
 	/** Pages that the baseline could not read. What turns up on them is not news. */
 	gaps?: PageRange[];
 };
