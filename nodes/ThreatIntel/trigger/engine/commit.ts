@@ -1,3 +1,4 @@
+import { partition } from '../../findings/group';
 import { changeEntries } from '../state/entries';
 import type { Progress, State, TargetState } from '../state/schema';
 import { withReleased } from './brake';
@@ -18,9 +19,9 @@ export interface Changes {
 }
 
 function byTarget(candidates: Candidate[]): (key: string) => Candidate[] {
-	const groups = new Map<string, Candidate[]>();
-	for (const candidate of candidates)
-		if (!groups.get(candidate.targetKey)?.push(candidate)) groups.set(candidate.targetKey, [candidate]);
+	const groups = new Map(
+		partition(candidates, ({ targetKey }) => targetKey).map((own) => [own[0].targetKey, own]),
+	);
 	return (key) => groups.get(key) ?? [];
 }
 

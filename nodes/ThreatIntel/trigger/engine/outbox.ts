@@ -1,4 +1,6 @@
 import { LIMITS } from '../../core/limits';
+import { partition } from '../../findings/group';
+import { byPriority } from '../../findings/priority';
 import type { Candidate } from './types';
 
 /** The records that could be emitted: those that earlier polls left waiting, and those that this one finds. */
@@ -30,9 +32,6 @@ export class Outbox {
 	}
 }
 
-const byPriority = (a: Candidate, b: Candidate) =>
-	Number(a.priority > b.priority) - Number(a.priority < b.priority);
-
 /** The most urgent first. Within a priority the targets take turns, the one that was served longest ago first. */
 export function rank(candidates: Candidate[], servedAt: (targetKey: string) => number): Candidate[] {
 	const turns = new Map<string, number>();
@@ -50,13 +49,8 @@ export function rank(candidates: Candidate[], servedAt: (targetKey: string) => n
 
 /** Whole groups in the order of their most urgent finding. One that fits into no poll is split. */
 function takeGroups(ranked: Candidate[], maxPerPoll: number): Candidate[] {
-	const groups = new Map<string, Candidate[]>();
-	for (const candidate of ranked) {
-		const key = candidate.groupId + candidate.status;
-		if (!groups.get(key)?.push(candidate)) groups.set(key, [candidate]);
-	}
 	const taken: Candidate[] = [];
-	for (const group of groups.values()) {
+	for (const group of partition(ranked, ({ groupId, status }) => groupId + status)) {
 		const room = maxPerPoll - taken.length;
 		if (group.length > room && group.length <= maxPerPoll) break;
 		for (const candidate of group.slice(0, room)) taken.push(candidate);

@@ -138,6 +138,10 @@ async function walkOn(
 		// A list that ignores `page` counts as ended, or its baseline would never be.
 		return { ending, next: ending.code === 'pagingIgnored' ? 'end' : await stepOver(reader, scan, ending) };
 	}
+	// A full page and then nothing may mean that pages have grown, which only the first can tell.
+	const endsFull = scan.last?.hasMore === undefined && scan.last?.size === scan.pageSize && scan.nextPage > 2;
+	if (reader.isInBaseline && next === 'end' && endsFull) await attempt(async () => await reader.read(1));
+
 	const wasPromised = scan.last === last && last?.hasMore && from > 1 && from <= last.number + 1;
 	if (ending !== 'refused' || !wasPromised) return { ending, next };
 	// The page before tells whether the list has shrunk or refuses pages this deep.
