@@ -55,7 +55,10 @@ const step = fc.oneof(
 	{ weight: 1, arbitrary: tagged('rename') },
 	{ weight: 2, arbitrary: tagged('siblingSaves') },
 	{ weight: 3, arbitrary: tagged('toggleTarget', { target, getsNewId: fc.boolean() }) },
-	{ weight: 1, arbitrary: tagged('heal', { target }) },
+	{
+		weight: 3,
+		arbitrary: tagged('ail', { target, ailment: fc.constantFrom('brokenPage', 'refusesDepth', undefined) }),
+	},
 );
 
 const list = fc.record({
@@ -71,7 +74,7 @@ const list = fc.record({
 	),
 	pastEnd: fc.constantFrom('empty', 'empty', 'lastPageAgain', 'notFound'),
 	pageSize: fc.integer({ min: 1, max: 7 }),
-	/** It lasts until the list is healed, or the history ends. */
+	/** It lasts until a step changes it, or the history ends. */
 	ailment: fc.constantFrom(...Array(7).fill(undefined), 'brokenPage', 'refusesDepth', 'unstableOrder'),
 	isWatched: fc.constantFrom(true, true, true, false),
 	existing: fc.array(fc.record({ ...batch, date: fc.constantFrom('past', 'lastWeek', 'none') }), {
@@ -105,5 +108,13 @@ export const history = fc.record({
 	/** Two targets have the first kind, and two the second. */
 	kinds: fc.tuple(kind, kind),
 	lists: fc.array(list, { minLength: TARGET_COUNT, maxLength: TARGET_COUNT }),
+	/** Some histories begin with a look-up that fails, and a leak while it does. */
+	opening: fc.option(
+		fc.tuple(
+			poll.map((first) => ({ ...first, lookUpFails: true })),
+			tagged('insert', { target: fc.constantFrom(2, 3), ...batch }),
+		),
+		{ freq: 2 },
+	),
 	steps: fc.array(step, { minLength: 5, maxLength: 40, size: 'max' }),
 });

@@ -15,11 +15,20 @@ export async function playHistories(numRuns) {
 	};
 	const keepsPromises = fc.asyncProperty(history, async (played) => {
 		const world = new World(played);
-		for (const step of played.steps) await world.play(step);
-		await world.settle();
+		for (const step of [...(played.opening ?? []), ...played.steps]) await world.play(step);
 		const { ledger, watched } = world;
-		const broken = Object.entries(ledger.audit([...watched])).filter(([, serials]) => serials.length > 0);
-		if (broken.length > 0) throw new Error(JSON.stringify(Object.fromEntries(broken)));
+		const settleAndAudit = async () => {
+			await world.settle();
+			const broken = Object.entries(ledger.audit([...watched])).filter(([, serials]) => serials.length > 0);
+			if (broken.length > 0) throw new Error(JSON.stringify(Object.fromEntries(broken)));
+		};
+		await settleAndAudit();
+		// Few histories last long enough for a finding to be resolved and then come back.
+		if ([...ledger.emissions.values()].flat().some(({ status }) => status === 'resolved')) {
+			world.n8n.restart();
+			for (const target of watched) await world.play({ type: 'bringBack', target, count: 3 });
+			await settleAndAudit();
+		}
 		for (const { status } of [...ledger.emissions.values()].flat()) counts[status]++;
 		counts.unstable += ledger.unstable.records;
 		counts.floodedFromUnstable += ledger.unstable.flooded;

@@ -142,8 +142,8 @@ export class Service {
 			case 'resize':
 				list.shape.pageSize = change.pageSize;
 				break;
-			case 'heal':
-				list.shape.ailment = undefined;
+			case 'ail':
+				list.shape.ailment = change.ailment;
 		}
 		return [];
 	}
