@@ -51,6 +51,8 @@ async function createCredential() {
 	const dialog = editor.part('editCredential-modal');
 	const save = async (baseUrl: string) => {
 		await editor.part('parameter-input-baseUrl').getByRole('textbox').fill(baseUrl);
+		// n8n takes a value over only after a pause, and would otherwise save the one before.
+		await editor.page.waitForTimeout(1500);
 		await editor.part('credential-save-button').click();
 	};
 	const expectFailure = async (baseUrl: string, message: RegExp) => {
@@ -64,7 +66,8 @@ async function createCredential() {
 		});
 	};
 	await editor.part('parameter-input-apiKey').locator('input').fill(sandbox.apiKey);
-	await editor.part('parameter-input-baseUrl').getByRole('textbox').fill('https://api.example.com');
+	const pictured = process.env.PICTURES ? 'https://api.example.com' : sandbox.url;
+	await editor.part('parameter-input-baseUrl').getByRole('textbox').fill(pictured);
 	await editor.picture('credential', dialog);
 	await expectFailure('not a URL', /Base URL is not a valid address/);
 	await expectFailure(
