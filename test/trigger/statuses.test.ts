@@ -261,6 +261,16 @@ describe('resolved and reopened', () => {
 		expect(statusesOf(await pollAfter(trigger, ...Array(10).fill(HOUR)))).toEqual(['resolved']);
 	});
 
+	test('a list without paging that seems to end early now and then resolves nothing', async () => {
+		Object.assign(service.sandbox.settings, { paging: 'none', pageSize: 5 });
+		const trigger = await watchFlaws({ options: { resolveAfterHours: 0 } });
+		for (const page of [2, 3, 4, 2, 3]) {
+			const before = flaws.toReversed().slice(5 * (page - 2), 5 * (page - 1));
+			service.sandbox.faults.inject({ type: 'status', status: 200, body: before, page, times: 1 });
+			expect(await pollAfter(trigger, HOUR)).toEqual([]);
+		}
+	});
+
 	test('a list that moves under every scan for a day is reported', async () => {
 		const trigger = await watchFlaws();
 		service.sandbox.settings.order = 'unstable';

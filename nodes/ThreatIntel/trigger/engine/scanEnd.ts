@@ -7,8 +7,11 @@ import { isRound, type TargetReader } from './reader';
 /** In an order that changes with every request a pass sees two thirds of a list, so one calm pass proves little. */
 const CALM_PASSES = 6;
 const MAX_PASSES = 40;
-/** A row that comes twice has pushed another out of sight, unless so many scans in a row look just alike. */
-const SCANS_THAT_PROVE_A_DUPLICATE = 8;
+/**
+ * How many scans in a row must look just alike to count as complete. A row that comes twice may have pushed another
+ * out of sight, and a list that says nothing of its pages seems to end wherever one is repeated.
+ */
+const ALIKE_SCANS = { withRepeatedRow: 8, withoutPaging: 2 };
 
 export type WalkEnding = Ending | 'stopped' | Fault;
 
@@ -46,6 +49,15 @@ function beginsAnotherPass(reader: TargetReader, scan: Scan): boolean {
 	return true;
 }
 
+function likenessOf({ progress, classifier }: TargetReader, { hasRepeatedRow, last, trail }: Scan) {
+	const lacksPaging =
+		classifier.hasInventory && last && last.hasMore === undefined && last.total === undefined;
+	if (!hasRepeatedRow && !lacksPaging) return { alike: undefined, isProven: true };
+	const needed = hasRepeatedRow ? ALIKE_SCANS.withRepeatedRow : ALIKE_SCANS.withoutPaging;
+	const scans = 1 + (progress.alike && progress.alike.trail === trail ? progress.alike.scans : 0);
+	return { alike: { trail, scans: Math.min(scans, needed) }, isProven: scans >= needed };
+}
+
 /** Says how a scan has ended, and leaves the target's progress as the next check needs it. */
 export function endScan(reader: TargetReader, scan: Scan, ending: WalkEnding): 'again' | 'done' {
 	const { progress } = reader;
@@ -75,13 +87,8 @@ export function endScan(reader: TargetReader, scan: Scan, ending: WalkEnding): '
 	const total = outrunsTotal ? size : (reader.firstPage?.total ?? size);
 	const clampedAt = mayHideMore || (progress.clampedAt === size && !outrunsTotal) ? size : undefined;
 	const isTruncated = unread.length > 0 || clampedAt !== undefined || ending instanceof Fault;
-	const repeats = scan.hasRepeatedRow
-		? {
-				trail: scan.trail,
-				scans: 1 + (scan.trail === progress.repeats?.trail ? (progress.repeats?.scans ?? 0) : 0),
-			}
-		: undefined;
-	const isDisturbed = scan.isDisturbed || (repeats && repeats.scans < SCANS_THAT_PROVE_A_DUPLICATE);
+	const { alike, isProven } = likenessOf(reader, scan);
+	const isDisturbed = scan.isDisturbed || !isProven;
 	reader.scanEnding = isTruncated ? 'truncated' : isDisturbed ? 'disturbed' : 'complete';
 
 	Object.assign(progress, {
@@ -96,7 +103,7 @@ export function endScan(reader: TargetReader, scan: Scan, ending: WalkEnding): '
 		unreadablePage: unread[0]?.[0],
 		clampedAt,
 		gaps: gaps.length > 0 ? gaps : undefined,
-		repeats,
+		alike,
 		disturbedSince: isDisturbed ? (progress.disturbedSince ?? scan.startedAt) : undefined,
 		relearns: (progress.relearns && !(scan.relearns && reader.scanEnding === 'complete')) || undefined,
 	});

@@ -75,8 +75,8 @@ export type Progress = {
 	unreadablePage?: number;
 	/** A round total behind which records seem to be hidden. */
 	clampedAt?: number;
-	/** The trail of the last scans in which a row came twice, and how many in a row have had it. */
-	repeats?: { trail?: string; scans: number };
+	/** Where one scan proves too little: the last one's trail, and how many in a row have had it. */
+	alike?: { trail?: string; scans: number };
 	/** Since when the list has moved under every full scan. */
 	disturbedSince?: number;
 	/** Pages that the baseline could not read. What turns up on them is not news. */
