@@ -1,3 +1,4 @@
+import { factPathsOf, suspectPathsOf, unknownPathsOf } from '../../nodes/ThreatIntel/findings/provenance';
 import { ParsedRecord } from '../../nodes/ThreatIntel/findings/record';
 import { parseFieldOverrides } from '../../nodes/ThreatIntel/n8n/overrides';
 import { VERSIONS } from '../../nodes/ThreatIntel/versions';
@@ -179,9 +180,13 @@ test('a record says where its facts stand, and which fields are unknown', () => 
 		clear: 'Marked-1',
 		colour: 'red',
 	};
-	expect(parse('credential', record)).toMatchObject({
-		paths: { account: 'who.email', site: 'logins.url', password: 'logins.pwd', logins: 'logins' },
-		unknownPaths: ['clear', 'colour'],
-		suspectPaths: ['clear'],
+	const parsed = parse('credential', record);
+	expect(factPathsOf(parsed)).toMatchObject({
+		account: 'who.email',
+		site: 'logins.url',
+		password: 'logins.pwd',
+		logins: 'logins',
 	});
+	expect(unknownPathsOf(parsed)).toEqual(['clear', 'colour']);
+	expect(suspectPathsOf(parsed)).toEqual(['clear']);
 });

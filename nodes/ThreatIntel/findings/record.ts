@@ -14,9 +14,8 @@ import { maskRecord, type MaskRules } from './mask';
 import { MAX_DETAIL_LENGTH } from './parse/details';
 import { exposureFieldsOf, isClosedPort, isRemoteAccess } from './parse/exposure';
 import type { Claims, Details, Signal } from './parse/facts';
-import { addressIn, mayBePassword } from './parse/forms';
-import type { Leaf } from './parse/leaves';
-import type { DetailName, FieldOverrides, Overrides } from './parse/overrides';
+import { addressIn } from './parse/forms';
+import type { FieldOverrides, Overrides } from './parse/overrides';
 import { readTime } from './parse/times';
 import type { FindingRules } from './rules';
 import { severityOfScore, severityOfWord, type Severity } from './severity';
@@ -46,7 +45,6 @@ const SUBJECT_DETAILS: Partial<Record<KindName, 'account' | 'name'>> = {
 };
 
 const isTime = (text: string) => readTime(text) !== undefined;
-const pathsOf = (leaves: Leaf[]) => [...new Set(leaves.map(({ place }) => place.path))];
 const brief = (field: Field | undefined) => oneLine(field?.text ?? '', MAX_DETAIL_LENGTH) || null;
 
 /** One record as its kind understands it. All is put off until it is asked for, since a scan asks for little. */
@@ -228,30 +226,7 @@ export class ParsedRecord {
 			: undefined;
 	}
 
-	/** The field that each fact was read from, by the name of its override. */
-	get paths(): Partial<Record<DetailName | 'password', string>> {
-		const { leak, kindName, raw, overrides } = this;
-		const fields =
-			leak?.fields ??
-			(kindName === 'document'
-				? { name: subjectOf(kindName, raw, overrides.name ?? overrides.subject) }
-				: exposureFieldsOf(kindName, raw, overrides));
-		return Object.fromEntries(
-			Object.entries(fields).flatMap(([name, field]) => (field ? [[name, field.path]] : [])),
-		);
-	}
-
 	get sitePath(): string | undefined {
 		return this.leak?.finds.site?.leaf.place.path;
-	}
-
-	/** The fields that an allow list hides only because it does not know them. A deny list shows them. */
-	get unknownPaths(): string[] {
-		return pathsOf(this.leak?.unknown ?? []);
-	}
-
-	/** Those of them whose value could be a password. */
-	get suspectPaths(): string[] {
-		return pathsOf(this.leak?.unknown.filter(({ value }) => mayBePassword(String(value))) ?? []);
 	}
 }

@@ -1,15 +1,13 @@
 import type { JsonRecord } from '../../core/json';
 import type { KindName } from '../../core/kinds';
-import type { DetailName } from '../../findings/parse/overrides';
+import { factPathsOf, suspectPathsOf, unknownPathsOf, type FactName } from '../../findings/provenance';
 import type { ParsedRecord } from '../../findings/record';
 import type { Run } from '../operation';
 import { overridesWith, type Problem } from './problem';
 import { distinct, OTHER } from './shape';
 
-type Fact = DetailName | 'password' | 'time';
-
 /** The first of each is the one without which a finding is of no use. */
-const FACTS: Record<KindName, [Fact, ...Fact[]]> = {
+const FACTS: Record<KindName, [FactName, ...FactName[]]> = {
 	credential: ['account', 'password', 'site', 'device', 'malware', 'source', 'leakedAt', 'victimId', 'time'],
 	card: ['last4', 'expiresOn', 'source', 'leakedAt', 'time'],
 	document: ['name', 'time'],
@@ -20,10 +18,7 @@ const FACTS: Record<KindName, [Fact, ...Fact[]]> = {
 	subdomain: ['host'],
 };
 
-const IN_PLAIN_WORDS: Partial<Record<Fact, string>> = { last4: 'card number' };
-
-const pathOf = (record: ParsedRecord, fact: Fact) =>
-	fact === 'time' ? record.timeField?.path : record.paths[fact];
+const IN_PLAIN_WORDS: Partial<Record<FactName, string>> = { last4: 'card number' };
 
 /** A path as far as `fields` shows it, since a name beyond that may be a leaked value. */
 function shownPart(path: string, fields: string[]): string {
@@ -41,7 +36,7 @@ function shownPart(path: string, fields: string[]): string {
 
 function subjectProblem(kind: KindName, records: ParsedRecord[], { overrides }: Run): Problem | undefined {
 	const [fact] = FACTS[kind];
-	if (records.filter((record) => !pathOf(record, fact)).length <= records.length / 2) return undefined;
+	if (records.filter((record) => !factPathsOf(record)[fact]).length <= records.length / 2) return undefined;
 	const what = IN_PLAIN_WORDS[fact] ?? fact;
 	return {
 		level: 'attention',
@@ -87,12 +82,12 @@ export function describeFacts(
 			distinct(records.flatMap((record) => pathsOf(record) ?? [])).map((path) => shownPart(path, fields)),
 		);
 	const sources = FACTS[kind].map(
-		(fact) => [fact, shown((record) => pathOf(record, fact)).join(', ')] as const,
+		(fact) => [fact, shown((record) => factPathsOf(record)[fact]).join(', ')] as const,
 	);
 	const factsNotFound = sources.filter(([, paths]) => !paths).map(([fact]) => fact);
 
-	const unknownFields = shown(({ unknownPaths }) => unknownPaths);
-	const suspects = shown(({ suspectPaths }) => suspectPaths);
+	const unknownFields = shown(unknownPathsOf);
+	const suspects = shown(suspectPathsOf);
 	const lacksPassword = factsNotFound.includes('password');
 	// A weak password looks like any word, so where none was found every unknown field is in doubt.
 	const doubtful = suspects.length === 0 && lacksPassword ? unknownFields : suspects;

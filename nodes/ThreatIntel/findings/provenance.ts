@@ -1,0 +1,32 @@
+import { subjectOf } from './identity/version1';
+import { exposureFieldsOf } from './parse/exposure';
+import { mayBePassword } from './parse/forms';
+import type { Leaf } from './parse/leaves';
+import type { DetailName } from './parse/overrides';
+import type { ParsedRecord } from './record';
+
+export type FactName = DetailName | 'password' | 'time';
+
+/** The field that each fact was read from, by the name of its override. */
+export function factPathsOf(record: ParsedRecord): Partial<Record<FactName, string>> {
+	const { leak, kindName, raw, overrides, timeField } = record;
+	const fields =
+		leak?.fields ??
+		(kindName === 'document'
+			? { name: subjectOf(kindName, raw, overrides.name ?? overrides.subject) }
+			: exposureFieldsOf(kindName, raw, overrides));
+	return Object.fromEntries(
+		Object.entries({ ...fields, time: timeField }).flatMap(([name, field]) =>
+			field ? [[name, field.path]] : [],
+		),
+	);
+}
+
+const pathsOf = (leaves: Leaf[] = []) => [...new Set(leaves.map(({ place }) => place.path))];
+
+/** The fields that an allow list hides only because it does not know them. A deny list shows them. */
+export const unknownPathsOf = ({ leak }: ParsedRecord): string[] => pathsOf(leak?.unknown);
+
+/** Those of them whose value could be a password. */
+export const suspectPathsOf = ({ leak }: ParsedRecord): string[] =>
+	pathsOf(leak?.unknown.filter(({ value }) => mayBePassword(String(value))));
