@@ -70,6 +70,35 @@ test.each([
 	expect(factsOf('credential', record).site).toBe(site);
 });
 
+test.each([
+	[{ bot_name: 'Azorult' }, { device: null, malware: 'Azorult' }],
+	[
+		{ bot: 'RedLine', pc_name: 'LT-7' },
+		{ device: 'LT-7', malware: 'RedLine' },
+	],
+	[{ bot_name: 'LT-7' }, { device: 'LT-7', malware: null }],
+	[{ bot_name: 'VIDAR-PC' }, { device: 'VIDAR-PC', malware: null }],
+	[{ computer_name: 'Vidar' }, { device: 'Vidar', malware: null }],
+	[{ systemid: '6f1c0de7-a2b9-4c38-96e0-f1a2b3c4d5e6' }, { device: null }],
+	[{ sys_id: '6f1c0de7a2b94c3896e0f1a2b3c4d5e6' }, { device: null }],
+	[{ system: { id: 'm-42' } }, { device: 'm-42' }],
+	[{ index_date: '2025-03-02' }, { foundOn: '2025-03-02' }],
+	[{ malware: { scanned_at: '2025-03-02' } }, { foundOn: '2025-03-02' }],
+	[{ attributes: { 'event-time': '2025-03-02' } }, { foundOn: '2025-03-02' }],
+])('%j gives %j', (fields, facts) => {
+	expect(factsOf('credential', { email: 'a@example.com', ...fields })).toMatchObject(facts);
+});
+
+test('a masked preview beside the logins is no login, and a change of it no new leak', () => {
+	const credentials = ['a', 'b'].map((name) => ({ username: `${name}@example.com`, password: 'Marked' }));
+	const withPreview = (login) =>
+		parse('credential', { top_logins: [login], top_passwords: ['M****d'], credentials });
+	const accountsOf = ({ details }) => details.logins.map(({ account }) => account);
+	expect(accountsOf(withPreview('a***@example.com'))).toEqual(['a@example.com', 'b@example.com']);
+	expect(withPreview('a***@example.com').key).toBe(withPreview('b***@example.com').key);
+	expect(accountsOf(withPreview('c@example.com'))).toContain('c@example.com');
+});
+
 test('of many logins, the watched address comes first, and an employee’s use of a shop makes no customer', () => {
 	const login = (username, type) => ({ username, type, url: 'https://shop.example', password: 'Marked' });
 	const record = {

@@ -5,7 +5,7 @@ export const WORDS = {
 		'info information detail attribute attr prop property meta metadata record item entry result object field',
 	body: 'data content text payload',
 
-	id: 'uuid guid uid oid identifier',
+	id: 'uuid guid uid oid identifier systemid sysid',
 	name: '',
 	title: '',
 	caption: '',

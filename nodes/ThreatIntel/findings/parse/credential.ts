@@ -4,7 +4,6 @@ import { isHash, isPlaceholder, isWithheld } from './forms';
 import type { Leaf } from './leaves';
 import { loginsOf, type FoundLogin } from './logins';
 import { best, findAt, type Find, type Reading } from './reading';
-
 import { RANKS } from './vocabulary';
 
 const FAMILY =
@@ -51,12 +50,20 @@ export class CredentialFacts {
 		];
 	}
 
+	/** A bot's name is the computer's at some services, and the malware's at others. */
+	private readonly isBotFamily = ({ text, leaf, rank }: Find): boolean =>
+		rank !== RANKS.override &&
+		FAMILY.exec(text)?.[0] === text &&
+		this.reading.conceptsOf(leaf).includes('bot');
+
 	get deviceName(): Find | undefined {
-		return best(this.reading.all('device').filter(({ text }) => !GENERIC_DEVICE.test(text)));
+		return best(
+			this.reading.all('device').filter((find) => !GENERIC_DEVICE.test(find.text) && !this.isBotFamily(find)),
+		);
 	}
 
 	get device(): Find | undefined {
-		return this.deviceName ?? this.reading.best('deviceId');
+		return this.deviceName ?? best(this.reading.all('deviceId').filter((find) => !this.isBotFamily(find)));
 	}
 
 	private get origins(): Find[] {
@@ -65,7 +72,8 @@ export class CredentialFacts {
 	}
 
 	get malware(): Find | undefined {
-		const named = best(this.reading.all('malware').filter(namesMalware));
+		const bot = [...this.reading.all('device'), ...this.reading.all('deviceId')].find(this.isBotFamily);
+		const named = best(this.reading.all('malware').filter(namesMalware)) ?? bot;
 		const mention = named ? undefined : this.origins.find(({ text }) => FAMILY.test(text));
 		return mention ? findAt(mention.leaf, 'malware', FAMILY.exec(mention.text)?.[0]) : named;
 	}

@@ -5,7 +5,7 @@ import type { Rule, Terms } from './vocabulary';
 
 const WORDS = {
 	found:
-		'fnd discovered discovery detected detection indexed added crawled uploaded upload ingested ingestion imported import inserted downloaded observed collected created create creation received scraped acquired acquisition processed',
+		'fnd discovered discovery detected detection index indexed scanned added crawled uploaded upload ingested ingestion imported import inserted downloaded observed collected created create creation received scraped acquired acquisition processed',
 	published: 'publish publication reported posted listed',
 	role: 'relationship affiliation',
 	length: 'len size',
@@ -32,7 +32,7 @@ const RULES: Rule[] = [
 		fact: 'foundAt',
 		form: 'time',
 		endings:
-			'first found, first found time, first seen, first seen time, ? first, found, found time, seen, seen time, published, published time, ^time',
+			'first found, first found time, first seen, first seen time, ? first, found, found time, seen, seen time, published, published time, ^time, ^doc time',
 		notNamed: 'last',
 		notUnder: NOT_THE_RECORDS,
 	},

@@ -1,4 +1,4 @@
-import { FORMS } from './forms';
+import { FORMS, isWithheld } from './forms';
 import type { Leaf, Row } from './leaves';
 import { loginsIn } from './lines';
 import { addressesOf, addressOfPath, best, findAt, type Find, type Reading } from './reading';
@@ -130,6 +130,12 @@ function loginsFrom(reading: Reading, own: Parts, row?: Row, around?: FoundLogin
 	});
 }
 
+/** A preview such as `j***@example.com` with `p****d` only sums up the rows beside it. */
+function standsAlone({ account, passwords, hashes }: FoundLogin): boolean {
+	const secrets = [...passwords, ...hashes];
+	return secrets.length > 0 && [account, ...secrets].some((find) => find && !isWithheld(find.text));
+}
+
 function splitByRow(reading: Reading, parts: Parts, rows: Row[]): FoundLogin[] {
 	const rest = noParts();
 	const byRow = new Map(rows.map((row) => [row, noParts()]));
@@ -137,7 +143,7 @@ function splitByRow(reading: Reading, parts: Parts, rows: Row[]): FoundLogin[] {
 	for (const part of PARTS) for (const find of parts[part]) ownerOf(find.row)[part].push(find);
 	const outer = loginsFrom(reading, rest);
 	const inner = [...byRow].flatMap(([row, own]) => loginsFrom(reading, own, row, outer[0]));
-	return rest.password.length + rest.hash.length > 0 ? [...outer, ...inner] : inner;
+	return [...outer.filter(standsAlone), ...inner];
 }
 
 /** At least one login, whose parts may all be missing, and the fields that hold whole logins as text. */
