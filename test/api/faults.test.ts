@@ -23,6 +23,13 @@ describe('an error in a 200', () => {
 		[{ ok: false, message: 'Index offline', data: [] }],
 		[{ errors: [{ message: 'Index offline' }], data: [{ id: 1 }] }],
 		[{ errors: ['Index offline'], data: [] }],
+		[{ statusCode: 500, message: 'Index offline', data: [] }],
+		[{ code: '503', message: 'Index offline', data: [] }],
+		[{ status: false, message: 'Index offline', data: [] }],
+		[{ status: 'unauthorized', message: 'Index offline', data: [] }],
+		[{ success: 'false', message: 'Index offline', data: [] }],
+		[{ errorMessage: 'Index offline', data: [] }],
+		[{ meta: { errors: [{ message: 'Index offline' }] }, data: [] }],
 		[{ error: { message: 'Index offline' }, data: [] }],
 		[{ data: { status: 'error', message: 'Index offline', credentials: [] } }],
 	])('%j is neither a list nor a resource, and is quoted', async (body) => {
@@ -35,6 +42,7 @@ describe('an error in a 200', () => {
 		[{ status: 'success' }],
 		[{ status: 200, errors: [], error: null }],
 		[{ errors: {}, error: '' }],
+		[{ code: 0, statusCode: 200, errorMessage: null, meta: { errors: [] } }],
 	])('%j is none', async (fields) => {
 		answer({ ...fields, data: [{ id: 1, status: 'failed' }], paging: { hasMore: false } });
 		expect((await run(list)).output).toEqual([{ id: 1, status: 'failed' }]);
@@ -51,6 +59,22 @@ describe('an error in a 200', () => {
 		answer({ data: { errors: [{ message: `Bad ${service.sandbox.apiKey}` }] } });
 		expect((await run(list)).error.description).toContain('Bad (API key)');
 	});
+});
+
+test.each([
+	['Cannot index {"email":"ann@example.com","clear":"Marked-1"}', 'Cannot index '],
+	['Bad row 7: password=Marked-1', 'Bad row 7: password='],
+	['Bad row 7: Cookie: sid=Marked-1', 'Bad row 7: Cookie: '],
+	['Duplicate of ann@example.com:Marked-1', 'Duplicate of ann@example[.]com:'],
+])('the service’s words %j are quoted only up to the record', (message, quoted) => {
+	const { cure } = faultOfReply({ status: 500, body: { message } });
+	expect(cure).toContain(quoted);
+	expect(cure).not.toContain('Marked');
+});
+
+test('a list that counts records and sends none is not an empty list', async () => {
+	answer({ data: [], paging: { totalRecords: 7 } });
+	expect((await run(list)).error.message).toContain('counts 7 records but sends none');
 });
 
 test.each([

@@ -69,6 +69,25 @@ describe.each([1, 2])('in version %i', (typeVersion) => {
 		),
 	);
 
+	test.each([7000, 11_000])(
+		'news at the end of a list comes from a service that takes %i ms a reply',
+		(latencyMs) =>
+			story(
+				{ pageSize: 10, order: 'oldestFirst', paging: 'hasMore' },
+				async ({ world, settings, add, poll }) => {
+					add('credential', 35, OLD);
+					const trigger = world.publish(
+						{ events: ['credential'], options: { fullScanMinutes: 1440 } },
+						{ typeVersion },
+					);
+					await poll(trigger, 2);
+					settings.latencyMs = latencyMs;
+					add('credential', 12);
+					expect(itemsOf(await poll(trigger, 15))).toHaveLength(12);
+				},
+			)(),
+	);
+
 	test(
 		'what leaks after publishing during an outage comes, across a restart',
 		story({}, async ({ world, faults, add, poll }) => {
@@ -90,6 +109,11 @@ describe.each([1, 2])('in version %i', (typeVersion) => {
 				'a page that always fails',
 				3,
 				({ faults }) => faults.inject({ type: 'status', status: 500, page: 3 }),
+			],
+			[
+				'a page that is empty though it was promised',
+				3,
+				({ faults }) => faults.inject({ type: 'status', status: 200, body: { data: [] }, page: 3 }),
 			],
 			[
 				'a refusal of deep pages',
@@ -244,6 +268,26 @@ describe('floods in version 2', () => {
 		120_000,
 	);
 
+	test.each([
+		['credential', 'id', false],
+		['credential', 'id', true],
+		['card', 'cardid', false],
+	])('a re-index of a %s’s %s behind a backlog repeats nothing (restart: %s)', (kind, id, restarts) =>
+		story({}, async ({ world, watchlists, records, poll }) => {
+			watchlists.watch('bin', '411111');
+			const trigger = world.publish({ events: [kind], options: { fullScanMinutes: 1 } });
+			await poll(trigger);
+			const rows = records.addMany(kind, kind === 'card' ? '411111' : 'example.com', 1000, {
+				source: 'Combo list',
+			});
+			const results = await poll(trigger);
+			rows.forEach((row, index) => records.alter(row, { [id]: 100_000 + index }));
+			if (restarts) trigger.restart();
+			results.push(...(await poll(trigger, 14)));
+			expect(itemsOf(results)).toHaveLength(1000);
+		})(),
+	);
+
 	const lateLoad = (play) =>
 		story({}, async (stage) => {
 			const trigger = stage.world.publish({ events: ['credential'] });
@@ -382,6 +426,21 @@ describe('the allowance', () => {
 });
 
 describe('the status output', () => {
+	test(
+		'is not healthy merely because a failing target had no turn',
+		story({}, async ({ world, watchlists, faults, poll }) => {
+			for (const domain of numbered(9, (index) => `d${index}.example`)) watchlists.watch('domain', domain);
+			const options = { heartbeatHours: 1, requestsPerHour: 60 };
+			const trigger = world.publish({ events: ['credential'], options });
+			await poll(trigger, 2);
+			faults.inject({ type: 'status', status: 500, path: '/credentials', query: { domain: 'd3.example' } });
+			const hours = (await poll(trigger, 240)).flatMap(({ status }) => status);
+			expect(hours.map(({ healthy, targets }) => [healthy, targets.failing])).toEqual(
+				Array(4).fill([false, 1]),
+			);
+		}),
+	);
+
 	test(
 		'gives one item a day, also across a restart and an outage, and nothing on the findings output',
 		story({}, async ({ world, faults, add, poll }) => {

@@ -52,8 +52,23 @@ describe('relisted', () => {
 		['a device', 'new', { computer_name: 'LAPTOP-7' }],
 		['a session', 'new', { cookies: [{ name: 'sid', value: 'Session-Value-123' }] }],
 		['an infection', 'new', { malware_family: 'Lumma', infected_at: '2026-01-01' }],
+		['a stealer log that names no malware', 'new', { source: 'Stealer log' }],
 	])('%s is %s', async (_, status, change) => {
 		const trigger = await watchLogin();
+		add('credential', 1, { ...login, ...change });
+		expect(statusesOf(await trigger.poll())).toEqual([status]);
+	});
+
+	const infection = { computer_name: 'LAPTOP-7', hwid: 'A1B2C3D4', malware_family: 'Lumma' };
+
+	test.each([
+		['other malware on that computer', 'new', { ...infection, malware_family: 'Vidar' }],
+		['another machine of that name', 'new', { ...infection, hwid: 'E5F6A7B8' }],
+		['a repack of stealer logs', 'relisted', { source: 'Stealer log' }],
+		['a combo list', 'relisted', {}],
+	])('after an infection, %s is %s', async (_, status, change) => {
+		add('credential', 1, { ...login, ...infection });
+		const trigger = await baselined({ events: ['credential'] });
 		add('credential', 1, { ...login, ...change });
 		expect(statusesOf(await trigger.poll())).toEqual([status]);
 	});

@@ -45,10 +45,22 @@ const BY_STATUS: Record<number, Explanation> = {
 /** An error has no need of so long a number, so it goes whether or not it passes a card's check. */
 const CARD_SIZED_NUMBER = /\d(?:[ -]?\d){12,}/g;
 
-const quote = (value: Json | undefined): string | undefined => {
-	const text = textOf(value);
-	return text && inert(text.replace(CARD_SIZED_NUMBER, MASK), 200);
-};
+/** Where a message begins to repeat a record: JSON, a secret's label, or an address with something joined to it. */
+const RECORD_BEGINS = [
+	/\{\s*\\?["']/,
+	/(?<=(pass|pwd|secret|token|cookie|cv[cv])\w{0,20}["']?\s?[:=]\s?)\S/i,
+	/(?<=@[\w.-]{1,253}[:|;])\S/,
+];
+const QUOTE_LENGTH = 200;
+
+function quote(value: Json | undefined): string | undefined {
+	const text = textOf(value)
+		?.replace(CARD_SIZED_NUMBER, MASK)
+		.slice(0, 10 * QUOTE_LENGTH);
+	if (!text) return text;
+	const starts = RECORD_BEGINS.flatMap((pattern) => pattern.exec(text)?.index ?? []);
+	return inert(starts.length > 0 ? text.slice(0, Math.min(...starts)) + MASK : text, QUOTE_LENGTH);
+}
 
 function quotaFigures({ metric, used, limit, requestedIncrement }: JsonRecord): string {
 	const figures = [
@@ -132,15 +144,23 @@ export function unreadableReply({ status, requestId }: Reply, what: string): Fau
 const hasContent = (value: Json | undefined): boolean =>
 	typeof value === 'object' && value !== null ? Object.keys(value).length > 0 : Boolean(value);
 
+const VERDICT_FIELDS = ['success', 'ok', 'status', 'statusCode', 'status_code', 'code'];
+const BAD_VERDICT = /^(err(or)?|fail(ed|ure)?|forbidden|denied|unauthori[sz]ed|false|[45]\d\d)$/i;
+const ERROR_FIELDS = ['error', 'errors', 'errorMessage', 'error_message'];
+
+const errorsIn = (body: JsonRecord): Json[] =>
+	[body, body.meta]
+		.filter(isRecord)
+		.flatMap((holder) => ERROR_FIELDS.flatMap((field) => holder[field] ?? []).filter(hasContent));
+
 /** Whether a body tells of a failure, whatever the HTTP status says. */
-export function tellsOfFailure({ success, ok, status, error, errors }: JsonRecord): boolean {
-	const isBadStatus = /^(err(or)?|fail(ed|ure)?|[45]\d\d)$/i.test(textOf(status) ?? '');
-	return success === false || ok === false || isBadStatus || hasContent(error) || hasContent(errors);
-}
+export const tellsOfFailure = (body: JsonRecord): boolean =>
+	VERDICT_FIELDS.some((field) => body[field] === false || BAD_VERDICT.test(textOf(body[field]) ?? '')) ||
+	errorsIn(body).length > 0;
 
 /** The service's own words, from the places where APIs put them. */
-function wordsIn({ error, errors, message }: JsonRecord): string {
-	const parts = [error, [errors].flat()[0], message].map((part) => (isRecord(part) ? part.message : part));
+function wordsIn(body: JsonRecord): string {
+	const parts = [errorsIn(body)[0], body.message].map((part) => (isRecord(part) ? part.message : part));
 	return [...new Set(parts.map(quote))].filter(Boolean).join(': ');
 }
 

@@ -23,8 +23,11 @@ export interface Walk {
 	expectedPages?: number;
 }
 
-/** `refused`: a page was answered 400 or 404 where no more was promised, so the list may be cut short. */
-export type Ending = 'ended' | 'refused';
+/**
+ * The list may be cut short if it is `refused`: a page was answered 400 or 404 where no more was promised.
+ * Or if it is `unconfirmed`: a page that may have been promised is empty, and does not call itself the last.
+ */
+export type Ending = 'ended' | 'refused' | 'unconfirmed';
 
 /** A burst can push one page's records onto the next, so one repeated or empty page proves nothing. */
 const BARREN_PAGES_THAT_END_A_LIST = 3;
@@ -112,10 +115,11 @@ async function* walkUntil(over: AbortSignal, list: PagedList, walk: Walk): Async
 			if (isLast(page, walk)) return 'ended';
 			[previous, barren] = [page, 0];
 		} else if (!page.hasMore || ++barren === BARREN_PAGES_THAT_END_A_LIST) {
-			if (from === 1 && !previous && page.hasMore && page.total) throw recordsWithheld(page.total);
+			if (from === 1 && !previous && page.total) throw recordsWithheld(page.total);
 			const repeatsFirst = page.records.length > 0 && previous?.number === 1 && previous.hasMore;
 			if (repeatsFirst && page.total === previous?.total) throw pagingIgnored();
-			return 'ended';
+			const isSilent = page.records.length === 0 && page.hasMore !== false;
+			return isSilent && (!previous || previous.hasMore) ? 'unconfirmed' : 'ended';
 		}
 	}
 }

@@ -30,10 +30,11 @@ export interface Search {
 	mayGoOn?(): boolean;
 }
 
-/** A list whose last page is short has ended. After a full one, a refusal or a higher total leaves a doubt. */
+/** A list whose last page is short has ended. After a full one, a refusal, a broken promise or a higher total leaves a doubt. */
 function looksCut(ending: Ending, last: Page, read: number, fullSize: number): boolean {
 	if (last.records.length < fullSize) return false;
 	if (last.total !== undefined && last.total > read) return true;
+	if (ending === 'unconfirmed') return true;
 	return ending === 'refused' && last.number > 1 && last.total !== read;
 }
 

@@ -16,8 +16,10 @@ export function leakDayOf(reading: Reading): string | undefined {
 
 /** A breach's date is no infection, and "from some stealer" alone tells none from another. */
 function infectionOf(facts: CredentialFacts): string | undefined {
-	const [name, day] = [(facts.device ?? facts.malware)?.text.toLowerCase(), leakDayOf(facts.reading)];
-	return name || (day && facts.isFromMalware) ? JSON.stringify([name, day]) : undefined;
+	const { deviceName, deviceId, malware, reading } = facts;
+	const names = [deviceName, deviceId, malware].map((find) => find?.text.toLowerCase());
+	const day = leakDayOf(reading);
+	return names.some(Boolean) || (day && facts.isFromMalware) ? JSON.stringify([...names, day]) : undefined;
 }
 
 /** For each login: the account and password, that pair at its site, and that pair in its infection. */
@@ -40,7 +42,11 @@ export function credentialClaims(facts: CredentialFacts): Claims {
 			if (infection) keys.add(`${pair} in ${infection}`);
 		}
 	}
-	return { keys: [...keys], mayBeOldNews: isAllKnown && !facts.hasSession };
+	return {
+		keys: [...keys],
+		mayBeOldNews: isAllKnown && !facts.hasSession,
+		isFromMalware: facts.isFromMalware,
+	};
 }
 
 export function cardClaims({ wholeNumber, expiry, hasSecurityCode }: CardFacts): Claims {

@@ -49,7 +49,7 @@ function credentialParts({ reading, credential }: Contents, show: Show): Json[] 
 	);
 	const cookie = reading.all('cookieName').find(({ row }) => !row);
 	const ip = credential.device || ownIdsOf(reading).length > 0 ? undefined : reading.best('ip');
-	const others = [credential.deviceName, reading.best('deviceId'), ip, cookie];
+	const others = [credential.deviceName, credential.deviceId, ip, cookie];
 	return [logins.sort(), ...others.map((find) => spelled(find, show))];
 }
 

@@ -62,8 +62,12 @@ export class CredentialFacts {
 		);
 	}
 
+	get deviceId(): Find | undefined {
+		return best(this.reading.all('deviceId').filter((find) => !this.isBotFamily(find)));
+	}
+
 	get device(): Find | undefined {
-		return this.deviceName ?? best(this.reading.all('deviceId').filter((find) => !this.isBotFamily(find)));
+		return this.deviceName ?? this.deviceId;
 	}
 
 	private get origins(): Find[] {

@@ -40,4 +40,6 @@ export interface Claims {
 	keys: string[];
 	/** Whether the record is old news once all of its keys have been seen. */
 	mayBeOldNews: boolean;
+	/** Then they must have been seen in a record from malware too. */
+	isFromMalware?: boolean;
 }

@@ -26,17 +26,21 @@ export interface Report {
 
 /** Decides when a failure becomes a poll's error, which starts the user's error workflow. */
 export class Alarm {
-	private readonly failing = new Map<string, { since: number; fault: Fault }>();
+	private failing = new Map<string, Failure & { since: number }>();
 	private readonly raisedAt = new Map<FaultCode, number>();
 	private dueSince?: number;
 
 	/** Whatever was tried and did not fail has worked. Any reply shows that the account works, for all targets. */
-	note({ failures, isUntried, hasReadAnything }: Report, now: number): void {
-		const earlier = new Map(this.failing);
-		for (const [key, { fault }] of earlier)
-			if (!isUntried(key) || (fault.isAccountWide && hasReadAnything)) this.failing.delete(key);
-		for (const { key, fault } of failures)
-			this.failing.set(key, { since: earlier.get(key)?.since ?? now, fault });
+	standingAfter({ failures, isUntried, hasReadAnything }: Report): Failure[] {
+		const renewed = new Set(failures.map(({ key }) => key));
+		const lasts = ({ key, fault }: Failure) =>
+			!renewed.has(key) && isUntried(key) && !(fault.isAccountWide && hasReadAnything);
+		return [...failures, ...[...this.failing.values()].filter(lasts)];
+	}
+
+	note(report: Report, now: number): void {
+		const dated = (failure: Failure) => ({ ...failure, since: this.failing.get(failure.key)?.since ?? now });
+		this.failing = new Map(this.standingAfter(report).map((failure) => [failure.key, dated(failure)]));
 
 		// A cause that has gone is news if it comes back.
 		const causes = new Set([...this.failing.values()].map(({ fault }) => fault.code));

@@ -2,7 +2,7 @@ import type { Page } from '../../api/envelope';
 import { textOf, type JsonRecord } from '../../core/json';
 import { isLeak } from '../../core/kinds';
 import { LIMITS } from '../../core/limits';
-import type { Steps } from '../../core/steps';
+import { mapInSteps, type Steps } from '../../core/steps';
 import { DAY_MS } from '../../core/time';
 import type { ParsedRecord } from '../../findings/record';
 import { rankOf } from '../../findings/severity';
@@ -12,7 +12,7 @@ import { isInBaseline, type Progress, type State } from '../state/schema';
 import type { Member } from './enrol';
 import { TargetMemory, type Layer, type Recollection } from './memory';
 import type { Outbox } from './outbox';
-import type { Carried, Census, Plan, Policy } from './types';
+import type { Candidate, Carried, Census, Plan, Policy } from './types';
 
 /** From "unknown" to "info" is no rise worth a ticket. */
 const LOWEST_RANK = rankOf('info');
@@ -89,6 +89,13 @@ export class Classifier {
 			this.listed.clear();
 		}
 		return await this.around.plan.inTurns(this.steps(page, progress, isScan));
+	}
+
+	/** Decides on the records that stayed behind others of the same login or card. */
+	async reconsider(undecided: Candidate[], progress: Progress): Promise<void> {
+		const offerAgain = ({ record }: Candidate) =>
+			this.offer(record, this.memory.recall(record), 'new', undefined, progress);
+		await this.around.plan.inTurns(mapInSteps(undecided, offerAgain));
 	}
 
 	/** Only a baseline's own scan silences: what turns up behind it has arrived since, and waits for its end. */
@@ -176,13 +183,21 @@ export class Classifier {
 		if (waitingRank >= rank || carried.held.get(targetKey)?.has(digest + BigInt(rank))) return false;
 
 		const claims = this.memory.claimsOf(record);
-		const isRelisted = found === 'new' && this.memory.knowsAll(claims) && record.claims.mayBeOldNews;
+		const unknown = claims.filter((claim) => !this.memory.knows(claim));
+		const mayBeOldNews = found === 'new' && claims.length > 0 && record.claims.mayBeOldNews;
+		const isRelisted = mayBeOldNews && unknown.length === 0;
+		const awaits =
+			mayBeOldNews && !isRelisted && waitingRank < 0 && outbox.promises(unknown) ? unknown : undefined;
 		const status = isRelisted ? 'relisted' : found;
 		const assessment = plan.policy.statuses.includes(status) ? plan.assess(record, isRelisted) : undefined;
 		if (assessment && plan.isWanted(record, assessment)) {
 			const { priority, group } = assessment;
 			const mayBeOld =
-				status === 'new' && mode === 'watching' && priority !== 'P1' && (record.time ?? -Infinity) < since;
+				status === 'new' &&
+				!awaits &&
+				mode === 'watching' &&
+				priority !== 'P1' &&
+				(record.time ?? -Infinity) < since;
 			outbox.offer({
 				targetKey,
 				record,
@@ -192,6 +207,7 @@ export class Classifier {
 				digest,
 				rank,
 				claims,
+				awaits,
 				entry,
 				mayBeOld,
 			});

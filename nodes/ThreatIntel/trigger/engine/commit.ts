@@ -1,9 +1,9 @@
-import { partition } from '../../findings/group';
 import { changeEntries } from '../state/entries';
 import type { Progress, State, TargetState } from '../state/schema';
 import { withReleased } from './brake';
 import type { Surroundings } from './classify';
 import { withoutEntries } from './inventory';
+import { byTarget } from './outbox';
 import type { TargetReader } from './reader';
 import { groupDigestOf, type Stocktake } from './stocktake';
 import type { Candidate, Carried, Snapshot } from './types';
@@ -16,13 +16,6 @@ export interface Changes {
 	taken: Candidate[];
 	left: Candidate[];
 	held: Candidate[];
-}
-
-function byTarget(candidates: Candidate[]): (key: string) => Candidate[] {
-	const groups = new Map(
-		partition(candidates, ({ targetKey }) => targetKey).map((own) => [own[0].targetKey, own]),
-	);
-	return (key) => groups.get(key) ?? [];
 }
 
 const entriesOf = (candidates: Candidate[], status: Candidate['status']) =>

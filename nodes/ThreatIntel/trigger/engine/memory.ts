@@ -1,6 +1,6 @@
 import type { ParsedRecord } from '../../findings/record';
 import type { Memory, State } from '../state/schema';
-import { digestOf, SeenSet, toDigest } from '../state/seenSet';
+import { digestOf, SeenSet, splitEntry, toDigest } from '../state/seenSet';
 import type { Member } from './enrol';
 import type { Plan } from './types';
 
@@ -17,7 +17,12 @@ export class Layer {
 
 	learn(digest: bigint, rank: number, claims: bigint[]): void {
 		this.added.seen.remember(digest, rank);
-		for (const claim of claims) if (this.rankIn('claims', claim) < 0) this.added.claims.remember(claim);
+		for (const claim of claims) if (!this.knows(claim)) this.added.claims.remember(...splitEntry(claim));
+	}
+
+	knows(claim: bigint): boolean {
+		const [digest, rank] = splitEntry(claim);
+		return this.rankIn('claims', digest) >= rank;
 	}
 
 	get sealed(): Pick<Memory, 'seen' | 'claims'> {
@@ -80,18 +85,17 @@ export class TargetMemory {
 		return { ownDigest, sharedDigest, rank, isOwn: ownRank >= 0 };
 	}
 
+	/** Each is a digest plus a rank, which is 1 if malware stole it: that is news to whoever knew it from a list. */
 	claimsOf(record: ParsedRecord): bigint[] {
 		const { policy, keyedHash } = this.plan;
-		return policy.hasStatuses
-			? record.claims.keys.map((key) => toDigest(keyedHash(this.state.salt + key)))
-			: [];
+		if (!policy.hasStatuses) return [];
+		const { keys, isFromMalware } = record.claims;
+		return keys.map((key) => toDigest(keyedHash(this.state.salt + key)) + (isFromMalware ? 1n : 0n));
 	}
 
 	/** By earlier polls alone, so that two new rows of one login cannot make old news of each other. */
-	knowsAll(claims: bigint[]): boolean {
-		const knows = (claim: bigint) =>
-			[this.own, this.shared].some((layer) => layer.rankIn('claims', claim) >= 0);
-		return claims.length > 0 && claims.every(knows);
+	knows(claim: bigint): boolean {
+		return this.own.knows(claim) || this.shared.knows(claim);
 	}
 
 	private sharedRank(set: keyof Memory, digest: bigint, identity: State['identity']): number {

@@ -1,15 +1,38 @@
 import { LIMITS } from '../../core/limits';
 import { partition } from '../../findings/group';
 import { byPriority } from '../../findings/priority';
+import { SeenSet, splitEntry } from '../state/seenSet';
 import type { Candidate } from './types';
+
+export function byTarget(candidates: Candidate[]): (key: string) => Candidate[] {
+	const groups = new Map(
+		partition(candidates, ({ targetKey }) => targetKey).map((own) => [own[0].targetKey, own]),
+	);
+	return (key) => groups.get(key) ?? [];
+}
 
 /** The records that could be emitted: those that earlier polls left waiting, and those that this one finds. */
 export class Outbox {
 	private readonly byDigest = new Map<bigint, Candidate>();
 	private readonly targetKeys = new Set<string>();
+	private readonly promised = new SeenSet();
+	/** By target: those that stayed behind records which have since been emitted or dropped, to be judged again. */
+	readonly undecidedOf: (targetKey: string) => Candidate[];
 
 	constructor(waiting: Candidate[]) {
-		for (const candidate of waiting) this.offer(candidate);
+		for (const { claims, awaits } of waiting)
+			if (!awaits) for (const claim of claims) this.promised.remember(...splitEntry(claim));
+		const undecided: Candidate[] = [];
+		for (const candidate of waiting) {
+			if (!candidate.awaits || this.promises(candidate.awaits)) this.offer(candidate);
+			else undecided.push(candidate);
+		}
+		this.undecidedOf = byTarget(undecided);
+	}
+
+	/** Whether the records that earlier polls left waiting make all of these claims. */
+	promises(claims: bigint[]): boolean {
+		return claims.map(splitEntry).every(([digest, rank]) => this.promised.rankOf(digest) >= rank);
 	}
 
 	get candidates(): Candidate[] {
@@ -63,7 +86,8 @@ export function cap(
 	maxPerPoll: number,
 	isGrouped: boolean,
 ): { taken: Candidate[]; left: Candidate[] } {
-	const taken = isGrouped ? takeGroups(ranked, maxPerPoll) : ranked.slice(0, maxPerPoll);
+	const ready = ranked.filter(({ awaits }) => !awaits);
+	const taken = isGrouped ? takeGroups(ready, maxPerPoll) : ready.slice(0, maxPerPoll);
 	const chosen = new Set(taken);
 	return { taken, left: ranked.filter((candidate) => !chosen.has(candidate)) };
 }

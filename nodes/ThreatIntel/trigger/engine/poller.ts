@@ -134,7 +134,12 @@ export class Poller {
 		const { state, warnings } = openState(cached?.state, stored, plan, now);
 		const carried =
 			cached?.carried.signature === plan.signature ? cached.carried : nothingCarried(plan.signature);
-		const round = await playRound({ state, carried }, plan, this.scheduler, now);
+		const round = await playRound(
+			{ state, carried },
+			plan,
+			{ scheduler: this.scheduler, alarm: this.alarm },
+			now,
+		);
 		for (const warning of [...warnings, ...(activation ? plan.warnings : []), ...round.warnings])
 			warn(warning);
 		return { ...round, mustSave: round.mustSave || warnings.length > 0 };

@@ -26,15 +26,20 @@ export async function readAll(jobs: Job[], around: Surroundings): Promise<Target
 		if (isRoutine) reader.spent.scan = requests;
 	}
 
-	async function check(reader: TargetReader): Promise<void> {
+	async function check(reader: TargetReader, wasCutShort: boolean): Promise<void> {
 		const requests = await reader.try(async () => await checkEnds(reader));
 		reader.spent.check = Math.min(requests, CHECK_REQUESTS);
 		reader.isChecked = !reader.fault && !reader.ranOutOfTime;
+		// A check starts afresh in each poll, and a scan does not. So only a scan gets through a very slow list.
+		if (wasCutShort && reader.ranOutOfTime && reader.pagesRead > 0 && !reader.progress.scan)
+			reader.progress.owesScan = true;
 	}
 
-	async function carryOut({ member, checks, routinePages }: Job): Promise<TargetReader> {
+	async function carryOut({ member, checks, wasCutShort, routinePages }: Job): Promise<TargetReader> {
 		const reader = new TargetReader(member, around);
 		const { progress } = reader;
+		const undecided = around.outbox.undecidedOf(member.target.key);
+		if (undecided.length > 0) await reader.classifier.reconsider(undecided, progress);
 		const need = () => scanNeeded(progress, policy, around.now);
 		const { lastPage } = progress;
 		const startsScan =
@@ -47,7 +52,7 @@ export async function readAll(jobs: Job[], around: Surroundings): Promise<Target
 		}
 		const isUnread = startsScan && lastPage === undefined;
 		if (checks && !isUnread) {
-			await checkGate(async () => await check(reader));
+			await checkGate(async () => await check(reader, wasCutShort));
 			if (reader.pagesRead === 0) return reader;
 		}
 		if (need()) await scanGate(async () => await scan(reader, routinePages));

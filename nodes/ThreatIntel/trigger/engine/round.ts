@@ -2,7 +2,7 @@ import type { JsonRecord } from '../../core/json';
 import type { KindName } from '../../core/kinds';
 import { groupOf } from '../state/entries';
 import { isInBaseline } from '../state/schema';
-import type { Report } from './alarm';
+import type { Alarm, Report } from './alarm';
 import { brake, roomOf } from './brake';
 import type { Surroundings } from './classify';
 import { commit, type Changes } from './commit';
@@ -64,6 +64,17 @@ function mustBeSaved({ member: { stored }, hasAdvancedScan, classifier }: Target
 	return movesBaseline || skipsWaiting || classifier.returned.length > 0;
 }
 
+function reportOf(readers: TargetReader[], failures: Failure[]): Report {
+	const isUntried = ({ requests, ranOutOfTime, hasAdvancedScan }: TargetReader) =>
+		requests === 0 || (ranOutOfTime && !hasAdvancedScan);
+	const untried = new Set(readers.filter(isUntried).map(({ member }) => member.target.key));
+	return {
+		failures,
+		hasReadAnything: readers.some(({ pagesRead }) => pagesRead > 0),
+		isUntried: (key) => untried.has(key),
+	};
+}
+
 function pulseOf(
 	{ readers, taken }: Changes,
 	{ carried }: Snapshot,
@@ -98,7 +109,7 @@ function pulseOf(
 export async function playRound(
 	opened: Snapshot,
 	plan: Plan,
-	scheduler: Scheduler,
+	{ scheduler, alarm }: { scheduler: Scheduler; alarm: Alarm },
 	now: number,
 ): Promise<Round> {
 	const { policy } = plan;
@@ -128,10 +139,14 @@ export async function playRound(
 	const changes = { readers, stock, held, ...cap(passed, policy.maxPerPoll, plan.isGrouped) };
 
 	const committed = commit(changes, around);
-	const failures = [...plan.failures, ...leftOut, ...failuresOf(readers, committed, policy, now)];
+	const report = reportOf(readers, [
+		...plan.failures,
+		...leftOut,
+		...failuresOf(readers, committed, policy, now),
+	]);
 	const { tally, item } = beat(
 		state.tally,
-		pulseOf(changes, committed, failures, around, scheduler),
+		pulseOf(changes, committed, alarm.standingAfter(report), around, scheduler),
 		policy.heartbeatMs,
 		now,
 	);
@@ -142,17 +157,12 @@ export async function playRound(
 		now,
 	);
 
-	const isUntried = ({ requests, ranOutOfTime, hasAdvancedScan }: TargetReader) =>
-		requests === 0 || (ranOutOfTime && !hasAdvancedScan);
-	const untried = new Set(readers.filter(isUntried).map(({ member }) => member.target.key));
 	return {
+		...report,
 		snapshot: { ...committed, state: { ...committed.state, tally } },
 		items: await plan.present(toFinds(changes, members, committed)),
 		statusItem: item,
 		warnings: readers.flatMap(warningsOf),
 		mustSave: mustSave || readers.some((reader) => mustBeSaved(reader) || stock.get(reader)?.mustSave),
-		failures,
-		hasReadAnything: readers.some(({ pagesRead }) => pagesRead > 0),
-		isUntried: (key) => untried.has(key),
 	};
 }

@@ -15,15 +15,17 @@ const ALIKE_SCANS = { withRepeatedRow: 8, withoutPaging: 2 };
 
 export type WalkEnding = Ending | 'stopped' | Fault;
 
+const runsOut = (ending: WalkEnding) => ending === 'ended' || ending === 'unconfirmed';
+
 /** The pages that a scan has not read: those it stepped over, and those that the list claims and does not send. */
 function unreadPages({ skipped = [], last, pageSize, nextPage }: Scan, ending: WalkEnding): PageRange[] {
 	const lastSkip = skipped.at(-1);
 	if (ending === 'refused' && lastSkip?.[1] === nextPage - 1)
 		return [...skipped.slice(0, -1), [lastSkip[0], Math.max(lastSkip[1], last?.lastPage ?? LIMITS.pages)]];
-	// After a short page it is rather the total that is wrong.
-	const breaksOff =
-		ending === 'ended' && last?.lastPage && last.size === pageSize && nextPage <= last.lastPage;
-	return breaksOff ? [...skipped, [nextPage, last.lastPage ?? nextPage]] : skipped;
+	// After a short page it is rather the promise of more that is wrong.
+	if (!runsOut(ending) || !last || last.size !== pageSize) return skipped;
+	const promised = last.lastPage ?? (ending === 'unconfirmed' && last.hasMore ? LIMITS.pages : 0);
+	return nextPage <= promised ? [...skipped, [nextPage, promised]] : skipped;
 }
 
 /** Starts a baseline again where it may have missed records, since those would later pass for new. */
@@ -71,7 +73,7 @@ export function endScan(reader: TargetReader, scan: Scan, ending: WalkEnding): '
 	const unread = unreadPages(scan, ending);
 	// Some services promise more after every full page, so only a list that ends somewhere new is in doubt.
 	const endsEarly =
-		ending === 'ended' && last?.hasMore && last.size === pageSize && last.number !== progress.lastPage;
+		runsOut(ending) && last?.hasMore && last.size === pageSize && last.number !== progress.lastPage;
 	if (endsEarly && !scan.skipped) [scan.isDisturbed, scan.isUnsure] = [true, scan.isUnsure || !scan.passes];
 	// Pages that have grown can put the scan's next page past the end.
 	if (last && reader.latestPageSize > pageSize) [scan.isDisturbed, scan.isUnsure] = [true, true];

@@ -17,6 +17,8 @@ const SAVING_MS = HOUR_MS / 6;
 export interface Job {
 	member: Member;
 	checks: boolean;
+	/** Its last check ran out of time. */
+	wasCutShort: boolean;
 	/** How many pages a full scan may read if it is merely due. */
 	routinePages: number;
 }
@@ -116,6 +118,7 @@ export class Scheduler {
 			.map((member) => ({
 				member,
 				checks: checked.has(member) && member !== starving,
+				wasCutShort: standingOf(member).wasCutShort,
 				routinePages: (pages.get(member) ?? 0) + spare,
 			}))
 			.sort((a, b) => Number(b.member === starving) - Number(a.member === starving));

@@ -100,6 +100,8 @@ export interface Candidate {
 	digest: bigint;
 	rank: number;
 	claims: bigint[];
+	/** Its claims that records ahead of it will make known. It is old news if they are emitted, so it stays behind. */
+	awaits?: bigint[];
 	/** Of exposure, in an inventory. */
 	entry?: string;
 	/** It counts towards the flood limit. */

@@ -10,6 +10,11 @@ const MERGE_AT = 8000;
 
 export const toDigest = (bytes: Buffer): bigint => bytes.readBigUInt64LE() & DIGEST_BITS;
 
+export const splitEntry = (entry: bigint): [digest: bigint, rank: number] => [
+	entry & DIGEST_BITS,
+	Number(entry & RANK_BITS),
+];
+
 export const digestOf = (salt: string, text: string): bigint =>
 	toDigest(hash('sha256', salt + text, 'buffer'));
 
