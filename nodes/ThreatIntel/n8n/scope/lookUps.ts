@@ -18,6 +18,8 @@ interface Cached {
 	whole?: { entries: JsonRecord[]; pages: number; readAt: number };
 	/** A read that a poll's time cut short, for the next poll to go on with. */
 	unfinished?: { entries: JsonRecord[]; pages: number };
+	/** A refresh that took all its time and got no page. Trying it in every poll would leave the lists half of each. */
+	stalled?: { at: number; fault: Fault };
 }
 
 /** What a trigger keeps of its look-ups from one poll to the next. */
@@ -45,11 +47,13 @@ export class LookUps {
 	}
 
 	private async refresh(key: string, route: EntryRoute, watchlistId?: string): Promise<Listing> {
-		const { whole, unfinished } = this.cache.lists.get(key) ?? {};
+		const { whole, unfinished, stalled } = this.cache.lists.get(key) ?? {};
 		const readAt = Date.now();
 		// The distance, since a clock that was set back must not keep a list for ever.
-		if (whole && Math.abs(readAt - whole.readAt) < this.cache.maxAgeMs(whole.pages))
-			return { entries: whole.entries, isWhole: true };
+		const isRecent = (time: number, pages: number) => Math.abs(readAt - time) < this.cache.maxAgeMs(pages);
+		if (whole && isRecent(whole.readAt, whole.pages)) return { entries: whole.entries, isWhole: true };
+		if (whole && stalled && isRecent(stalled.at, 1))
+			return { entries: whole.entries, isWhole: true, fault: stalled.fault };
 
 		const read = { entries: [...(unfinished?.entries ?? [])], pages: unfinished?.pages ?? 0 };
 		const list = openList(this.client, route, watchlistId ? { watchlistid: watchlistId } : {});
@@ -65,8 +69,12 @@ export class LookUps {
 			this.cache.lists.set(key, { whole: { ...read, pages: Math.max(1, read.pages), readAt } });
 			return { entries: read.entries, isWhole: true };
 		}
-		// After a lasting fault it begins again, or entries added to its first pages would never be found.
-		this.cache.lists.set(key, { whole, unfinished: fault.isTransient ? read : undefined });
+		this.cache.lists.set(key, {
+			whole,
+			// After a lasting fault it begins again, or entries added to its first pages would never be found.
+			unfinished: fault.isTransient ? read : undefined,
+			stalled: read.pages === 0 && this.client.isStopped ? { at: readAt, fault } : undefined,
+		});
 		return { entries: [...(whole?.entries ?? []), ...read.entries], isWhole: whole !== undefined, fault };
 	}
 }
