@@ -1,9 +1,10 @@
+import { collect, type Listed } from '../../nodes/ThreatIntel/actions/finding/collect';
 import { atOnce } from '../../nodes/ThreatIntel/core/steps';
 import type { JsonRecord } from '../../nodes/ThreatIntel/core/json';
 import { presentInSteps } from '../../nodes/ThreatIntel/findings/output';
-import { assess, byPriority } from '../../nodes/ThreatIntel/findings/priority';
 import { ParsedRecord } from '../../nodes/ThreatIntel/findings/record';
 import { VERSIONS } from '../../nodes/ThreatIntel/versions';
+import { PAGE_SIZE } from './lists';
 import { count, duration, expectCount, median, repeat, times, type Row } from './report';
 
 const [SMALL, LARGE] = [10_000, 100_000];
@@ -26,20 +27,31 @@ function login(index: number): JsonRecord {
 	};
 }
 
-/** All that Finding > Get Many does with the records once it has read them. */
-function timeToRankAndGroup(records: JsonRecord[]): number {
+function listOf(records: JsonRecord[]): Listed {
+	const read = async (number: number) => ({
+		number,
+		records: records.slice((number - 1) * PAGE_SIZE, number * PAGE_SIZE),
+		hasMore: number * PAGE_SIZE < records.length,
+	});
+	return {
+		kind: 'credential',
+		name: DOMAIN,
+		watchlists: [],
+		list: { read, keyOf: ({ id }) => String(id) },
+		parse: (fields) => new ParsedRecord('credential', fields, { rules: VERSIONS[2], domain: DOMAIN }),
+	};
+}
+
+/** All that Finding > Get Many does with the pages that it has read. */
+async function timeToRankAndGroup(records: JsonRecord[]): Promise<number> {
 	const organisation = {
 		domains: new Set([DOMAIN]),
 		executives: new Set<string>(),
 		staffSites: new Set([`app-1.${DOMAIN}`]),
 		isComplete: true,
 	};
-	const context = { status: 'new' as const, target: DOMAIN, watchlists: [], organisation, now: Date.now() };
 	const before = process.cpuUsage();
-	const finds = records
-		.map((fields) => new ParsedRecord('credential', fields, { rules: VERSIONS[2], domain: DOMAIN }))
-		.map((record) => ({ record, context, priority: assess(record, context).priority }))
-		.sort(byPriority);
+	const { finds } = await collect([listOf(records)], { organisation, concurrency: 1, matches: () => true });
 	const groups = atOnce(presentInSteps('group', finds, { revealSecrets: false, textFormat: 'plain' }));
 	const { user, system } = process.cpuUsage(before);
 	expectCount('groups', groups.length, (records.length / 100) * GROUPS_PER_HUNDRED);
@@ -49,7 +61,7 @@ function timeToRankAndGroup(records: JsonRecord[]): number {
 export async function measureRanking(): Promise<Row[]> {
 	const timeOf = async (size: number, runs: number) => {
 		const records = Array.from({ length: size }, (_, index) => login(index));
-		return median(await repeat(runs, async () => timeToRankAndGroup(records)));
+		return median(await repeat(runs, async () => await timeToRankAndGroup(records)));
 	};
 	const [small, large] = [await timeOf(SMALL, 5), await timeOf(LARGE, 3)];
 	return [

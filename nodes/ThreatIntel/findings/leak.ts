@@ -48,7 +48,7 @@ export class Leak {
 		private readonly options: LeakOptions,
 	) {}
 
-	/** Drops what was worked out on the way, which a long list of finished findings would keep alive. */
+	/** Drops what was worked out on the way, which a long list of records would keep alive. */
 	release(): void {
 		this.cache = {};
 	}

@@ -117,6 +117,7 @@ export async function collect(
 			if (!record.isFinding || !matches(record)) return;
 			const assessment = assess(record, context);
 			if (passes(record, assessment)) finds.push({ record, context, ...assessment, order: orderOf(record) });
+			record.leak?.release();
 		};
 		const fault = await attempt(async () => await readList(target, search, take));
 		// Never a long BIN, which could stand beside a short card's last digits.
