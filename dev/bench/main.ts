@@ -9,13 +9,13 @@ import { measureReads } from './reads';
 import { duration, toTable, type Row } from './report';
 import { measureState } from './state';
 
-/** In the order in which they run: those that need no n8n first, while nothing else is busy. */
+/** In the order in which they run: those that need no n8n first, and of them those that leave a large heap last. */
 const SECTIONS: Record<string, () => Row[] | Promise<Row[]>> = {
-	masking: measureMasking,
-	million: measureMillion,
-	ranking: measureRanking,
-	state: measureState,
 	cost: measureCost,
+	state: measureState,
+	million: measureMillion,
+	masking: measureMasking,
+	ranking: measureRanking,
 	reads: measureReads,
 	polls: measurePolls,
 };

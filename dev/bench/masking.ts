@@ -105,7 +105,12 @@ async function measureLogs(version: VersionNumber): Promise<Row> {
 	const [ms, roundTripMs] = [await cpuMsOf(() => presentAll(logs, version), 3), await roundTripMsOf(logs)];
 	// The nodes let the event loop run between records, so the slowest log is the longest stall.
 	let stallMs = 0;
-	for (const log of logs) stallMs = Math.max(stallMs, await cpuMsOf(() => toFindings([log], version), 1));
+	for (const log of logs) {
+		await nextTurn();
+		const start = performance.now();
+		toFindings([log], version);
+		stallMs = Math.max(stallMs, performance.now() - start);
+	}
 	return {
 		measure: `Version ${version}: ${LOGS} stealer logs of ${count(COOKIES)} cookies each, as findings`,
 		measured: `${duration(ms)}, ${times(ms / roundTripMs)} a JSON round trip; ${duration(stallMs)} for the slowest log`,

@@ -59,11 +59,18 @@ async function timeToRankAndGroup(records: JsonRecord[]): Promise<number> {
 }
 
 export async function measureRanking(): Promise<Row[]> {
-	const timeOf = async (size: number, runs: number) => {
-		const records = Array.from({ length: size }, (_, index) => login(index));
-		return median(await repeat(runs, async () => await timeToRankAndGroup(records)));
-	};
-	const [small, large] = [await timeOf(SMALL, 5), await timeOf(LARGE, 3)];
+	const records = Array.from({ length: LARGE }, (_, index) => login(index));
+	// In turns, since the machine's speed drifts by more than the goal leaves room for.
+	const rounds = await repeat(3, async () => {
+		let smallMs = 0;
+		for (let start = 0; start < LARGE; start += SMALL)
+			smallMs += await timeToRankAndGroup(records.slice(start, start + SMALL));
+		return { small: smallMs / (LARGE / SMALL), large: await timeToRankAndGroup(records) };
+	});
+	const [small, large] = [
+		median(rounds.map((round) => round.small)),
+		median(rounds.map((round) => round.large)),
+	];
 	return [
 		{
 			measure: `Ranking, masking and grouping ${count(LARGE)} logins, against ${count(SMALL)}`,
