@@ -48,6 +48,12 @@ export const loop = (name: string, batchSize = 1) =>
 export const stop = (name: string, errorMessage: string) =>
 	nodeType('stopAndError', 1)(name, { errorMessage });
 
+/** The start of a workflow that others call. */
+export const whenCalled = (name: string) =>
+	nodeType('executeWorkflowTrigger', 1.1)(name, { inputSource: 'passthrough' });
+
+export const call = nodeType('executeWorkflow', 1.2);
+
 type FieldType = 'string' | 'number' | 'boolean' | 'array' | 'object';
 
 /** Text, or a type and a value. */

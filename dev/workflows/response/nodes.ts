@@ -71,12 +71,6 @@ export function where(values: Record<string, string>): INodeParameters {
 	return { matchType: 'allConditions', filters: { conditions } };
 }
 
-/** The start of a workflow that others call. */
-export const whenCalled = (name: string) =>
-	nodeType('executeWorkflowTrigger', 1.1)(name, { inputSource: 'passthrough' });
-
-export const call = nodeType('executeWorkflow', 1.2);
-
 /** The query of an HTTP Request node, which encodes each value. */
 export function query(values: Record<string, string>): INodeParameters {
 	const parameters = Object.entries(values).map(([name, value]) => ({ name, value }));

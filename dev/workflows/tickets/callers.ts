@@ -1,4 +1,5 @@
 import {
+	call,
 	expr,
 	jsonOf,
 	loop,
@@ -39,11 +40,7 @@ const addReference = set(
 const each = loop('Each group');
 
 // A retry starts at the node that failed. That is this one, so it searches again and reads the settings anew.
-const file = nodeType('executeWorkflow', 1.2)(
-	'File group',
-	{ workflowId: UNPICKED, options: {} },
-	{ blanks: ['workflowId'] },
-);
+const file = call('File group', { workflowId: UNPICKED, options: {} }, { blanks: ['workflowId'] });
 
 const sort = nodeType('sort', 1)('Sort by group', {
 	sortFieldsUi: { sortField: [{ fieldName: 'id' }] },

@@ -1,7 +1,7 @@
 // What the three sub-workflows that file one group have in common.
-import { branch, expr, jsonOf, nodeType, note, route, set, type Fields, type Step } from '../builders';
+import { branch, expr, jsonOf, note, route, set, whenCalled, type Fields, type Step } from '../builders';
 
-export const start = nodeType('executeWorkflowTrigger', 1.1)('Group', { inputSource: 'passthrough' });
+export const start = whenCalled('Group');
 
 export const GROUP = jsonOf(start);
 export const SETTINGS = jsonOf({ name: 'Settings' });

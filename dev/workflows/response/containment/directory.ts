@@ -7,10 +7,10 @@ import {
 	noOp,
 	output,
 	set,
+	whenCalled,
 	type Blueprint,
 	type Step,
 } from '../../builders';
-import { whenCalled } from '../nodes';
 
 export const start = whenCalled('Called for a login');
 

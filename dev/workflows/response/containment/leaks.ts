@@ -1,5 +1,5 @@
-import { expr, set, threatIntelTrigger, UNPICKED, type Blueprint } from '../../builders';
-import { ADDRESSES, block, call, splitOut } from '../nodes';
+import { call, expr, set, threatIntelTrigger, UNPICKED, type Blueprint } from '../../builders';
+import { ADDRESSES, block, splitOut } from '../nodes';
 
 const trigger = threatIntelTrigger('Staff credential leaked', {
 	events: ['credential'],
