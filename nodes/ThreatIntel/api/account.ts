@@ -25,7 +25,7 @@ function createClock(): () => number {
 	};
 }
 
-export function createAccount(sleep: Sleep): Account {
+function createAccount(sleep: Sleep): Account {
 	const now = createClock();
 	return { limiter: new Limiter(sleep, now), holds: new Holds(now), sleep };
 }

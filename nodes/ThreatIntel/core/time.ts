@@ -22,13 +22,15 @@ export const parseIso = rememberingLast((text: string): number | undefined => {
 	return Number.isNaN(time) ? undefined : time;
 });
 
+function parseEpochOrHttp(text: string): number | undefined {
+	if (/^\d{9,10}(\.\d+)?$/.test(text)) return Math.round(Number(text) * 1000);
+	if (/^\d{12,13}$/.test(text)) return Number(text);
+	return HTTP_DATE.test(text) ? Date.parse(text) : undefined;
+}
+
 /** A record's time in any unambiguous form. The zero times that databases write for "none" are none. */
 export function parseRecordTime(text: string): number | undefined {
-	let time = parseIso(text);
-	if (time !== undefined) return time > 0 ? time : undefined;
-	if (/^\d{9,10}(\.\d+)?$/.test(text)) time = Math.round(Number(text) * 1000);
-	else if (/^\d{12,13}$/.test(text)) time = Number(text);
-	else if (HTTP_DATE.test(text)) time = Date.parse(text);
+	const time = parseIso(text) ?? parseEpochOrHttp(text);
 	return time !== undefined && time > 0 ? time : undefined;
 }
 

@@ -7,8 +7,10 @@ import type { ParsedRecord } from './record';
 
 export type FactName = DetailName | 'password' | 'time';
 
+export type FactPaths = Partial<Record<FactName, string>>;
+
 /** The field that each fact was read from, by the name of its override. */
-export function factPathsOf(record: ParsedRecord): Partial<Record<FactName, string>> {
+export function factPathsOf(record: ParsedRecord): FactPaths {
 	const { leak, kindName, raw, overrides, timeField } = record;
 	const fields =
 		leak?.fields ??

@@ -1,6 +1,12 @@
 import type { JsonRecord } from '../../core/json';
 import type { KindName } from '../../core/kinds';
-import { factPathsOf, suspectPathsOf, unknownPathsOf, type FactName } from '../../findings/provenance';
+import {
+	factPathsOf,
+	suspectPathsOf,
+	unknownPathsOf,
+	type FactName,
+	type FactPaths,
+} from '../../findings/provenance';
 import type { ParsedRecord } from '../../findings/record';
 import type { Run } from '../operation';
 import { overridesWith, type Problem } from './problem';
@@ -34,9 +40,9 @@ function shownPart(path: string, fields: string[]): string {
 	return (unshown < 0 ? names : [...names.slice(0, unshown), OTHER]).join('.');
 }
 
-function subjectProblem(kind: KindName, records: ParsedRecord[], { overrides }: Run): Problem | undefined {
+function subjectProblem(kind: KindName, factPaths: FactPaths[], { overrides }: Run): Problem | undefined {
 	const [fact] = FACTS[kind];
-	if (records.filter((record) => !factPathsOf(record)[fact]).length <= records.length / 2) return undefined;
+	if (factPaths.filter((paths) => !paths[fact]).length <= factPaths.length / 2) return undefined;
 	const what = IN_PLAIN_WORDS[fact] ?? fact;
 	return {
 		level: 'attention',
@@ -77,21 +83,19 @@ export function describeFacts(
 	run: Run,
 ): { report: JsonRecord; problems: Problem[] } {
 	if (records.length === 0) return { report: {}, problems: [] };
-	const shown = (pathsOf: (record: ParsedRecord) => string | string[] | undefined) =>
-		distinct(
-			distinct(records.flatMap((record) => pathsOf(record) ?? [])).map((path) => shownPart(path, fields)),
-		);
+	const shown = (paths: string[]) => distinct(distinct(paths).map((path) => shownPart(path, fields)));
+	const factPaths = records.map(factPathsOf);
 	const sources = FACTS[kind].map(
-		(fact) => [fact, shown((record) => factPathsOf(record)[fact]).join(', ')] as const,
+		(fact) => [fact, shown(factPaths.flatMap((paths) => paths[fact] ?? [])).join(', ')] as const,
 	);
 	const factsNotFound = sources.filter(([, paths]) => !paths).map(([fact]) => fact);
 
-	const unknownFields = shown(unknownPathsOf);
-	const suspects = shown(suspectPathsOf);
+	const unknownFields = shown(records.flatMap(unknownPathsOf));
+	const suspects = shown(records.flatMap(suspectPathsOf));
 	const lacksPassword = factsNotFound.includes('password');
 	// A weak password looks like any word, so where none was found every unknown field is in doubt.
 	const doubtful = suspects.length === 0 && lacksPassword ? unknownFields : suspects;
-	const problems = [secretProblem(kind, doubtful, lacksPassword, run), subjectProblem(kind, records, run)];
+	const problems = [secretProblem(kind, doubtful, lacksPassword, run), subjectProblem(kind, factPaths, run)];
 	return {
 		report: { facts: Object.fromEntries(sources.filter(([, paths]) => paths)), factsNotFound, unknownFields },
 		problems: problems.flatMap((problem) => problem ?? []),

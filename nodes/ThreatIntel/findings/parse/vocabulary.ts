@@ -4,7 +4,7 @@ import { byPlace, type Place } from './leaves';
 import { createTranslator, UNKNOWN } from './translator';
 
 /** `withinSecret` is whatever else stands under a secret's name. */
-export const SECRET_FACTS = [
+const SECRET_FACTS = [
 	'password',
 	'hash',
 	'session',

@@ -9,6 +9,7 @@ import { rankOf } from '../../findings/severity';
 import type { Status } from '../../findings/status';
 import { entryOf, hasEntry } from '../state/entries';
 import { isInBaseline, type Progress, type State } from '../state/schema';
+import { toEntry } from '../state/seenSet';
 import type { Member } from './enrol';
 import { TargetMemory, type Layer, type Recollection } from './memory';
 import type { Outbox } from './outbox';
@@ -56,7 +57,7 @@ function predates({ time }: ParsedRecord, { mode, since }: Progress, now: number
 export const takesStock = ({ target }: Member, { hasStatuses }: Policy): boolean =>
 	hasStatuses && !isLeak(target.kind);
 
-export const isTooLongForStock = (records = 0): boolean => records > LIMITS.inventory;
+const isTooLongForStock = (records = 0): boolean => records > LIMITS.inventory;
 
 /** Says what each record of one target is, and collects what the poll would learn. It changes no state. */
 export class Classifier {
@@ -180,7 +181,7 @@ export class Classifier {
 		const { key: targetKey } = this.member.target;
 		const [digest, rank] = [known.sharedDigest, rankOf(record.severity)];
 		const waitingRank = outbox.rankOf(digest);
-		if (waitingRank >= rank || carried.held.get(targetKey)?.has(digest + BigInt(rank))) return false;
+		if (waitingRank >= rank || carried.held.get(targetKey)?.has(toEntry(digest, rank))) return false;
 
 		const claims = this.memory.claimsOf(record);
 		const unknown = claims.filter((claim) => !this.memory.knows(claim));

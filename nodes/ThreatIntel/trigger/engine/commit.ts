@@ -1,5 +1,6 @@
 import { changeEntries } from '../state/entries';
 import type { Progress, State, TargetState } from '../state/schema';
+import { toEntry } from '../state/seenSet';
 import { withReleased } from './brake';
 import type { Surroundings } from './classify';
 import { withoutEntries } from './inventory';
@@ -32,7 +33,7 @@ function carriedAfter({ readers, left, held }: Changes, { signature, held: heldB
 	};
 	for (const { member, progress, classifier } of readers) {
 		const { key } = member.target;
-		const marks = heldNow(key).map(({ digest, rank }) => digest + BigInt(rank));
+		const marks = heldNow(key).map(({ digest, rank }) => toEntry(digest, rank));
 		if (marks.length > 0) carried.held.set(key, new Set([...(heldBefore.get(key) ?? []), ...marks]));
 		if (progress.scan && classifier.census) carried.censuses.set(key, classifier.census);
 	}

@@ -1,6 +1,6 @@
 import type { ParsedRecord } from '../../findings/record';
 import type { Memory, State } from '../state/schema';
-import { digestOf, SeenSet, splitEntry, toDigest } from '../state/seenSet';
+import { digestOf, SeenSet, splitEntry, toDigest, toEntry } from '../state/seenSet';
 import type { Member } from './enrol';
 import type { Plan } from './types';
 
@@ -90,7 +90,7 @@ export class TargetMemory {
 		const { policy, keyedHash } = this.plan;
 		if (!policy.hasStatuses) return [];
 		const { keys, isFromMalware } = record.claims;
-		return keys.map((key) => toDigest(keyedHash(this.state.salt + key)) + (isFromMalware ? 1n : 0n));
+		return keys.map((key) => toEntry(toDigest(keyedHash(this.state.salt + key)), isFromMalware ? 1 : 0));
 	}
 
 	/** By earlier polls alone, so that two new rows of one login cannot make old news of each other. */

@@ -13,10 +13,7 @@ export interface Opened {
 /** A baseline that lets through only what is dated after this moment. */
 export const silentBaseline = (time: number): Progress => ({ mode: 'skipExisting', since: time + 1 });
 
-export const mapTargets = (
-	state: State,
-	change: (target: TargetState, name: string) => TargetState,
-): State => ({
+const mapTargets = (state: State, change: (target: TargetState, name: string) => TargetState): State => ({
 	...state,
 	targets: Object.fromEntries(
 		Object.entries(state.targets).map(([name, target]) => [name, change(target, name)]),

@@ -11,17 +11,22 @@ export function byTarget(candidates: Candidate[]): (key: string) => Candidate[] 
 	return (key) => groups.get(key) ?? [];
 }
 
+function claimsMadeBy(waiting: Candidate[]): SeenSet {
+	const made = new SeenSet();
+	for (const { claims, awaits } of waiting)
+		if (!awaits) for (const claim of claims) made.remember(...splitEntry(claim));
+	return made;
+}
+
 /** The records that could be emitted: those that earlier polls left waiting, and those that this one finds. */
 export class Outbox {
 	private readonly byDigest = new Map<bigint, Candidate>();
 	private readonly targetKeys = new Set<string>();
-	private readonly promised = new SeenSet();
+	private promised?: SeenSet;
 	/** By target: those that stayed behind records which have since been emitted or dropped, to be judged again. */
 	readonly undecidedOf: (targetKey: string) => Candidate[];
 
-	constructor(waiting: Candidate[]) {
-		for (const { claims, awaits } of waiting)
-			if (!awaits) for (const claim of claims) this.promised.remember(...splitEntry(claim));
+	constructor(private readonly waiting: Candidate[]) {
 		const undecided: Candidate[] = [];
 		for (const candidate of waiting) {
 			if (!candidate.awaits || this.promises(candidate.awaits)) this.offer(candidate);
@@ -32,7 +37,8 @@ export class Outbox {
 
 	/** Whether the records that earlier polls left waiting make all of these claims. */
 	promises(claims: bigint[]): boolean {
-		return claims.map(splitEntry).every(([digest, rank]) => this.promised.rankOf(digest) >= rank);
+		const promised = (this.promised ??= claimsMadeBy(this.waiting));
+		return claims.map(splitEntry).every(([digest, rank]) => promised.rankOf(digest) >= rank);
 	}
 
 	get candidates(): Candidate[] {

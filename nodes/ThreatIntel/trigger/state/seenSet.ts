@@ -10,6 +10,8 @@ const MERGE_AT = 8000;
 
 export const toDigest = (bytes: Buffer): bigint => bytes.readBigUInt64LE() & DIGEST_BITS;
 
+export const toEntry = (digest: bigint, rank: number): bigint => digest | BigInt(rank);
+
 export const splitEntry = (entry: bigint): [digest: bigint, rank: number] => [
 	entry & DIGEST_BITS,
 	Number(entry & RANK_BITS),
@@ -91,7 +93,7 @@ export class SeenSet {
 
 	private merge(): void {
 		if (this.recent.size === 0) return;
-		const additions = BigUint64Array.from(this.recent, ([digest, rank]) => digest | BigInt(rank)).sort();
+		const additions = BigUint64Array.from(this.recent, ([digest, rank]) => toEntry(digest, rank)).sort();
 		this.entries = union(this.entries, additions);
 		this.recent.clear();
 	}
