@@ -6,7 +6,9 @@ import { ParsedRecord } from '../../nodes/ThreatIntel/findings/record';
 import { VERSIONS } from '../../nodes/ThreatIntel/versions';
 import { generators } from '../sandbox/generators';
 import { Random } from '../sandbox/random';
+import { PAGE_SIZE } from './lists';
 import { count, duration, expectCount, median, repeat, times, type Row } from './report';
+import { cpuMsOf } from './strain';
 
 type VersionNumber = keyof typeof VERSIONS;
 
@@ -14,7 +16,6 @@ const DOMAIN = 'example.com';
 const LOGS = 20;
 const COOKIES = 5000;
 const FINDINGS = 100_000;
-const PAGE_SIZE = 100;
 const BASE64 = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/';
 
 /** What the first release took for as many, on the machine of docs/benchmark.md. */
@@ -62,7 +63,7 @@ function stealerLogs(logs: number, cookies: number): JsonRecord[] {
 	return asParsed(Array.from({ length: logs }, logOf));
 }
 
-export function plainCredentials(length: number): JsonRecord[] {
+function plainCredentials(length: number): JsonRecord[] {
 	const draft = { target: DOMAIN, domainId: 1, createdAt: new Date().toISOString(), random: new Random(1) };
 	return asParsed(Array.from({ length }, (_, serial) => generators.credential({ ...draft, serial })));
 }
@@ -76,20 +77,16 @@ function hostileRecords(size: number): JsonRecord[] {
 	]);
 }
 
-/** CPU time, which other work on the machine changes least. */
-async function cpuMsOf(task: () => unknown, runs = 5): Promise<number> {
+async function medianCpuMsOf(task: () => unknown, runs = 5): Promise<number> {
 	const results = await repeat(runs, async () => {
 		await nextTurn();
-		const before = process.cpuUsage();
-		task();
-		const { user, system } = process.cpuUsage(before);
-		return (user + system) / 1000;
+		return await cpuMsOf(task);
 	});
 	return median(results);
 }
 
 const roundTripMsOf = async (records: JsonRecord[]): Promise<number> =>
-	await cpuMsOf(() => JSON.parse(JSON.stringify(records)));
+	await medianCpuMsOf(() => JSON.parse(JSON.stringify(records)));
 
 /** Page by page, as the nodes do it. */
 function presentAll(records: JsonRecord[], version: VersionNumber): void {
@@ -102,7 +99,10 @@ function presentAll(records: JsonRecord[], version: VersionNumber): void {
 
 async function measureLogs(version: VersionNumber): Promise<Row> {
 	const logs = stealerLogs(LOGS, COOKIES);
-	const [ms, roundTripMs] = [await cpuMsOf(() => presentAll(logs, version), 3), await roundTripMsOf(logs)];
+	const [ms, roundTripMs] = [
+		await medianCpuMsOf(() => presentAll(logs, version), 3),
+		await roundTripMsOf(logs),
+	];
 	// The nodes let the event loop run between records, so the slowest log is the longest stall.
 	let stallMs = 0;
 	for (const log of logs) {
@@ -138,8 +138,9 @@ async function measureGrowth(
 	const large = make(size * 10);
 	// Ten small ones, so that both sides pay alike for memory.
 	const small = Array.from({ length: 10 }, () => make(size));
-	const smallMs = (await cpuMsOf(() => small.forEach((records) => presentAll(records, version)), runs)) / 10;
-	const largeMs = await cpuMsOf(() => presentAll(large, version), runs);
+	const smallMs =
+		(await medianCpuMsOf(() => small.forEach((records) => presentAll(records, version)), runs)) / 10;
+	const largeMs = await medianCpuMsOf(() => presentAll(large, version), runs);
 	return {
 		measure: `Version ${version}: ${count(size)} and ${count(size * 10)} ${what}`,
 		measured: `${duration(smallMs)} and ${duration(largeMs)}: ${times(largeMs / smallMs)}`,

@@ -3,7 +3,7 @@ import type { SandboxCore } from '../sandbox';
 import { inRealTime, type World } from '../virtual';
 import { fill, isPage, itemsOf, PAGE_SIZE, takeBaseline, VULNERABILITIES } from './lists';
 import { duration, expectCount, goal, median, repeat, type Row } from './report';
-import { strainOf } from './strain';
+import { cpuMsOf, strainOf } from './strain';
 
 const RECORDS = 1_000_000;
 const PAGES = RECORDS / PAGE_SIZE;
@@ -53,12 +53,7 @@ async function watchMillion(world: World): Promise<Row[]> {
 
 	const baseline = await strainOf(async () => await takeBaseline(async () => await trigger.poll()));
 	expectCount('pages', asked.size, PAGES);
-	const quietMs = await repeat(5, async () => {
-		const before = process.cpuUsage();
-		await pollQuietly();
-		const { user, system } = process.cpuUsage(before);
-		return (user + system) / 1000;
-	});
+	const quietMs = await repeat(5, async () => await cpuMsOf(pollQuietly));
 
 	asked.clear();
 	trigger.republish({ options: { requestsPerHour: 0, fullScanMinutes: 0 } });

@@ -6,6 +6,7 @@ import { ParsedRecord } from '../../nodes/ThreatIntel/findings/record';
 import { VERSIONS } from '../../nodes/ThreatIntel/versions';
 import { PAGE_SIZE } from './lists';
 import { count, duration, expectCount, median, repeat, times, type Row } from './report';
+import { cpuMsOf } from './strain';
 
 const [SMALL, LARGE] = [10_000, 100_000];
 const DOMAIN = 'example.com';
@@ -50,12 +51,11 @@ async function timeToRankAndGroup(records: JsonRecord[]): Promise<number> {
 		staffSites: new Set([`app-1.${DOMAIN}`]),
 		isComplete: true,
 	};
-	const before = process.cpuUsage();
-	const { finds } = await collect([listOf(records)], { organisation, concurrency: 1, matches: () => true });
-	const groups = atOnce(presentInSteps('group', finds, { revealSecrets: false, textFormat: 'plain' }));
-	const { user, system } = process.cpuUsage(before);
-	expectCount('groups', groups.length, (records.length / 100) * GROUPS_PER_HUNDRED);
-	return (user + system) / 1000;
+	return await cpuMsOf(async () => {
+		const { finds } = await collect([listOf(records)], { organisation, concurrency: 1, matches: () => true });
+		const groups = atOnce(presentInSteps('group', finds, { revealSecrets: false, textFormat: 'plain' }));
+		expectCount('groups', groups.length, (records.length / 100) * GROUPS_PER_HUNDRED);
+	});
 }
 
 export async function measureRanking(): Promise<Row[]> {

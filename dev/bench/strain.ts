@@ -8,6 +8,14 @@ const settle = async () =>
 		const timer = setInterval(() => resolve(clearInterval(timer)), 20);
 	});
 
+/** CPU time, which other work on the machine changes least. */
+export async function cpuMsOf(task: () => unknown): Promise<number> {
+	const before = process.cpuUsage();
+	await task();
+	const { user, system } = process.cpuUsage(before);
+	return (user + system) / 1000;
+}
+
 export interface Strain {
 	megabytes: number;
 	stallMs: number;
