@@ -61,7 +61,7 @@ describe.each([1, 2])('in version %i', (typeVersion) => {
 				const leaked = [domains[0], domains[499]];
 				for (const domain of leaked) records.add('credential', domain);
 				expect(
-					itemsOf(await poll(trigger, 17))
+					itemsOf(await poll(trigger, 15))
 						.map(({ target }) => target)
 						.sort(),
 				).toEqual(leaked);
