@@ -71,7 +71,8 @@ function quotaFigures({ metric, used, limit, requestedIncrement }: JsonRecord): 
 	return figures.length > 0 ? ` (${figures.join(', ')})` : '';
 }
 
-const PLAIN_FAILURE = /^(err(or)?|fail(ed|ure)?|forbidden|denied|unauthori[sz]ed|false|\d+)$/i;
+const FAILURE_WORDS = 'err(or)?|fail(ed|ure)?|forbidden|denied|unauthori[sz]ed|false';
+const PLAIN_FAILURE = new RegExp(`^(${FAILURE_WORDS}|\\d+)$`, 'i');
 /** Not as part of a host or an address, which a refusal may repeat. */
 const BILLING_WORD = /(?<![.@])(billing|subscription|unpaid|past.due|payment.required)(?!\S*[.@]\w)/i;
 
@@ -145,7 +146,7 @@ const hasContent = (value: Json | undefined): boolean =>
 	typeof value === 'object' && value !== null ? Object.keys(value).length > 0 : Boolean(value);
 
 const VERDICT_FIELDS = ['success', 'ok', 'status', 'statusCode', 'status_code', 'code'];
-const BAD_VERDICT = /^(err(or)?|fail(ed|ure)?|forbidden|denied|unauthori[sz]ed|false|[45]\d\d)$/i;
+const BAD_VERDICT = new RegExp(`^(${FAILURE_WORDS}|[45]\\d\\d)$`, 'i');
 const ERROR_FIELDS = ['error', 'errors', 'errorMessage', 'error_message'];
 
 const errorsIn = (body: JsonRecord): Json[] =>

@@ -1,7 +1,7 @@
-import { sleep, type INodeProperties } from 'n8n-workflow';
+import type { INodeProperties } from 'n8n-workflow';
 import type { JsonRecord } from '../core/json';
 import { LIMITS } from '../core/limits';
-import { atOnce, inTurns, mapInSteps } from '../core/steps';
+import { atOnce, mapInSteps } from '../core/steps';
 import type { Find, Style } from '../findings/finding';
 import { TEXT_FORMATS } from '../findings/formats';
 import { OUTPUT_NAMES, presentInSteps, type Output } from '../findings/output';
@@ -9,6 +9,7 @@ import { spreadsheetSafe } from '../core/text';
 import type { Connection } from './connection';
 import { ipAddressIn, listOf, numberIn, oneOf, parseBoolean, parseDomain } from '../core/input';
 import type { Parameters } from './reader';
+import { inTurns } from './turns';
 
 export const OUTPUT: INodeProperties = {
 	displayName: 'Output',
@@ -141,6 +142,6 @@ export function readPresenter(parameters: Parameters, { fingerprintSecret }: Con
 		output,
 		isGrouped: output === 'group',
 		present: (finds) => atOnce(steps(finds)),
-		presentInTurns: async (finds) => await inTurns(steps(finds), async () => await sleep(0)),
+		presentInTurns: async (finds) => await inTurns(steps(finds)),
 	};
 }

@@ -1,8 +1,7 @@
-import { sleep, type IPollFunctions } from 'n8n-workflow';
+import type { IPollFunctions } from 'n8n-workflow';
 import { createGate } from '../core/gate';
 import { KIND_NAMES } from '../core/kinds';
 import { LIMITS } from '../core/limits';
-import { inTurns } from '../core/steps';
 import { HOUR_MS, MINUTE_MS } from '../core/time';
 import { compact } from '../findings/names';
 import { assess } from '../findings/priority';
@@ -14,6 +13,7 @@ import { openScope, type Target as ScopeTarget } from '../n8n/scope';
 import { readFilters } from '../n8n/scope/filters';
 import type { LookUpCache } from '../n8n/scope/lookUps';
 import { Workspace } from '../n8n/scope/workspace';
+import { inTurns } from '../n8n/turns';
 import type { Plan, Policy, Target } from './engine/types';
 import { readPolicy } from './settings';
 
@@ -90,7 +90,7 @@ async function makePlan(
 		warnings: isStrict ? [] : idleEvents.map(({ fault }) => fault.withCure),
 		assess: (record, isRelisted) => assess(record, { organisation, now, isRelisted }),
 		isStillWatched: async ({ key, source }) => await afresh.mayWatch(source, targets.get(key)?.value ?? ''),
-		inTurns: async (steps) => await oneAtATime(async () => await inTurns(steps, async () => await sleep(0))),
+		inTurns: async (steps) => await oneAtATime(async () => await inTurns(steps)),
 		present: async (finds) =>
 			await presentInTurns(
 				finds.map(({ record, status, open, target: { key, name } }) => {

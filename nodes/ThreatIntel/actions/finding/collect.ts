@@ -1,10 +1,9 @@
-import { sleep } from 'n8n-workflow';
 import type { Page } from '../../api/envelope';
 import { walkPages, type Ending } from '../../api/paging';
 import { attempt, Fault } from '../../core/fault';
 import { createGate } from '../../core/gate';
 import { formatCount } from '../../core/limits';
-import { inTurns, mapInSteps } from '../../core/steps';
+import { mapInSteps } from '../../core/steps';
 import type { Find, FindingContext } from '../../findings/finding';
 import type { Organisation } from '../../findings/organisation';
 import { assess, byPriority, type Assessment } from '../../findings/priority';
@@ -12,6 +11,7 @@ import type { ParsedRecord } from '../../findings/record';
 import { rankOf } from '../../findings/severity';
 import type { Target } from '../../n8n/scope';
 import { labelOfEvent } from '../../n8n/scope/parameters';
+import { inTurns } from '../../n8n/turns';
 
 export interface Ranked extends Find, Assessment {
 	/** Worked out page by page, so that sorting many does not hold up the process. */
@@ -67,7 +67,7 @@ async function readList(
 		read += last.records.length;
 		fullSize = Math.max(fullSize, last.pageSize ?? last.records.length);
 		const taking = mapInSteps(last.records, (record) => take(target.parse(record)));
-		await inTurns(taking, async () => await sleep(0));
+		await inTurns(taking);
 		const mayHaveMore = last.hasMore ?? (last.number > 1 && last.records.length === fullSize);
 		if (mayHaveMore && search.mayGoOn?.() === false) {
 			await pages.return('ended');
