@@ -423,6 +423,62 @@ describe('the allowance', () => {
 			expect(errors).toEqual([expect.stringContaining('more than a day overdue')]);
 		}),
 	);
+
+	test(
+		'that is too small is a fault even where the list fails every half hour',
+		story({ pageSize: 1 }, async ({ world, add, faults, poll }) => {
+			add('credential', 1200, OLD);
+			const trigger = world.publish({ events: ['credential'], options: { requestsPerHour: 24 } });
+			const errors = [];
+			for (let halfHours = 0; halfHours < 56; halfHours++) {
+				errors.push(...errorsOf(await poll(trigger, 2, 600_000)));
+				faults.inject({ type: 'status', status: 503, path: '/credentials' });
+				await poll(trigger, 1, 600_000);
+				faults.clear();
+			}
+			expect(errors).toContainEqual(expect.stringContaining('more than a day overdue'));
+		}),
+	);
+
+	const WEEKEND_MS = 60 * 3_600_000;
+	const PAUSES = {
+		async 'n8n was down'({ world }, trigger) {
+			await world.clock.sleep(WEEKEND_MS);
+			trigger.restart();
+		},
+		async 'the workflow was unpublished'({ world }, trigger) {
+			await world.clock.sleep(WEEKEND_MS);
+			trigger.republish();
+		},
+		async 'the service was down'({ faults, poll }, trigger) {
+			faults.inject({ type: 'status', status: 503, path: '/credentials' });
+			await poll(trigger, 30, WEEKEND_MS / 30);
+			faults.clear();
+		},
+	};
+
+	test.each(Object.keys(PAUSES))('is not blamed for the scans that were missed while %s', (pause) =>
+		story({ pageSize: 1 }, async (stage) => {
+			stage.add('credential', 60, OLD);
+			const trigger = stage.world.publish({ events: ['credential'], options: { requestsPerHour: 240 } });
+			await stage.poll(trigger, 5);
+			await PAUSES[pause](stage, trigger);
+			expect(errorsOf(await stage.poll(trigger, 90))).toEqual([]);
+			expect(trigger.warnings.filter((warning) => warning.includes('overdue'))).toEqual([]);
+		})(),
+	);
+
+	test.each(Object.keys(PAUSES))('is blamed if it cannot catch up in an hour after %s', (pause) =>
+		story({ pageSize: 1 }, async (stage) => {
+			stage.add('credential', 600, OLD);
+			const trigger = stage.world.publish({ events: ['credential'], options: { requestsPerHour: 240 } });
+			await stage.poll(trigger, 5);
+			await PAUSES[pause](stage, trigger);
+			expect(errorsOf(await stage.poll(trigger, 55))).toEqual([]);
+			const errors = errorsOf(await stage.poll(trigger, 15));
+			expect(errors).toEqual([expect.stringContaining('more than a day overdue')]);
+		})(),
+	);
 });
 
 describe('the status output', () => {

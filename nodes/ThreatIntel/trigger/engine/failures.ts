@@ -6,6 +6,7 @@ import type { TargetState } from '../state/schema';
 import { takesStock } from './classify';
 import { hasCollapsed, outlineRoomOf } from './inventory';
 import type { TargetReader } from './reader';
+import type { Scheduler } from './schedule';
 import type { Failure, Policy, Snapshot, Target } from './types';
 
 const NARROW_IT =
@@ -29,6 +30,7 @@ interface Situation extends TargetState {
 	held: number;
 	isTooLong: boolean;
 	isOutOfOutlines: boolean;
+	isCatchingUp: boolean;
 	now: number;
 }
 
@@ -55,7 +57,8 @@ const STANDING_FAULTS: Array<(situation: Situation) => Fault | false | undefined
 			`${formatCount(held)} records that may be old are held back, past the limit of ${formatCount(policy.floodLimit)} in 24 hours`,
 			"The service may have reloaded its history. They wait for as long as it lists them, and P1 findings and newly dated ones still come. To get the rest now, raise 'Flood Limit' or set it to 0. To skip them, set 'Minimum Priority' to P1 until the list has been read again, which takes a poll or a few. Or wait, and they come day by day.",
 		),
-	({ progress: { scannedAt, scan }, policy, now }) =>
+	({ progress: { scannedAt, scan }, policy, isCatchingUp, now }) =>
+		!isCatchingUp &&
 		now - (scannedAt ?? scan?.startedAt ?? now) - policy.fullScanMs > DAY_MS &&
 		new Fault(
 			'overdue',
@@ -108,6 +111,7 @@ export function failuresOf(
 	readers: TargetReader[],
 	{ state, carried }: Snapshot,
 	policy: Policy,
+	scheduler: Scheduler,
 	now: number,
 ): Failure[] {
 	const isOutOfOutlines = outlineRoomOf(state) <= 0;
@@ -115,7 +119,9 @@ export function failuresOf(
 		const { target, name, stored } = reader.member;
 		const held = carried.held.get(target.key)?.size ?? 0;
 		const isTooLong = takesStock(reader.member, policy) && !reader.classifier.hasInventory;
-		const situation = { ...(state.targets[name] ?? stored), policy, held, isTooLong, isOutOfOutlines, now };
+		const isCatchingUp = scheduler.isCatchingUp(target.key, now);
+		const current = state.targets[name] ?? stored;
+		const situation = { ...current, policy, held, isTooLong, isOutOfOutlines, isCatchingUp, now };
 		const standing = STANDING_FAULTS.flatMap((faultOf) => faultOf(situation) || []).map((fault) => ({
 			key: `${target.key}: ${fault.code}`,
 			fault: fault.about(`Watching ${target.kind} records for ${target.name}`),

@@ -82,7 +82,10 @@ export class Poller {
 	private async pollAlone(runtime: Runtime, running: { isSuperseded: boolean }): Promise<Outcome> {
 		const now = runtime.clock();
 		const stored = runtime.load();
-		if (runtime.activation) this.cache.doubt();
+		if (runtime.activation) {
+			this.cache.doubt();
+			this.scheduler.resume();
+		}
 		if (runtime.delivery === 'loadsAhead' && this.cache.isLagging(stored, now)) return null;
 		const cached = this.cache.open(stored, runtime.delivery);
 		const latest: unknown = cached?.state ?? stored;

@@ -142,7 +142,7 @@ export async function playRound(
 	const report = reportOf(readers, [
 		...plan.failures,
 		...leftOut,
-		...failuresOf(readers, committed, policy, now),
+		...failuresOf(readers, committed, policy, scheduler, now),
 	]);
 	const { tally, item } = beat(
 		state.tally,

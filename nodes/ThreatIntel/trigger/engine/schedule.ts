@@ -12,6 +12,8 @@ const PATIENCE_OF_EXPOSURE = 4;
 const SHARE_FOR_SCANS = 0.25;
 /** What is left of the allowance is saved up for this long, or from one poll to the next if that is longer. */
 const SAVING_MS = HOUR_MS / 6;
+/** How long a list gets, after a pause, to make up the scan that it missed. */
+const CATCH_UP_MS = HOUR_MS;
 
 /** What to do about one target in this poll. */
 export interface Job {
@@ -28,6 +30,8 @@ interface Standing {
 	/** When it last had its turn, and when it was last read. */
 	turnAt: number;
 	readAt?: number;
+	/** When its last pause ended: n8n was down, the workflow unpublished, or the list long out of reach. */
+	resumedAt?: number;
 	/** The order of turns and of deliveries, which a clock is too coarse for. */
 	turn: number;
 	served: number;
@@ -54,6 +58,10 @@ const weightOf = ({ target }: Member) => (isLeak(target.kind) ? PATIENCE_OF_EXPO
 const pagesLeftOf = ({ stored: { progress } }: Member, { failedWith }: Standing) =>
 	failedWith ? 1 : Math.max(1, (progress.lastPage ?? 1) + 2 - (progress.scan?.nextPage ?? 1));
 
+/** A failure now and then is no pause, or it would excuse a late scan for ever. */
+const resumedAtOf = ({ failedWith, readAt = 0, resumedAt }: Standing, now: number) =>
+	failedWith && now - readAt > CATCH_UP_MS ? now : (resumedAt ?? now);
+
 /** Decides whose turn it is, and keeps the hourly allowance. It lives in the process, so a quiet poll stores nothing. */
 export class Scheduler {
 	private standings = new Map<string, Standing>();
@@ -63,6 +71,16 @@ export class Scheduler {
 
 	standingOf(targetKey: string): Standing {
 		return this.standings.get(targetKey) ?? NEWCOMER;
+	}
+
+	/** n8n has registered the trigger, after a pause of any length. */
+	resume(): void {
+		for (const standing of this.standings.values()) standing.resumedAt = undefined;
+	}
+
+	/** Whether a late scan may be the fault of a pause, and not of the allowance. */
+	isCatchingUp(targetKey: string, now: number): boolean {
+		return Math.abs(now - resumedAtOf(this.standingOf(targetKey), now)) < CATCH_UP_MS;
 	}
 
 	/** The jobs of this poll, the most overdue first. */
@@ -140,6 +158,7 @@ export class Scheduler {
 					...before,
 					...(hadTurn && { turnAt: now, turn: ++this.turns }),
 					readAt: pagesRead > 0 ? now : before.readAt,
+					resumedAt: resumedAtOf(before, now),
 					checkCost: (isChecked && spent.check) || before.checkCost,
 					wasCutShort: !hadTurn && (isCutShort || before.wasCutShort),
 					failedWith: pagesRead > 0 ? undefined : (fault?.code ?? before.failedWith),
