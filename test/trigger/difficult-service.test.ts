@@ -457,12 +457,17 @@ describe('the allowance', () => {
 		},
 	};
 
+	async function afterPause(stage, pause, pages) {
+		stage.add('credential', pages, OLD);
+		const trigger = stage.world.publish({ events: ['credential'], options: { requestsPerHour: 240 } });
+		await stage.poll(trigger, 5);
+		await PAUSES[pause](stage, trigger);
+		return trigger;
+	}
+
 	test.each(Object.keys(PAUSES))('is not blamed for the scans that were missed while %s', (pause) =>
 		story({ pageSize: 1 }, async (stage) => {
-			stage.add('credential', 60, OLD);
-			const trigger = stage.world.publish({ events: ['credential'], options: { requestsPerHour: 240 } });
-			await stage.poll(trigger, 5);
-			await PAUSES[pause](stage, trigger);
+			const trigger = await afterPause(stage, pause, 60);
 			expect(errorsOf(await stage.poll(trigger, 90))).toEqual([]);
 			expect(trigger.warnings.filter((warning) => warning.includes('overdue'))).toEqual([]);
 		})(),
@@ -470,10 +475,7 @@ describe('the allowance', () => {
 
 	test.each(Object.keys(PAUSES))('is blamed if it cannot catch up in an hour after %s', (pause) =>
 		story({ pageSize: 1 }, async (stage) => {
-			stage.add('credential', 600, OLD);
-			const trigger = stage.world.publish({ events: ['credential'], options: { requestsPerHour: 240 } });
-			await stage.poll(trigger, 5);
-			await PAUSES[pause](stage, trigger);
+			const trigger = await afterPause(stage, pause, 600);
 			expect(errorsOf(await stage.poll(trigger, 55))).toEqual([]);
 			const errors = errorsOf(await stage.poll(trigger, 15));
 			expect(errors).toEqual([expect.stringContaining('more than a day overdue')]);
