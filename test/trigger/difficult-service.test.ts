@@ -60,6 +60,7 @@ describe.each([1, 2])('in version %i', (typeVersion) => {
 				await poll(trigger);
 				const leaked = [domains[0], domains[499]];
 				for (const domain of leaked) records.add('credential', domain);
+				// 67 requests fit in a poll. The look-up takes 52 and each of the 501 lists two, so 16 polls in all.
 				expect(
 					itemsOf(await poll(trigger, 15))
 						.map(({ target }) => target)
