@@ -45,11 +45,11 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/n8n-nodes-threat-intel
-          key: n8n-${{ matrix.n8n }}-${{ hashFiles('dev/n8n/install.ts') }}
+          key: n8n-${{ matrix.n8n }}-${{ hashFiles('dev/n8n/versions/*/package-lock.json') }}
       # The runner comes with Chromium.
       - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends postgresql redis-server samba-ad-dc samba-ad-provision
       # Installing from a git URL, which one test does, needs it.
-      - run: npm install --global npm@11
+      - run: npm install --global npm@11.19.1
       - run: npm ci --ignore-scripts
       - run: npm run demo -- --once
       # As root, since Samba's domain controller binds the LDAP ports. Git must then trust the runner's checkout.

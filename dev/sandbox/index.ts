@@ -1,6 +1,7 @@
 import { createServer } from 'node:http';
+import { isIPv6 } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { listenOnLoopback } from '../loopback';
+import { listen, LOOPBACK } from '../loopback';
 import { Faults } from './faults';
 import { handle } from './handler';
 import { Records } from './records';
@@ -19,6 +20,8 @@ export type { Envelope, Order, PagingShape, Settings } from './settings';
 export type { EntryKind } from './watchlists';
 
 export interface SandboxOptions extends Partial<Settings> {
+	/** The address to listen on. Loopback by default. */
+	host?: string;
 	/** A free one by default. */
 	port?: number;
 	seed?: number;
@@ -43,7 +46,7 @@ export interface Sandbox extends SandboxCore {
 }
 
 export function createSandboxCore(
-	options: Omit<SandboxOptions, 'port'>,
+	options: Omit<SandboxOptions, 'host' | 'port'>,
 	wait: (ms: number) => Promise<unknown>,
 ): SandboxCore {
 	const { seed: randomSeed = 1, empty = false, ...chosenSettings } = options;
@@ -59,8 +62,12 @@ export function createSandboxCore(
 	return { ...service, apiKey: settings.acceptedKey, faults, requests, respond };
 }
 
-/** Starts a stand-in for the threat intelligence service on loopback. */
-export async function startSandbox({ port = 0, ...options }: SandboxOptions = {}): Promise<Sandbox> {
+/** Starts a stand-in for the threat intelligence service. */
+export async function startSandbox({
+	host = LOOPBACK,
+	port = 0,
+	...options
+}: SandboxOptions = {}): Promise<Sandbox> {
 	// Unreferenced, so that a long latency doesn't keep the process alive after closing.
 	const core = createSandboxCore(options, async (ms) => await sleep(ms, undefined, { ref: false }));
 	const server = createServer((request, response) => {
@@ -74,7 +81,7 @@ export async function startSandbox({ port = 0, ...options }: SandboxOptions = {}
 
 	return {
 		...core,
-		url: `http://127.0.0.1:${await listenOnLoopback(server, port)}${core.settings.pathPrefix}`,
+		url: `http://${isIPv6(host) ? `[${host}]` : host}:${await listen(server, host, port)}${core.settings.pathPrefix}`,
 		async close() {
 			const closed = new Promise((resolve) => server.close(resolve));
 			server.closeAllConnections();

@@ -17,6 +17,7 @@ async function playOnEnter(scenes: Scene[]): Promise<void> {
 async function main(): Promise<void> {
 	const { values } = parseArgs({
 		options: {
+			host: { type: 'string' },
 			port: { type: 'string', default: '4010' },
 			'leak-seconds': { type: 'string', default: '60' },
 			scenes: { type: 'boolean' },
@@ -29,7 +30,7 @@ async function main(): Promise<void> {
 	const credentialShape = CREDENTIAL_SHAPES.find((shape) => shape === values.shape);
 	if (!credentialShape) throw new Error(`--shape takes one of: ${CREDENTIAL_SHAPES.join(', ')}`);
 
-	const sandbox = await startSandbox({ port: Number(values.port), credentialShape });
+	const sandbox = await startSandbox({ host: values.host, port: Number(values.port), credentialShape });
 	console.log(`Base URL  ${sandbox.url}`);
 	console.log(`API key   ${sandbox.apiKey}`);
 	console.log(`Watching  ${[...seeded.domains, ...seeded.bins, seeded.executiveEmail].join(', ')}`);
@@ -40,7 +41,8 @@ async function main(): Promise<void> {
 	setInterval(() => leakOneOfEach(sandbox), leakSeconds * 1000);
 }
 
-main().catch((error: Error) => {
-	console.error(`The sandbox could not start: ${error.message}`);
+main().catch((error: NodeJS.ErrnoException) => {
+	const cure = error.syscall ? ' Give --host an address of this machine, and --port a free port.' : '';
+	console.error(`The sandbox could not start: ${error.message}.${cure}`);
 	process.exitCode = 1;
 });

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { removeFolder, temporaryFolder } from '../../dev/n8n/cleanup';
 import { npm } from '../../dev/n8n/command';
@@ -53,4 +53,46 @@ test('an install that is still running is left alone', async () => {
 	mkdirSync(release.folder);
 	writeFileSync(join(release.folder, '.installing'), String(process.pid));
 	await expect(ensureInstalled(release)).rejects.toThrow(`Process ${process.pid} is installing`);
+});
+
+const PINNED = join(__dirname, '../../dev/n8n/versions');
+
+test.each(readdirSync(PINNED))(
+	'n8n %s is installed from a lockfile that pins every package and names no registry',
+	async (version) => {
+		const release = releaseFor(24, { N8N_VERSION: version });
+		await ensureInstalled(release);
+		expect(npm).toHaveBeenCalledWith(['ci', '--ignore-scripts'], release.folder);
+		const { '': root, ...packages } = JSON.parse(
+			readFileSync(join(release.folder, 'package-lock.json'), 'utf8'),
+		).packages;
+		expect(root.dependencies).toEqual({ n8n: version });
+		expect(
+			Object.keys(packages).filter(
+				(name) => packages[name].resolved || !(packages[name].integrity || packages[name].inBundle),
+			),
+		).toEqual([]);
+	},
+);
+
+test('an install from another lockfile is replaced', async () => {
+	const release = await ensureInstalled(releaseFor(20));
+	writeFileSync(join(release.folder, '.installed'), 'of an earlier lockfile');
+	jest.mocked(npm).mockClear();
+	await ensureInstalled(release);
+	expect(npm).toHaveBeenCalledWith(['ci', '--ignore-scripts'], release.folder);
+});
+
+test('a version without a lockfile is refused with those that have one', async () => {
+	await expect(ensureInstalled(releaseFor(24, { N8N_VERSION: '2.0.0' }))).rejects.toThrow(
+		'Set N8N_VERSION to 1.123.81 or 2.40.7',
+	);
+});
+
+test('a failed download says in a few lines what failed and what to try', async () => {
+	const output = ['"npm ci" failed:', 'npm error code ENOSPC', ...Array(60).fill('npm error more')];
+	jest.mocked(npm).mockRejectedValueOnce(new Error(output.join('\n')));
+	const lines = await ensureInstalled(releaseFor(20)).catch(({ message }) => message.split('\n'));
+	expect(lines).toHaveLength(6);
+	expect(lines.join(' ')).toMatch(/could not download n8n 1\.123\.81.*ENOSPC.*3 GB of disk/);
 });

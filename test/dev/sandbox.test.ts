@@ -135,3 +135,16 @@ test('requests over the rate limit get 429', async () => {
 	const replies = await Promise.all([1, 2, 3].map(() => get('/watchlists')));
 	expect(replies.map(({ status }) => status).sort()).toEqual([200, 200, 429]);
 });
+
+test('it listens on loopback, or on the address that it is given and no other', async () => {
+	expect(sandbox.url).toMatch(/^http:\/\/127\.0\.0\.1:/);
+	const other = await startSandbox({ host: '127.0.0.2' });
+	const health = (url) => axios.get(`${url}/health`, { proxy: false });
+	try {
+		expect(other.url).toMatch(/^http:\/\/127\.0\.0\.2:/);
+		expect((await health(other.url)).data).toEqual({ status: 'ok' });
+		await expect(health(other.url.replace('.2:', '.3:'))).rejects.toThrow('ECONNREFUSED');
+	} finally {
+		await other.close();
+	}
+});

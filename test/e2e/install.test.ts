@@ -23,14 +23,19 @@ const WHAT_RUNS = [
 	/^(package\.json|README\.md|LICENSE)$/,
 	/^dist\/(credentials|nodes)\/[\w/.]+\.js$/,
 	/^dist\/nodes\/[\w/]+\.node\.json$/,
+	/^workflows\/[\w-]+\.json$/,
 	/^dist\/icons\/[\w.]+\.svg$/,
 ];
 
-test('the tarball holds only what runs', async () => {
+test('the tarball holds what runs and the workflow files, and nothing else', async () => {
 	const listing = execFileSync('tar', ['-tzf', await packedTarball()], { encoding: 'utf8' });
 	const files = listing.match(/(?<=^package\/).+/gm) ?? [];
 	const { n8n } = JSON.parse(readFileSync(join(CHECKOUT, 'package.json'), 'utf8'));
-	expect(files).toEqual(expect.arrayContaining([...n8n.credentials, ...n8n.nodes, 'LICENSE']));
+	const workflows = readdirSync(join(CHECKOUT, 'workflows')).flatMap((file) =>
+		file.endsWith('.json') ? `workflows/${file}` : [],
+	);
+	expect(workflows).not.toEqual([]);
+	expect(files).toEqual(expect.arrayContaining([...n8n.credentials, ...n8n.nodes, ...workflows, 'LICENSE']));
 	expect(files.filter((file) => !WHAT_RUNS.some((pattern) => pattern.test(file)))).toEqual([]);
 });
 
