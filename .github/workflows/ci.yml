@@ -48,6 +48,11 @@ jobs:
           key: n8n-${{ matrix.n8n }}-${{ hashFiles('dev/n8n/versions/*/package-lock.json') }}
       # The runner comes with Chromium.
       - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends postgresql redis-server samba-ad-dc samba-ad-provision
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          environment-name: mail
+          create-args: --channel conda-forge mailpit
+      - run: echo "$MAMBA_ROOT_PREFIX/envs/mail/bin" >> "$GITHUB_PATH"
       # Installing from a git URL, which one test does, needs it.
       - run: npm install --global npm@11.19.1
       - run: npm ci --ignore-scripts
