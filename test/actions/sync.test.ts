@@ -124,19 +124,6 @@ test('a dry run reports and writes nothing', async () => {
 	expect([result.output[1].dryRun, writes()]).toEqual([true, []]);
 });
 
-test('on a quota it reports what was and was not added, and stops asking', async () => {
-	service.sandbox.settings.quotas.domain = 2;
-	const result = await sync(['example.com', 'a.example', 'b.example', 'c.example'], { removeMissing: true });
-	expect(report(result)).toEqual([
-		'unchanged example.com',
-		'added a.example',
-		'refused b.example',
-		'refused c.example',
-		'removed example.org',
-	]);
-	expect([result.output[3].reason, writes().length]).toEqual([expect.stringContaining('2 of 2 used'), 4]);
-});
-
 test('a delete that falls short names the entry that stayed', async () => {
 	service.sandbox.settings.beforeAnswer = ({ body }) => body?.ids?.pop();
 	expect(report(await sync(['new.example'], { removeMissing: true }))).toEqual([
@@ -183,13 +170,74 @@ test('it adds before it removes', async () => {
 	expect(writes().map(({ path }) => path.split('/').at(-1))).toEqual(['domain', 'domain', 'delete']);
 });
 
-test('it removes early only as many as the quota needs', async () => {
-	service.sandbox.settings.quotas.domain = 2;
-	service.sandbox.settings.beforeAnswer = ({ body }) =>
-		body?.domain === 'a.example' && watched().length === 1 && failAdditions();
-	await sync(['a.example', 'b.example'], REMOVING);
-	expect(watched()).toEqual(expect.arrayContaining(['example.org']));
-	expect(watched()).not.toContain('example.com');
+describe('at the quota', () => {
+	const OLD = ['example.com', 'example.org'];
+	const deletions = () => writes().filter(({ path }) => path.endsWith('/delete'));
+	/** Once the Sync has made room. */
+	const thenFail = (more) => {
+		service.sandbox.settings.beforeAnswer = ({ path }) => path.endsWith('/delete') && failAdditions(more);
+	};
+	beforeEach(() => void (service.sandbox.settings.quotas.domain = 2));
+
+	test('old entries make room where all new ones then fit', async () => {
+		await sync(['a.example', 'b.example'], REMOVING);
+		expect(watched()).toEqual(['a.example', 'b.example']);
+	});
+
+	test('also where the quota was lowered', async () => {
+		service.sandbox.settings.quotas.domain = 1;
+		await sync(['a.example'], REMOVING);
+		expect(watched()).toEqual(['a.example']);
+	});
+
+	test('nothing goes where some would still not fit, and it stops asking', async () => {
+		const result = await sync(['example.com', 'a.example', 'b.example'], REMOVING);
+		expect(report(result)).toEqual([
+			'unchanged example.com',
+			'refused a.example',
+			'refused b.example',
+			'kept example.org',
+		]);
+		expect([result.output[2].reason, writes().length]).toEqual([expect.stringContaining('2 of 2 used'), 1]);
+	});
+
+	test('nothing goes where other watchlists fill it', async () => {
+		for (const name of 'xyz')
+			service.sandbox.watchlists.watch('domain', { domain: `${name}.example`, watchlistid: 'wl-2' });
+		const result = await sync(['a.example'], REMOVING);
+		expect([report(result), deletions()]).toEqual([
+			['refused a.example', 'kept example.com', 'kept example.org'],
+			[],
+		]);
+	});
+
+	test('nothing goes where the service gives no figures', async () => {
+		failAdditions({ status: 409, body: { error: 'quota_domains_reached' } });
+		await sync(['a.example'], REMOVING);
+		expect([watched(), deletions()]).toEqual([OLD, []]);
+	});
+
+	test('an entry that made room is put back if the addition fails all the same', async () => {
+		thenFail({ status: 400, times: 1 });
+		const result = await sync(['a.example'], REMOVING);
+		expect(report(result)).toEqual(['refused a.example', 'kept example.com', 'kept example.org']);
+		expect(
+			service.sandbox.watchlists
+				.entries('domain', 'wl-1')
+				.map(({ domain }) => domain)
+				.sort(),
+		).toEqual(OLD);
+	});
+
+	test('an outage costs one entry at most, and the report says so', async () => {
+		thenFail();
+		const { output } = await sync(['a.example', 'b.example'], REMOVING, { typeVersion: 1 });
+		expect(watched()).toEqual(['example.org']);
+		expect(output[2]).toMatchObject({
+			status: 'removed',
+			reason: expect.stringContaining('not be put back'),
+		});
+	});
 });
 
 describe('when the service fails the additions', () => {

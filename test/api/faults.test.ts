@@ -94,6 +94,16 @@ test.each([
 	expect(faultOfReply({ status, body }).code).toBe(code);
 });
 
+test.each([
+	['Your plan does not include this route', false],
+	['Insufficient permissions', false],
+	['plan.example.com is not yours', true],
+	['Upgrade your watchlist', true],
+	['Forbidden', true],
+])('a 403 that says "%s" is put down to the watchlists: %s', (error, isOutside) => {
+	expect(faultOfReply({ status: 403, body: { error } }).message.includes('watchlists')).toBe(isOutside);
+});
+
 describe('what blocks every request lasts, and has its own cure', () => {
 	test("a proxy's 407", async () => {
 		answer('Proxy Authentication Required', 407);

@@ -1,7 +1,7 @@
 import { MASK } from '../core/span';
 import { inert } from '../core/text';
 import { Fault, type FaultCode } from '../core/fault';
-import { isRecord, textOf, type Json, type JsonRecord } from '../core/json';
+import { countOf, isRecord, textOf, type Json, type JsonRecord } from '../core/json';
 
 export interface Reply {
 	status: number;
@@ -76,6 +76,15 @@ const PLAIN_FAILURE = new RegExp(`^(${FAILURE_WORDS}|\\d+)$`, 'i');
 /** Not as part of a host or an address, which a refusal may repeat. */
 const BILLING_WORD = /(?<![.@])(billing|subscription|unpaid|past.due|payment.required)(?!\S*[.@]\w)/i;
 
+const OTHER_DENIAL =
+	/^(?!.*watchlist).*(?<![.@\]-])\b(plan|tier|upgrade|licen[cs]e|entitle\w*|permissions?|privileges?|rights|ip address)\b(?![.@-]\w|\[)/i;
+
+/** For a 403 that is not about what is watched. */
+export const DENIED: [message: string, cure: string] = [
+	'The service denied access to this route (HTTP 403)',
+	"Ask the provider whether your plan and your key's rights include it.",
+];
+
 /** A billing refusal carries the subscription's state in `status`, where other APIs only say "error". */
 function isAboutBilling({ status, reason, error, message }: JsonRecord): boolean {
 	const words = [status, reason, error, message].map((part) => textOf(part)?.slice(0, 500)).join(' ');
@@ -93,6 +102,7 @@ function explain(status: number, body: JsonRecord): Explanation {
 			"Ask your workspace's owner to settle the subscription. The key and the watchlists are not the cause.",
 		];
 	}
+	if (status === 403 && OTHER_DENIAL.test(wordsIn(body))) return ['scope', ...DENIED];
 	if (status === 409 && (/quota/i.test(said) || 'limit' in body)) {
 		return [
 			'quota',
@@ -129,7 +139,9 @@ function waitAskedFor(retryAfter: string | undefined): number | undefined {
 export function faultOfReply({ status, body, requestId, retryAfter }: Reply): Fault {
 	const fields = isRecord(body) ? body : {};
 	const [code, message, cure] = explain(status, fields);
-	const details = { status, requestId, retryAfterMs: waitAskedFor(retryAfter) };
+	const [used, limit] = [countOf(fields.used), countOf(fields.limit)];
+	const quotaLeft = used === undefined || limit === undefined ? undefined : limit - used;
+	const details = { status, requestId, retryAfterMs: waitAskedFor(retryAfter), quotaLeft };
 	return new Fault(code, message, withRequestId(withWords(cure, fields), requestId), details);
 }
 

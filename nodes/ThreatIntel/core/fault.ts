@@ -27,6 +27,8 @@ export interface FaultDetails {
 	status?: number;
 	requestId?: string;
 	retryAfterMs?: number;
+	/** How many entries a full quota has left, which is zero or less. */
+	quotaLeft?: number;
 }
 
 /**

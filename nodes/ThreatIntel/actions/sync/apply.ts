@@ -10,6 +10,8 @@ import { keep, type Change } from './plan';
 /** After this many failures in a row, the service is taken to be down. */
 const MAX_FAILURES = 3;
 
+const ADDITION_REFUSED = 'an addition was refused, which may be the one that replaces it.';
+
 export interface Destination {
 	run: Run;
 	route: EntryRoute;
@@ -53,20 +55,39 @@ async function remove(
 	return stayed.length > 0 ? fault : undefined;
 }
 
+/** How many entries must go for one more to fit. None unless the quota's figures show that all additions would fit. */
+function roomNeeded({ code, details: { quotaLeft } }: Fault, additions: number, surplus: number): number {
+	if (code !== 'quota' || quotaLeft === undefined || quotaLeft > 0) return 0;
+	return quotaLeft + surplus >= additions ? 1 - quotaLeft : 0;
+}
+
+/** Puts the old entries back if the new one fails all the same. */
+async function replace(old: Change[], change: Change, destination: Destination): Promise<Fault | undefined> {
+	const fault = (await remove(old, destination)) ?? (await add(change, destination));
+	for (const entry of fault ? old.filter(({ status }) => status === 'removed') : []) {
+		if (await add(entry, destination))
+			entry.reason = 'It made room for an addition that then failed, and it could not be put back.';
+		else keep(entry, ADDITION_REFUSED);
+	}
+	return fault;
+}
+
 /**
- * Adds first, and removes only once every addition is in, or to make room for one.
+ * Adds first, and removes only once every addition is in, or to make room at a quota.
  * Notes what happened in each change, and gives the faults that it met.
  */
 export async function applySync(changes: Change[], destination: Destination): Promise<Fault[]> {
+	const additions = changes.filter(({ status }) => status === 'added');
 	const surplus = changes.filter(({ status }) => status === 'removed');
 	const faults: Fault[] = [];
 	let barrier: Fault | undefined;
 	let failuresInARow = 0;
 
-	for (const change of changes.filter(({ status }) => status === 'added')) {
+	for (const [done, change] of additions.entries()) {
 		let fault = barrier ?? (await add(change, destination));
-		while (fault?.code === 'quota' && faults.length === 0 && surplus.length > 0)
-			fault = (await remove(surplus.splice(0, 1), destination)) ?? (await add(change, destination));
+		const room =
+			fault && faults.length === 0 ? roomNeeded(fault, additions.length - done, surplus.length) : 0;
+		if (room > 0) fault = await replace(surplus.splice(0, room), change, destination);
 		failuresInARow = fault?.isTransient ? failuresInARow + 1 : 0;
 		if (!fault) continue;
 		faults.push(fault);
@@ -75,8 +96,7 @@ export async function applySync(changes: Change[], destination: Destination): Pr
 	}
 
 	if (faults.length > 0) {
-		for (const change of surplus)
-			keep(change, 'an addition was refused, which may be the one that replaces it.');
+		for (const change of surplus) keep(change, ADDITION_REFUSED);
 		return faults;
 	}
 	const fault = surplus.length > 0 ? await remove(surplus, destination) : undefined;

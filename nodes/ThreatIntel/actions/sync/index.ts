@@ -19,7 +19,7 @@ const REMOVE_MISSING: INodeProperties = {
 	type: 'boolean',
 	default: false,
 	description:
-		'Whether to delete entries of the chosen watchlist that no input item names. Nothing is deleted if an item is unreadable, none has a value or an addition fails.',
+		'Whether to delete entries of the chosen watchlist that no input item names. Nothing is deleted if an item is unreadable, none has a value or an addition fails. At a full quota, old entries make room first, and only if all new ones then fit.',
 };
 
 const DRY_RUN: INodeProperties = {
