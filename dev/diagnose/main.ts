@@ -41,7 +41,11 @@ async function main({ env }: NodeJS.Process): Promise<boolean> {
 	const setup = { parameters, credential, typeVersion: Math.max(...VERSION_NUMBERS) };
 	const [report = {}] = await runAction({ ...setup, helpers: helpersAround(send, credential) }, [{}]);
 
-	const summary = [...(report.problems as Problem[]).map(describe), `Verdict: ${report.verdict}`];
+	const summary = [
+		...(report.problems as Problem[]).map(describe),
+		report.tried,
+		`Verdict: ${report.verdict}`,
+	];
 	console.log(json ? JSON.stringify(report, null, 2) : summary.join('\n\n'));
 	return report.verdict === 'ready';
 }

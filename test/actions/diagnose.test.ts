@@ -172,6 +172,26 @@ describe.each([1, 2])('the verdict of version %i', (typeVersion) => {
 		});
 	});
 
+	test.each([
+		['/documents', { error: 'Your plan does not include this route' }],
+		['/paymentcards/bins', undefined],
+		['/email', { error: 'Forbidden' }],
+		['/ports', { message: 'Insufficient permissions' }],
+		['/keyword', undefined],
+	])('for a 403 of %s about what is watched, which blames no watchlist', async (path, body) => {
+		inject({ type: 'status', status: 403, path, body });
+		const { problems } = await judge();
+		expect(problems).toMatchObject([problem(/denied access to this route/, /your plan/)]);
+		expect(`${problems[0].cause} ${problems[0].cure}`).not.toMatch(/watchlist/);
+	});
+
+	test('says what it rests on', async () => {
+		expect((await judge()).tried).toContain(
+			'only the first watched domain of 2, only the first watched BIN of 2',
+		);
+		expect((await judge({ domain: 'example.org' })).tried).toContain('the domain that you gave');
+	});
+
 	test('for ignored paging, whether or not the service says that there is more', async () => {
 		service.sandbox.settings.ignorePage = true;
 		expect(await judge()).toMatchObject({

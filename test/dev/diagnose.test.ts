@@ -19,7 +19,10 @@ function diagnose(variables = {}, ...options) {
 }
 
 test('npm run diagnose finds the sandbox ready, and only reads', async () => {
-	expect(await diagnose()).toMatchObject({ code: 0, stdout: 'Verdict: ready\n' });
+	expect(await diagnose()).toMatchObject({
+		code: 0,
+		stdout: expect.stringMatching(/^Tried only the first .*\n\nVerdict: ready\n$/),
+	});
 	expect(new Set(service.sent().map(({ method }) => method))).toEqual(new Set(['GET']));
 });
 

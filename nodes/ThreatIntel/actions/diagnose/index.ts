@@ -8,7 +8,7 @@ import type { ItemOperation, Run } from '../operation';
 import { VALUES } from '../values';
 import { checkCredentialCount, checkExposureOwner } from './checks';
 import { probeDataset, probeEntries, probeResource, skipped } from './probes';
-import { chooseSamples, type Samples } from './samples';
+import { chooseSamples, describeSamples, type Samples } from './samples';
 import { judge } from './verdict';
 
 const SAMPLES = [VALUES.domain, VALUES.bin, VALUES.email];
@@ -58,6 +58,7 @@ async function examine(parameters: Parameters, run: Run): Promise<JsonRecord> {
 	];
 	return {
 		...judge(run, samples, probes, checks),
+		tried: describeSamples(samples, given),
 		checks: checks.map(({ check, result, detail }) => ({ check, result, detail })),
 		routes: probes.map(({ report }) => report),
 	};

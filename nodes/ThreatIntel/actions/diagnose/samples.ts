@@ -3,12 +3,17 @@ import type { Source } from '../../api/datasets';
 import { ENTRY_ROUTES, idOf, readEntries, type EntryRoute } from '../../api/watchlists';
 import { attempt, Fault } from '../../core/fault';
 import { tryParse } from '../../core/input';
-import type { JsonRecord } from '../../core/json';
+import { textOf, type JsonRecord } from '../../core/json';
 import { WATCHED_DOMAIN } from '../../n8n/locators';
 import { VALUES } from '../values';
 
+type SampleName = Exclude<Source, 'domainId'>;
+
+export const NOUNS = { domain: 'domain', domainId: 'domain', bin: 'BIN', email: 'email address' };
+
 export interface Samples {
 	values: Partial<Record<Source, string>>;
+	watched: Record<SampleName, string[]>;
 	/** The look-ups that failed. */
 	failures: Array<{ route: string; fault: Fault }>;
 }
@@ -27,15 +32,42 @@ export async function chooseSamples(given: JsonRecord, client: Client): Promise<
 		watched(ENTRY_ROUTES.bin),
 		watched(ENTRY_ROUTES.executive),
 	]);
-	const choose = (name: 'domain' | 'bin' | 'email', entries: JsonRecord[]) =>
-		[given, ...entries].map((entry) => tryParse(VALUES[name].parse, entry[name])).find(Boolean);
-	const domain = choose('domain', domains);
-	const entry = domains.find((candidate) => domain && WATCHED_DOMAIN.nameOf(candidate) === domain);
-	const values = {
-		domain,
-		domainId: entry && idOf(entry),
-		bin: choose('bin', bins),
-		email: choose('email', executives),
+	const valuesOf = (name: SampleName, entries: JsonRecord[]) => [
+		...new Set(entries.flatMap((entry) => tryParse(VALUES[name].parse, entry[name]) ?? [])),
+	];
+	const lists = {
+		domain: valuesOf('domain', domains),
+		bin: valuesOf('bin', bins),
+		email: valuesOf('email', executives),
 	};
-	return { values, failures };
+	const choose = (name: SampleName) => textOf(given[name]) ?? lists[name][0];
+	const domain = choose('domain');
+	const entry = domains.find((candidate) => domain && WATCHED_DOMAIN.nameOf(candidate) === domain);
+	const values = { domain, domainId: entry && idOf(entry), bin: choose('bin'), email: choose('email') };
+	return { values, watched: lists, failures };
+}
+
+/** Whether the watchlists were read, and lack the value that a source was asked about. */
+export function isKnownUnwatched({ values, watched, failures }: Samples, source: Source): boolean {
+	const { domain = '', bin = '', email = '' } = values;
+	const isWatched = {
+		domain: watched.domain.includes(domain),
+		domainId: true,
+		bin: watched.bin.includes(bin),
+		email: watched.email.includes(email) || watched.domain.some((name) => email.endsWith(`@${name}`)),
+	};
+	return failures.length === 0 && !isWatched[source];
+}
+
+/** What the verdict rests on, without a watched value. */
+export function describeSamples({ values, watched }: Samples, given: JsonRecord): string {
+	const parts = (['domain', 'bin', 'email'] as const).map((name) => {
+		const { length } = watched[name];
+		if (given[name]) return `the ${NOUNS[name]} that you gave`;
+		if (!values[name]) return `no ${NOUNS[name]}`;
+		return length === 1
+			? `the one watched ${NOUNS[name]}`
+			: `only the first watched ${NOUNS[name]} of ${length}`;
+	});
+	return `Tried ${parts.join(', ')}. To try another, enter it in 'Domain', 'BIN' or 'Email'.`;
 }

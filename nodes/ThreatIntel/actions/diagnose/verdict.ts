@@ -1,5 +1,5 @@
 import { DATASETS, ROUTES, type Dataset } from '../../api/datasets';
-import { SERVICE_SAID } from '../../api/errors';
+import { DENIED, SERVICE_SAID } from '../../api/errors';
 import { ENTRY_ROUTES } from '../../api/watchlists';
 import { weakSecretFault } from '../../core/credential';
 import type { Fault, FaultCode } from '../../core/fault';
@@ -8,7 +8,7 @@ import type { Run } from '../operation';
 import type { Check } from './checks';
 import type { Probe } from './probes';
 import { merge, TELL_PROVIDER, WIDEN_PAGES, type Problem } from './problem';
-import type { Samples } from './samples';
+import { isKnownUnwatched, NOUNS, type Samples } from './samples';
 
 const routeOf = ({ path }: { path: string }) => `GET ${path}`;
 const DATASET_ROUTES = new Map(
@@ -28,15 +28,18 @@ const CURES: Partial<Record<FaultCode, string>> = {
 	pagingIgnored: `Only the first page of a list can be watched. ${WIDEN_PAGES} ${TELL_PROVIDER}`,
 };
 
-const NOUNS = { domain: 'domain', domainId: 'domain', bin: 'BIN', email: 'email address' };
-
-function problemOfFault(route: string, fault: Fault): Problem {
+function problemOfFault(route: string, fault: Fault, samples: Samples): Problem {
 	const level = VITAL_ROUTES.has(route) ? 'broken' : 'attention';
 	const source = route.endsWith(ROUTES.leakStats) ? 'domain' : DATASET_ROUTES.get(route)?.source;
-	if (fault.code === 'scope' && source) {
-		const cause = `The service says that the ${NOUNS[source]} is on none of your watchlists.`;
-		const cure = `Check its spelling. If that is right, add it to a watchlist.`;
-		return { level, cause, cure, routes: [route] };
+	if (fault.code === 'scope') {
+		const [cause, cure] =
+			source && isKnownUnwatched(samples, source)
+				? [
+						`The ${NOUNS[source]} is on none of your watchlists`,
+						'Check its spelling. If that is right, add it to a watchlist.',
+					]
+				: DENIED;
+		return { level, cause: `${cause}.`, cure, routes: [route] };
 	}
 	// What follows a colon, or stands in brackets and is no status, are the service's words.
 	const [message] = fault.message.split(/:| \((?!HTTP)/);
@@ -85,7 +88,7 @@ function problemsOfCredential({ baseUrl, fingerprintSecret }: Run): Problem[] {
 export function judge(run: Run, samples: Samples, probes: Probe[], checks: Check[]): JsonRecord {
 	const problems = merge([
 		...[...probes, ...samples.failures, ...checks.flatMap(({ failure }) => failure ?? [])].flatMap(
-			({ route, fault }) => (fault ? problemOfFault(route, fault) : []),
+			({ route, fault }) => (fault ? problemOfFault(route, fault, samples) : []),
 		),
 		...probes.flatMap(({ route, problems: own = [] }) =>
 			own.map((problem) => ({ ...problem, routes: [route] })),
