@@ -76,6 +76,18 @@ export class ThreatIntelApi implements ICredentialType {
 	documentationUrl = 'https://example.com/n8n-nodes-threat-intel';
 
 	properties: INodeProperties[] = [
+		// First, so that it stands right under the test's result, which for a network error is only a code.
+		{
+			displayName:
+				'<b>If the test fails with only a code</b><br>' +
+				'ECONNREFUSED, ENOTFOUND: nothing answers there. Check the host and port in the Base URL.<br>' +
+				'EPROTO: no secure connection. Check the port, and https:// or http://.<br>' +
+				'ECONNRESET, ECONNABORTED, ETIMEDOUT, ERR_CANCELED: cut off or silent. Check the firewall or proxy.<br>' +
+				'CERT or VERIFY: n8n does not trust the certificate. Service > Diagnose gives each cure in full.',
+			name: 'testNotice',
+			type: 'notice',
+			default: '',
+		},
 		{
 			displayName: 'Base URL',
 			name: 'baseUrl',
@@ -123,20 +135,6 @@ export class ThreatIntelApi implements ICredentialType {
 			hint: 'Optional. Needed only if Service > Diagnose shows that a field is misread.',
 			description:
 				'JSON by kind of record. It names the field of a fact, such as "account", "site", "device" or "time", and the fields to hide ("secrets") or to show ("shown").',
-		},
-		// For a network error n8n's test shows only its code. A programmatic test would need a deprecated helper.
-		{
-			displayName:
-				'<b>If the test shows only a code</b><br>' +
-				'ECONNREFUSED, ENOTFOUND: nothing answers there. Check the host and port in the Base URL.<br>' +
-				'EPROTO: no secure connection. Check the port, and https:// or http://.<br>' +
-				'ECONNRESET: the connection was cut, perhaps by a firewall or proxy.<br>' +
-				'ECONNABORTED, ETIMEDOUT, ERR_CANCELED: no answer within 15 seconds.<br>' +
-				'A code with CERT or VERIFY: n8n does not trust the certificate.<br>' +
-				"For the cause and its cure in full, run the Threat Intel node's Service > Diagnose.",
-			name: 'testNotice',
-			type: 'notice',
-			default: '',
 		},
 	];
 

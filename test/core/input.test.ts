@@ -1,6 +1,7 @@
 import { cleanApiKey, cleanBaseUrl } from '../../nodes/ThreatIntel/core/credential';
 import {
 	dateParser,
+	ipAddressIn,
 	listOf,
 	parseBin,
 	parseDomain,
@@ -407,4 +408,21 @@ test('overrides may be blank, text or an object', () => {
 		parsed,
 		parsed,
 	]);
+});
+
+test.each([
+	['2001:db8::1', '2001:db8::1'],
+	['2001:0DB8:0:0:0:0:0:0001', '2001:db8::1'],
+	['[2001:db8::1]', '2001:db8::1'],
+	['[2001:db8::1]:8443', '2001:db8::1'],
+	['hxxps://[2001:db8::1]:8443/in', '2001:db8::1'],
+	['2001[:]db8[:][:]1', '2001:db8::1'],
+	['fe80::1%eth0', 'fe80::1'],
+	['10.0.0.1:22', '10.0.0.1'],
+	['2001:db8::/32', undefined],
+	['2001:db8::1::2', undefined],
+	['12:30', undefined],
+	['411111', undefined],
+])('the IP address in %s is %s', (typed, address) => {
+	expect(ipAddressIn(typed)).toBe(address);
 });

@@ -6,22 +6,38 @@ import {
 	type IPollFunctions,
 } from 'n8n-workflow';
 import { isRecord } from '../core/json';
-import { dateParser, isBlank, naming, parseDomain, refuse, withoutWww, type Parser } from '../core/input';
+import {
+	cutoffParser,
+	type Cutoff,
+	dateParser,
+	isBlank,
+	naming,
+	parseDomain,
+	refuse,
+	withoutWww,
+	type Parser,
+} from '../core/input';
 import { versionOf } from '../versions';
 
 type Field = Pick<INodeProperties, 'name' | 'displayName'>;
 
 /** The parsers that depend on the node's version and the workflow's time zone. */
 export interface Parsers {
+	/** The zone of a date without an offset. */
+	zone: string;
 	date: Parser<number>;
+	cutoff: Parser<Cutoff>;
 	domain: Parser<string>;
 }
 
 function parsersOf(context: IExecuteFunctions | IPollFunctions): Parsers {
 	const { dateZone, dropsWww } = versionOf(context.getNode());
 	const zone = dateZone === 'workflow' ? context.getTimezone() : 'UTC';
+	const inZone = (local: string) => tryToParseDateTime(local, zone).toMillis();
 	return {
-		date: dateParser((local) => tryToParseDateTime(local, zone).toMillis()),
+		zone,
+		date: dateParser(inZone),
+		cutoff: cutoffParser(inZone),
 		domain: dropsWww ? (value) => withoutWww(parseDomain(value)) : parseDomain,
 	};
 }

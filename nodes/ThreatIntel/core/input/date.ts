@@ -1,4 +1,4 @@
-import { parseIso } from '../time';
+import { DAY_MS, parseIso } from '../time';
 import { parseToken, refuse, type Parser } from './parser';
 
 const MONTHS = 'january february march april may june july august september october november december'.split(
@@ -45,15 +45,31 @@ function toIso(text: string): { local: string; offset: string } {
 	};
 }
 
-/** Reads a date as epoch milliseconds. `inZone` places an ISO time that has no offset. */
-export const dateParser =
-	(inZone: (local: string) => number): Parser<number> =>
+/** A time that records are compared with, as epoch milliseconds. */
+export interface Cutoff {
+	time: number;
+	/** Its calendar day as it was written, at midnight UTC: the time of a record that is dated only with that day. */
+	day: number;
+	/** Whether it is the first instant of that day. */
+	isMidnight: boolean;
+}
+
+/** `wallClock` is the time as it was written, read as if in UTC. */
+const cutoffOf = (time: number, wallClock = time): Cutoff => ({
+	time,
+	day: Math.floor(wallClock / DAY_MS) * DAY_MS,
+	isMidnight: wallClock % DAY_MS === 0,
+});
+
+/** `inZone` places an ISO time that has no offset. */
+export const cutoffParser =
+	(inZone: (local: string) => number): Parser<Cutoff> =>
 	(value) => {
 		// Expressions give a Luxon DateTime or a Date, and both have a `toJSON`.
 		const { toJSON } = Object(value) as { toJSON?: () => unknown };
 		const text = parseToken(typeof toJSON === 'function' ? (toJSON.call(value) ?? 'invalid') : value);
-		if (/^\d{13}$/.test(text)) return Number(text);
-		if (/^1\d{9}(?:\.\d+)?$/.test(text)) return Math.round(Number(text) * 1000);
+		if (/^\d{13}$/.test(text)) return cutoffOf(Number(text));
+		if (/^1\d{9}(?:\.\d+)?$/.test(text)) return cutoffOf(Math.round(Number(text) * 1000));
 		if (/^\d{5}(?:\.\d+)?$/.test(text))
 			refuse("is not a valid date, but may be a spreadsheet's day number", 'Format the column as dates.');
 
@@ -61,5 +77,10 @@ export const dateParser =
 		const time =
 			parseIso(local + offset) ??
 			refuse('is not a valid date', 'Give the year first, such as 2026-01-31 or 2026-01-31T09:00:00Z.');
-		return offset ? time : inZone(local);
+		return cutoffOf(offset ? time : inZone(local), parseIso(local));
 	};
+
+export const dateParser =
+	(inZone: (local: string) => number): Parser<number> =>
+	(value) =>
+		cutoffParser(inZone)(value).time;

@@ -65,9 +65,16 @@ export const parseDomain: Parser<string> = (value) => {
 	);
 };
 
-/** Of an IPv4 address by itself, with a port or in a URL. */
-export const ipAddressIn = (value: unknown): string | undefined =>
-	/^((?:\d{1,3}\.){3}\d{1,3})(?::\d+)?(?:\/(?!\d\d?$).*)?$/.exec(unwrap(value).replace(SCHEME, ''))?.[1];
+const IPV4 = /^((?:\d{1,3}\.){3}\d{1,3})(?::\d+)?(?:\/(?!\d\d?$).*)?$/;
+const IPV6 = /^([\da-f:.]+)(?:%\w+)?$|^\[([\da-f:.]+)\](?::\d+)?(?:\/(?!\d{1,3}$).*)?$/i;
+
+/** Of an address by itself, with a port or in a URL, and not of a network. IPv6 comes in its shortest form. */
+export function ipAddressIn(value: unknown): string | undefined {
+	const text = unwrap(value).replace(SCHEME, '');
+	const [, bare, bracketed] = IPV6.exec(text) ?? [];
+	const url = `https://[${bare ?? bracketed}]`;
+	return URL.canParse(url) ? new URL(url).hostname.slice(1, -1) : IPV4.exec(text)?.[1];
+}
 
 /** In `www.gov.uk` the rest is a registry's suffix, which would cover other people's domains. */
 export const withoutWww = (domain: string): string =>
