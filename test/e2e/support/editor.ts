@@ -1,21 +1,11 @@
 import { resolve } from 'node:path';
-import { chromium, selectors, type Locator, type Page } from 'playwright-core';
+import type { Locator, Page } from 'playwright-core';
 import type { N8n } from '../../../dev/n8n';
-import { findProgram } from './programs';
+import { openPage, startBrowser } from './browser';
 
 const CHECKOUT = resolve(__dirname, '../../..');
 
 const HIDE_TOASTS = '.el-notification { display: none !important }';
-
-/** Without these, Chromium calls its maker's servers at every start. */
-const QUIET_FLAGS = [
-	'--disable-gpu',
-	'--disable-quic',
-	'--no-first-run',
-	'--disable-background-networking',
-	'--disable-component-update',
-	'--disable-sync',
-];
 
 /** n8n's editor in a real browser, and the steps that a user takes in it. */
 export class Editor {
@@ -25,15 +15,9 @@ export class Editor {
 	) {}
 
 	static async signIn(n8n: N8n): Promise<Editor> {
-		selectors.setTestIdAttribute('data-test-id');
-		const executablePath = findProgram(['chromium', 'chromium-browser', 'google-chrome']);
-		const browser = await chromium.launch({ executablePath, args: QUIET_FLAGS });
-		const page = await browser.newPage({ viewport: { width: 1280, height: 860 }, reducedMotion: 'reduce' });
-		page.setDefaultTimeout(60_000);
+		const page = await openPage(await startBrowser());
 		// It asks before leaving a workflow with unsaved changes.
 		page.on('dialog', (dialog) => dialog.accept());
-		// The editor asks npm and n8n's servers about community nodes.
-		await page.route(/^https?:\/\/(?!127\.0\.0\.1:)/, (route) => route.abort());
 		const { email, password } = n8n.owner;
 		await page.request.post(`${n8n.url}/rest/login`, { data: { emailOrLdapLoginId: email, password } });
 		return new Editor(page, n8n);
