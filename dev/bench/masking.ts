@@ -2,13 +2,14 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { parseJson, type JsonRecord } from '../../nodes/ThreatIntel/core/json';
 import { atOnce } from '../../nodes/ThreatIntel/core/steps';
 import { presentInSteps } from '../../nodes/ThreatIntel/findings/output';
-import { ParsedRecord } from '../../nodes/ThreatIntel/findings/record';
+import { ParsedRecord } from '../../nodes/ThreatIntel/records/record';
 import { VERSIONS } from '../../nodes/ThreatIntel/versions';
 import { generators } from '../sandbox/generators';
 import { Random } from '../sandbox/random';
 import { PAGE_SIZE } from './lists';
 import { count, duration, expectCount, median, repeat, times, type Row } from './report';
 import { cpuMsOf } from './strain';
+import { STYLE } from './style';
 
 type VersionNumber = keyof typeof VERSIONS;
 
@@ -39,7 +40,7 @@ function toFindings(records: JsonRecord[], version: VersionNumber): JsonRecord[]
 		record: new ParsedRecord('credential', record, { rules: VERSIONS[version], domain: DOMAIN }),
 		context,
 	}));
-	return atOnce(presentInSteps('finding', finds, { revealSecrets: false, textFormat: 'plain' }));
+	return atOnce(presentInSteps('finding', finds, STYLE));
 }
 
 /** Through JSON, so that the strings lie in memory as those of a reply do. */

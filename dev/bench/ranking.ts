@@ -2,11 +2,12 @@ import { collect, type Listed } from '../../nodes/ThreatIntel/actions/finding/co
 import { atOnce } from '../../nodes/ThreatIntel/core/steps';
 import type { JsonRecord } from '../../nodes/ThreatIntel/core/json';
 import { presentInSteps } from '../../nodes/ThreatIntel/findings/output';
-import { ParsedRecord } from '../../nodes/ThreatIntel/findings/record';
+import { ParsedRecord } from '../../nodes/ThreatIntel/records/record';
 import { VERSIONS } from '../../nodes/ThreatIntel/versions';
 import { PAGE_SIZE } from './lists';
 import { count, duration, expectCount, median, repeat, times, type Row } from './report';
 import { cpuMsOf } from './strain';
+import { STYLE } from './style';
 
 const [SMALL, LARGE] = [10_000, 100_000];
 const DOMAIN = 'example.com';
@@ -53,7 +54,7 @@ async function timeToRankAndGroup(records: JsonRecord[]): Promise<number> {
 	};
 	return await cpuMsOf(async () => {
 		const { finds } = await collect([listOf(records)], { organisation, concurrency: 1, matches: () => true });
-		const groups = atOnce(presentInSteps('group', finds, { revealSecrets: false, textFormat: 'plain' }));
+		const groups = atOnce(presentInSteps('group', finds, STYLE));
 		expectCount('groups', groups.length, (records.length / 100) * GROUPS_PER_HUNDRED);
 	});
 }

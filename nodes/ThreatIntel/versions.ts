@@ -1,5 +1,6 @@
 import type { INode, INodeProperties } from 'n8n-workflow';
-import type { FindingRules } from './findings/rules';
+import { IDENTITIES } from './records/identity';
+import type { FindingRules } from './records/rules';
 
 /** All that differs between the nodes' versions. Other files ask for a trait, and never for a number. */
 export interface Version extends FindingRules {
@@ -14,39 +15,52 @@ export interface Version extends FindingRules {
 	syncCallsKept: 'refused' | 'kept';
 	/** What an event with no target, or a weak Fingerprint Secret, gives. */
 	onDoubtfulSetup: 'warning' | 'error';
+	/** Whether, with groups for output, a device passes Roles and Minimum Priority whole if any of it does. */
+	passesWholeDevices: boolean;
+	/** Whether Return All is refused past its size limit. */
+	refusesHugeResults: boolean;
 	/** The defaults of the trigger's options. Zero is no limit. */
 	requestsPerHour: number;
 	floodLimit: number;
 }
 
+const VERSION_1: Version = {
+	identity: IDENTITIES.rowId,
+	masking: 'denyList',
+	ignoresSpelling: false,
+	ocsfTime: 'record',
+	hasStatuses: false,
+	dateZone: 'utc',
+	dropsWww: false,
+	failsSyncOnOutage: false,
+	syncCallsKept: 'refused',
+	onDoubtfulSetup: 'warning',
+	passesWholeDevices: false,
+	refusesHugeResults: false,
+	requestsPerHour: 0,
+	floodLimit: 0,
+};
+
+const VERSION_2: Version = {
+	...VERSION_1,
+	identity: IDENTITIES.content,
+	masking: 'allowList',
+	ocsfTime: 'emission',
+	hasStatuses: true,
+	dateZone: 'workflow',
+	dropsWww: true,
+	failsSyncOnOutage: true,
+	syncCallsKept: 'kept',
+	onDoubtfulSetup: 'error',
+	requestsPerHour: 3000,
+	floodLimit: 500,
+};
+
 export const VERSIONS = {
-	1: {
-		identity: 'rowId',
-		masking: 'denyList',
-		ocsfTime: 'record',
-		hasStatuses: false,
-		dateZone: 'utc',
-		dropsWww: false,
-		failsSyncOnOutage: false,
-		syncCallsKept: 'refused',
-		onDoubtfulSetup: 'warning',
-		requestsPerHour: 0,
-		floodLimit: 0,
-	},
-	2: {
-		identity: 'content',
-		masking: 'allowList',
-		ocsfTime: 'emission',
-		hasStatuses: true,
-		dateZone: 'workflow',
-		dropsWww: true,
-		failsSyncOnOutage: true,
-		syncCallsKept: 'kept',
-		onDoubtfulSetup: 'error',
-		requestsPerHour: 3000,
-		floodLimit: 500,
-	},
-} as const satisfies Record<number, Version>;
+	1: VERSION_1,
+	2: VERSION_2,
+	2.1: { ...VERSION_2, ignoresSpelling: true, passesWholeDevices: true, refusesHugeResults: true },
+} satisfies Record<number, Version>;
 
 export const VERSION_NUMBERS = Object.keys(VERSIONS).map(Number);
 

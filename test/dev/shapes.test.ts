@@ -1,7 +1,7 @@
 import { CREDENTIAL_SHAPES } from '../../dev/sandbox/shapes';
 import { startSandbox } from '../../dev/sandbox';
 import { infectLaptop, oldPasswords } from '../../dev/sandbox/scenes';
-import { ParsedRecord } from '../../nodes/ThreatIntel/findings/record';
+import { ParsedRecord } from '../../nodes/ThreatIntel/records/record';
 import { VERSIONS } from '../../nodes/ThreatIntel/versions';
 import { outputOf } from '../support/findings';
 

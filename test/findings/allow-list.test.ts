@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { maskVictim } from '../../nodes/ThreatIntel/findings/mask';
+import { maskVictim } from '../../nodes/ThreatIntel/records/mask';
 import { VERSIONS } from '../../nodes/ThreatIntel/versions';
 import { outputOf, RECORDS, SEEDED } from '../support/findings';
 

@@ -1,5 +1,5 @@
 import { KIND_NAMES } from '../../nodes/ThreatIntel/core/kinds';
-import { ParsedRecord } from '../../nodes/ThreatIntel/findings/record';
+import { ParsedRecord } from '../../nodes/ThreatIntel/records/record';
 import { VERSIONS } from '../../nodes/ThreatIntel/versions';
 import releasedIds from '../fixtures/finding-ids.json';
 import { outputOf, RECORDS } from '../support/findings';
@@ -46,6 +46,7 @@ test.each(KIND_NAMES)('a %s has the same fields however little is known', (kind)
 		const finding = outputOf(kind, record);
 		expect(Object.keys(finding)).toEqual([
 			'id',
+			'emissionId',
 			'kind',
 			'status',
 			'priority',

@@ -1,8 +1,8 @@
 import { KIND_NAMES } from '../../nodes/ThreatIntel/core/kinds';
-import { hexId } from '../../nodes/ThreatIntel/findings/identity/hexId';
-import { CHANGING, NAMES, PASSWORD } from '../../nodes/ThreatIntel/findings/identity/version1';
-import { CHANGING_CONCEPTS, IDENTITY_TERMS } from '../../nodes/ThreatIntel/findings/identity/version2Terms';
-import { identityPathsOf, ParsedRecord } from '../../nodes/ThreatIntel/findings/record';
+import { hexId } from '../../nodes/ThreatIntel/records/identity/hexId';
+import { CHANGING, NAMES, PASSWORD } from '../../nodes/ThreatIntel/records/identity/v1';
+import { CHANGING_CONCEPTS, IDENTITY_TERMS } from '../../nodes/ThreatIntel/records/identity/v2/terms';
+import { identityPathsOf, ParsedRecord } from '../../nodes/ThreatIntel/records/record';
 import { VERSIONS } from '../../nodes/ThreatIntel/versions';
 import releasedNames from '../fixtures/identity-names-v1.json';
 import pinnedTerms from '../fixtures/identity-names-v2.json';

@@ -1,5 +1,5 @@
 import { assess } from '../../nodes/ThreatIntel/findings/priority';
-import { ParsedRecord } from '../../nodes/ThreatIntel/findings/record';
+import { ParsedRecord } from '../../nodes/ThreatIntel/records/record';
 import { VERSIONS } from '../../nodes/ThreatIntel/versions';
 import { NOW, organisationOf, outputOf, RECORDS } from '../support/findings';
 

@@ -1,5 +1,5 @@
-import { factPathsOf, suspectPathsOf, unknownPathsOf } from '../../nodes/ThreatIntel/findings/provenance';
-import { ParsedRecord } from '../../nodes/ThreatIntel/findings/record';
+import { factPathsOf, suspectPathsOf, unknownPathsOf } from '../../nodes/ThreatIntel/records/provenance';
+import { ParsedRecord } from '../../nodes/ThreatIntel/records/record';
 import { parseFieldOverrides } from '../../nodes/ThreatIntel/n8n/overrides';
 import { VERSIONS } from '../../nodes/ThreatIntel/versions';
 import { outputOf } from '../support/findings';

@@ -3,7 +3,7 @@ import { connectionFault } from '../../nodes/ThreatIntel/api/network';
 import { openList } from '../../nodes/ThreatIntel/api/lists';
 import { atOnce } from '../../nodes/ThreatIntel/core/steps';
 import { assess } from '../../nodes/ThreatIntel/findings/priority';
-import { ParsedRecord } from '../../nodes/ThreatIntel/findings/record';
+import { ParsedRecord } from '../../nodes/ThreatIntel/records/record';
 import { STATUSES } from '../../nodes/ThreatIntel/findings/status';
 import { readFilters } from '../../nodes/ThreatIntel/n8n/scope/filters';
 import { VERSIONS } from '../../nodes/ThreatIntel/versions';
@@ -53,7 +53,7 @@ export class Planner {
 		const { identity, hasStatuses } = this.version;
 		return {
 			policy: {
-				...{ identity, hasStatuses, maxPerPoll, concurrency, requestsPerHour, floodLimit },
+				...{ identity: identity.name, hasStatuses, maxPerPoll, concurrency, requestsPerHour, floodLimit },
 				statuses: hasStatuses ? STATUSES : ['new', 'escalated'],
 				firstRun: firstRun === 'emitSince' ? { since: SINCE } : firstRun,
 				emitsExistingForNewTargets: false,

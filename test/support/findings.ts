@@ -1,6 +1,7 @@
+import { STYLE } from '../../dev/bench/style';
 import { atOnce } from '../../nodes/ThreatIntel/core/steps';
 import { presentInSteps } from '../../nodes/ThreatIntel/findings/output';
-import { ParsedRecord } from '../../nodes/ThreatIntel/findings/record';
+import { ParsedRecord } from '../../nodes/ThreatIntel/records/record';
 import { VERSIONS } from '../../nodes/ThreatIntel/versions';
 
 export const NOW = Date.UTC(2026, 5, 15, 12);
@@ -30,7 +31,7 @@ export function outputsOf(
 			...context,
 		},
 	}));
-	return atOnce(presentInSteps(output, finds, { revealSecrets: false, textFormat: 'plain', ...style }));
+	return atOnce(presentInSteps(output, finds, { ...STYLE, ...style }));
 }
 
 export const outputOf = (kind, record, options = {}) => outputsOf(kind, [record], options)[0];

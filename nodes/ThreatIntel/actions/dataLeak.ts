@@ -1,7 +1,7 @@
 import { ROUTES } from '../api/datasets';
 import { holdsArray, toPage, toResource } from '../api/envelope';
 import { countOf, isRecord, type JsonRecord } from '../core/json';
-import { maskVictim } from '../findings/mask';
+import { maskVictim } from '../records/mask';
 import { OPTIONS, readFinisher, REVEAL_SECRETS, revealsSecrets } from '../n8n/output';
 import type { Resource } from './operation';
 import { recordsOperation } from './records';

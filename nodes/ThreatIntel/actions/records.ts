@@ -4,7 +4,7 @@ import { someOf } from '../core/input';
 import type { JsonRecord } from '../core/json';
 import { openList, selectRecords } from '../api/lists';
 import type { Find, FindingContext } from '../findings/finding';
-import { ParsedRecord } from '../findings/record';
+import { ParsedRecord } from '../records/record';
 import { DOMAIN_ID, WATCHED_DOMAIN } from '../n8n/locators';
 import {
 	holding,
@@ -68,8 +68,7 @@ const NO_SETTING: Setting = {
 async function domainNameOf(id: string, { workspace, version }: Run): Promise<string | undefined> {
 	const { fault } = await workspace.listing('domainId');
 	// Where the domain is part of a finding's ID, going on without it would file the finding twice.
-	if (fault?.isTransient && version.identity === 'content')
-		throw fault.about('Looking up the watched domains');
+	if (fault?.isTransient && version.identity.namesDomain) throw fault.about('Looking up the watched domains');
 	return await workspace.domainName(id);
 }
 

@@ -4,7 +4,7 @@ import type { JsonRecord } from '../core/json';
 import { openList, readAll } from '../api/lists';
 import type { Call } from '../api/call';
 import { mayBeIn, type EntryRoute } from '../api/watchlists';
-import { maskRecord } from '../findings/mask';
+import { maskRecord } from '../records/mask';
 import { parseObject } from '../core/input';
 import { holding, MAX_CONCURRENCY, OPTIONS, readFinisher, SPREADSHEET_SAFE } from '../n8n/output';
 import type { Parameters } from '../n8n/reader';

@@ -3,12 +3,13 @@ import type { JsonRecord } from '../core/json';
 import type { KindName } from '../core/kinds';
 import { describeAge, toIso } from '../core/time';
 import type { TextFormat } from './formats';
-import { OUR_WORDS, type Role, type View } from './kinds/kind';
+import { KINDS } from './kinds';
+import { OUR_WORDS, type View } from './kinds/kind';
 import type { Organisation } from './organisation';
-import type { Details, Signal } from './parse/facts';
+import type { Details, Role, Signal } from '../records/facts';
 import { assess, type Group, type Priority } from './priority';
-import type { ParsedRecord } from './record';
-import type { Severity } from './severity';
+import type { ParsedRecord } from '../records/record';
+import type { Severity } from '../records/severity';
 import type { Status } from './status';
 import { subjectIdOf } from './subject';
 import { descriptionOf, titleOf, type Frame } from './text';
@@ -17,6 +18,8 @@ export { STATUSES, type Status } from './status';
 
 export type Finding = {
 	id: string;
+	/** The same when one piece of news is given twice. A second password or resolution has another. */
+	emissionId: string;
 	kind: KindName;
 	status: Status;
 	priority: Priority;
@@ -38,6 +41,8 @@ export interface Style {
 	revealSecrets: boolean;
 	textFormat: TextFormat;
 	fingerprintSecret?: string;
+	/** A hash that only someone with the credential can make. */
+	keyedHash(text: string): Buffer;
 }
 
 /** How a record came to be reported. */
@@ -49,6 +54,8 @@ export interface FindingContext {
 	now: number;
 	/** How many findings of its group are still open, where the trigger counts them. Null if it cannot tell. */
 	open?: number | null;
+	/** How many logins of its group the filters cut. */
+	leftOut?: number;
 }
 
 export interface Find {
@@ -62,6 +69,7 @@ export interface Described {
 	view: View;
 	frame: Frame;
 	context: FindingContext;
+	urgency: number;
 }
 
 const BIN_LENGTH = 6;
@@ -75,7 +83,7 @@ export function targetOf({ record, context: { target } }: Find): string {
 
 export function recordOf(record: ParsedRecord, { revealSecrets, fingerprintSecret }: Style): JsonRecord {
 	const fields = (revealSecrets ? record.raw : record.masked).record;
-	const { fingerprint } = record.kind;
+	const { fingerprint } = KINDS[record.kindName];
 	if (!fingerprint || !fingerprintSecret || !record.secret) return fields;
 	return {
 		...fields,
@@ -83,18 +91,24 @@ export function recordOf(record: ParsedRecord, { revealSecrets, fingerprintSecre
 	};
 }
 
+/** A record is news once, while its status may change the same way again and again. */
+function emissionIdOf({ record, context: { status, now } }: Find, { keyedHash }: Style): string {
+	const change = status === 'new' || status === 'relisted' ? '' : `${status} at ${now} of `;
+	return keyedHash(`emission of ${change}${record.key}`).toString('hex', 0, 16);
+}
+
 export function describe(find: Find, style: Style): Described {
 	const { record, context } = find;
 	const { status, organisation, now } = context;
 	const { findingId, details, severity, time, subjectName } = record;
-	const { role, priority, reason, group, signals, isCertain } = assess(record, {
+	const { role, priority, reason, group, signals, isCertain, urgency } = assess(record, {
 		organisation,
 		now,
 		isRelisted: status === 'relisted',
 	});
 	const subject = {
 		name: subjectName,
-		id: group.by === record.kind.subject.type ? group.id : subjectIdOf(record),
+		id: group.by === record.subjectType ? group.id : subjectIdOf(record),
 		role,
 	};
 	const { masked: fields, sitePath, domain } = record;
@@ -105,10 +119,11 @@ export function describe(find: Find, style: Style): Described {
 		['Watched', target],
 	];
 	const frame: Frame = { status, priority, reason, isCertain, severity, target, organisation, moreFacts };
-	const text = record.kind.describe(view);
+	const text = KINDS[record.kindName].describe(view);
 	const name = subjectName ?? 'unknown';
 	const finding: Finding = {
 		id: findingId,
+		emissionId: emissionIdOf(find, style),
 		kind: record.kindName,
 		status,
 		priority,
@@ -125,5 +140,5 @@ export function describe(find: Find, style: Style): Described {
 		record: status === 'resolved' ? null : recordOf(record, style),
 	};
 	record.leak?.release();
-	return { finding, view, frame, context };
+	return { finding, view, frame, context, urgency };
 }

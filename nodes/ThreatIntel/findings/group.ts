@@ -3,10 +3,10 @@ import { formatCount } from '../core/limits';
 import { describeAge } from '../core/time';
 import type { Described, Style } from './finding';
 import { KINDS } from './kinds';
-import type { GroupView } from './kinds/kind';
-import { SIGNALS } from './parse/facts';
-import { byPriority } from './priority';
-import { SEVERITIES } from './severity';
+import { counted, OUR_WORDS, type GroupView } from './kinds/kind';
+import { SIGNALS } from '../records/facts';
+import { byUrgency } from './priority';
+import { SEVERITIES } from '../records/severity';
 import { highestRole } from './subject';
 import { descriptionOf, titleOf, type Frame } from './text';
 
@@ -33,13 +33,12 @@ function lastObserved(members: Described[], now: number): string | undefined {
 /** The findings of one group and status as one item. */
 export function toGroup(members: [Described, ...Described[]], { textFormat }: Style): JsonRecord {
 	// The most urgent finding speaks for the group, and its lists name the urgent ones first.
-	const ranked = members.toSorted(
-		({ finding: a }, { finding: b }) => byPriority(a, b) || b.signals.length - a.signals.length,
-	);
+	const ranked = members.toSorted(byUrgency);
 	const { finding: worst, frame: worstFrame, view: lead } = ranked[0] ?? members[0];
 	const { kind, status, priority, group, target } = worst;
 	const findings = members.map(({ finding }) => finding);
 	const { open, now } = (members.at(-1) ?? members[0]).context;
+	const leftOut = members.reduce((most, { context }) => Math.max(most, context.leftOut ?? 0), 0);
 
 	const severity =
 		SEVERITIES.findLast((level) => findings.some((one) => one.severity === level)) ?? 'unknown';
@@ -53,6 +52,7 @@ export function toGroup(members: [Described, ...Described[]], { textFormat }: St
 	const text = KINDS[kind].describeGroup(view);
 	const moreFacts: Frame['moreFacts'] = [
 		['Still open', open === null ? 'unknown' : open === undefined ? undefined : formatCount(open)],
+		['Left out', leftOut ? `${counted(leftOut, 'more login')}, by the filters` : undefined, OUR_WORDS],
 		['Observed', lastObserved(members, now)],
 		['Watched', target],
 	];

@@ -1,7 +1,8 @@
 import type { JsonRecord } from '../core/json';
 import { describe, type Find, type Style } from './finding';
+import { KINDS } from './kinds';
 import type { Priority } from './priority';
-import { rankOf } from './severity';
+import { rankOf } from '../records/severity';
 import type { Status } from './status';
 
 type Enum = [id: number, name: string];
@@ -43,11 +44,8 @@ export function toOcsf(find: Find, style: Style): JsonRecord {
 	const { finding, view, frame } = describe(find, style);
 	const { id, kind, status, priority, severity, title, description } = finding;
 	const { target, watchlists, subject, group, signals, details, record } = finding;
-	const {
-		time,
-		rules,
-		kind: { ocsf },
-	} = find.record;
+	const { time, rules } = find.record;
+	const { ocsf } = KINDS[kind];
 	const { now } = find.context;
 	const eventClass = CLASSES[ocsf.class];
 	const [activityId, activity] = ACTIVITIES[status];

@@ -1,17 +1,23 @@
 import { isLeak } from '../core/kinds';
-import { hexId } from './identity/hexId';
-import type { Role } from './kinds/kind';
+import { hexId } from '../records/identity/hexId';
 import type { Organisation } from './organisation';
-import { SIGNALS, type Signal } from './parse/facts';
+import { SIGNALS, type Role, type Signal } from '../records/facts';
 import { OLD_NEWS, PRIORITIES, PRIORITY_TABLE, TRAITS } from './priorityTable';
 import type { GroupBy, Priority, Rule, Trait } from './priorityTable';
-import type { ParsedRecord } from './record';
+import type { ParsedRecord } from '../records/record';
+import { rankOf, SEVERITIES, type Severity } from '../records/severity';
 import { roleOf, subjectIdOf } from './subject';
 
 export { PRIORITIES, type Priority };
 
 /** What one ticket should cover. */
-export type Group = { id: string; by: GroupBy; name: string };
+export type Group = {
+	id: string;
+	by: GroupBy;
+	name: string;
+	/** The ID that goes by the record's own spelling, under which an older ticket may stand. */
+	formerId?: string;
+};
 
 export interface Assessment {
 	role?: Role;
@@ -22,11 +28,15 @@ export interface Assessment {
 	signals: Signal[];
 	/** False where a failed look-up could hide a higher role or priority. */
 	isCertain: boolean;
+	/** Higher is more urgent: by priority, then severity, then signals. */
+	urgency: number;
 }
 
 export interface Circumstances {
 	organisation: Organisation;
 	now: number;
+	/** The watched domain, address or BIN that the record was listed for. */
+	target?: string;
 	isRelisted?: boolean;
 }
 
@@ -85,6 +95,14 @@ function groupOf(record: ParsedRecord, by: Rule['by']): Group {
 	}
 }
 
+/** Each outweighs all that follow it. */
+const URGENT_SIGNALS: Signal[] = ['session', 'securityCode', 'malware', 'plaintext', 'hashed'];
+
+function urgencyOf(priority: Priority, severity: Severity, signals: Signal[]): number {
+	const level = (PRIORITIES.length - PRIORITIES.indexOf(priority)) * SEVERITIES.length + rankOf(severity);
+	return URGENT_SIGNALS.reduce((sum, signal) => sum * 2 + Number(signals.includes(signal)), level);
+}
+
 /** Ranks and groups a record. Both nodes go through here, so that they agree. */
 export function assess(record: ParsedRecord, circumstances: Circumstances): Assessment {
 	const { organisation } = circumstances;
@@ -93,9 +111,14 @@ export function assess(record: ParsedRecord, circumstances: Circumstances): Asse
 	const signals = signalsOf(record, circumstances);
 	const { priority, reason } = rank(record, rule, signals);
 	const isCertain = organisation.isComplete || !role || role === 'executive';
-	return { role, priority, reason, group: groupOf(record, rule.by), signals, isCertain };
+	const group = groupOf(record, rule.by);
+	if (record.rules.ignoresSpelling) group.formerId = group.id;
+	const urgency = urgencyOf(priority, record.severity, signals);
+	return { role, priority, reason, group, signals, isCertain, urgency };
 }
 
 /** Sorts the most urgent first. */
+export const byUrgency = (a: { urgency: number }, b: { urgency: number }): number => b.urgency - a.urgency;
+
 export const byPriority = (a: { priority: Priority }, b: { priority: Priority }): number =>
 	PRIORITIES.indexOf(a.priority) - PRIORITIES.indexOf(b.priority);

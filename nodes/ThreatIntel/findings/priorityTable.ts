@@ -1,7 +1,6 @@
 import type { KindName } from '../core/kinds';
-import type { Role } from './kinds/kind';
-import type { Signal } from './parse/facts';
-import type { Severity } from './severity';
+import type { Role, Signal } from '../records/facts';
+import type { Severity } from '../records/severity';
 
 /** From the most urgent down. */
 export const PRIORITIES = ['P1', 'P2', 'P3', 'P4'] as const;

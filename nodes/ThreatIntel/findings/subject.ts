@@ -1,17 +1,18 @@
-import { hexId } from './identity/hexId';
-import { ROLES, type Role } from './kinds/kind';
-import { isUnder, type Organisation } from './organisation';
-import type { ParsedRecord } from './record';
+import { hexId } from '../records/identity/hexId';
+import { ROLES, type Role } from '../records/facts';
+import { isUnder } from '../core/hosts';
+import type { Organisation } from './organisation';
+import type { ParsedRecord } from '../records/record';
 
 /** Without a name, sharing an ID would put strangers on one ticket. */
 export const subjectIdOf = (record: ParsedRecord): string =>
-	hexId(record.kind.subject.type, record.subjectKey ?? { findingId: record.findingId });
+	hexId(record.subjectType, record.subjectKey ?? { findingId: record.findingId });
 
 const domainOf = (address: string) => address.slice(address.lastIndexOf('@') + 1);
 
 /** Undefined where the subject is not a person. Of several logins in one record, the one nearest to us counts. */
 export function roleOf(record: ParsedRecord, organisation: Organisation): Role | undefined {
-	if (record.kind.subject.type !== 'person') return undefined;
+	if (record.subjectType !== 'person') return undefined;
 	const { domains, executives, staffSites, isComplete } = organisation;
 	const { accountAddress, statedRole, details } = record;
 	const logins = details.logins ?? [];

@@ -1,9 +1,10 @@
 import { inert } from '../core/text';
 import { render, type TextFormat } from './formats';
 import { OUR_WORDS, type Fact, type List, type Text } from './kinds/kind';
-import { isUnder, type Organisation } from './organisation';
+import { isUnder } from '../core/hosts';
+import type { Organisation } from './organisation';
 import type { Assessment } from './priority';
-import type { Severity } from './severity';
+import type { Severity } from '../records/severity';
 import { STATUS_TEXTS, type Status } from './status';
 
 /** What the title and description of a finding or a group depend on, besides what its kind has to say. */

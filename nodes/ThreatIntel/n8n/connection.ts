@@ -6,7 +6,7 @@ import { Client, type ClientOptions } from '../api/client';
 import { accountOf } from '../api/account';
 import { textOf } from '../core/json';
 import { createTransport, CREDENTIAL_TYPE, type NodeContext } from './transport';
-import { hexId, type FieldOverrides } from '../findings/record';
+import { hexId, type FieldOverrides } from '../records/record';
 import { versionOf, type Version } from '../versions';
 import { parseFieldOverrides } from './overrides';
 

@@ -129,11 +129,14 @@ export interface Presenter {
 	presentInTurns(finds: Find[]): Promise<JsonRecord[]>;
 }
 
-export function readPresenter(parameters: Parameters, { fingerprintSecret }: Connection): Presenter {
+export function readPresenter(
+	parameters: Parameters,
+	{ fingerprintSecret, keyedHash }: Connection,
+): Presenter {
 	const options = parameters.within(OPTIONS);
 	const output = parameters.required(OUTPUT, oneOf(OUTPUT_NAMES));
 	const textFormat = options.optional(TEXT_FORMAT, oneOf(TEXT_FORMATS)) ?? 'plain';
-	const style: Style = { revealSecrets: revealsSecrets(options), textFormat, fingerprintSecret };
+	const style: Style = { revealSecrets: revealsSecrets(options), textFormat, fingerprintSecret, keyedHash };
 	const finish = readFinisher(options);
 	function* steps(finds: Find[]) {
 		return yield* mapInSteps(yield* presentInSteps(output, finds, style), finish);

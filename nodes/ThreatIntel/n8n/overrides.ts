@@ -4,7 +4,7 @@ import {
 	type DetailName,
 	type FieldOverrides,
 	type Overrides,
-} from '../findings/parse/overrides';
+} from '../records/identity/overrides';
 import { isBlank, listOf, naming, parseObject, parseText, refuse, type Parser } from '../core/input';
 
 const DETAIL_PATHS = Object.fromEntries(DETAIL_NAMES.map((name) => [name, parseText])) as Record<

@@ -3,9 +3,10 @@ import { createGate } from '../core/gate';
 import { KIND_NAMES } from '../core/kinds';
 import { LIMITS } from '../core/limits';
 import { HOUR_MS, MINUTE_MS } from '../core/time';
-import { compact } from '../findings/names';
+import { compact } from '../records/identity/reader/names';
 import { assess } from '../findings/priority';
-import { identityPathsOf, ParsedRecord } from '../findings/record';
+import { IDENTITIES } from '../records/identity';
+import { identityPathsOf, ParsedRecord } from '../records/record';
 import { withConnection, type Connection } from '../n8n/connection';
 import { OPTIONS, readConcurrency, readPresenter } from '../n8n/output';
 import { Parameters } from '../n8n/reader';
@@ -40,7 +41,7 @@ function lookUpAgeOf(pages: number, { fullScanMs, requestsPerHour }: Policy): nu
 function toTarget(target: ScopeTarget, { version, overrides }: Connection): Target & ScopeTarget {
 	const { kind, source, value } = target;
 	const byRowId = {
-		rules: { ...version, identity: 'rowId', masking: 'denyList' },
+		rules: { ...version, identity: IDENTITIES.rowId, masking: 'denyList' },
 		overrides: overrides[kind],
 	} as const;
 	return {

@@ -32,7 +32,7 @@ export function readPolicy(parameters: Parameters, version: Version): Policy {
 	const amount = (field: INodeProperties) =>
 		options.optional(field, numberIn(0, Infinity, { isWhole: false }));
 	return {
-		identity: version.identity,
+		identity: version.identity.name,
 		hasStatuses: version.hasStatuses,
 		statuses: readStatuses(parameters, version),
 		firstRun: readFirstRun(parameters),

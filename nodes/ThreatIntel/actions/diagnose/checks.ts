@@ -3,10 +3,10 @@ import { attempt, Fault } from '../../core/fault';
 import { countOf, textOf, type JsonRecord } from '../../core/json';
 import { formatCount } from '../../core/limits';
 import { openList, selectRecords } from '../../api/lists';
-import { Fields } from '../../findings/fields';
-import { NAMES } from '../../findings/identity/version1';
-import { ParsedRecord } from '../../findings/record';
-import { isUnder } from '../../findings/organisation';
+import { Fields } from '../../records/identity/reader/fields';
+import { NAMES } from '../../records/identity/v1';
+import { ParsedRecord } from '../../records/record';
+import { isUnder } from '../../core/hosts';
 import type { Run } from '../operation';
 import { overridesWith, TELL_PROVIDER, WIDEN_PAGES, type Problem } from './problem';
 

@@ -6,8 +6,8 @@ import {
 	unknownPathsOf,
 	type FactName,
 	type FactPaths,
-} from '../../findings/provenance';
-import type { ParsedRecord } from '../../findings/record';
+} from '../../records/provenance';
+import type { ParsedRecord } from '../../records/record';
 import type { Run } from '../operation';
 import { overridesWith, type Problem } from './problem';
 import { distinct, OTHER } from './shape';

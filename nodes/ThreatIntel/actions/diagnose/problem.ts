@@ -1,5 +1,5 @@
 import type { KindName } from '../../core/kinds';
-import type { FieldOverrides, Overrides } from '../../findings/record';
+import type { FieldOverrides, Overrides } from '../../records/record';
 
 export type Problem = {
 	/** `broken`: findings would be lost or a secret shown. `attention`: something may be wrong. */

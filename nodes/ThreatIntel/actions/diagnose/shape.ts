@@ -3,9 +3,9 @@ import type { Reply } from '../../api/errors';
 import type { Fault } from '../../core/fault';
 import { isRecord, type Json, type JsonRecord } from '../../core/json';
 import type { KindName } from '../../core/kinds';
-import { isSecretName, type MaskRules } from '../../findings/mask';
-import { leavesOf as valuesOf } from '../../findings/parse/leaves';
-import { maskRulesOf, type ParsedRecord, type Overrides } from '../../findings/record';
+import { isSecretName, type MaskRules } from '../../records/mask';
+import { leavesOf as valuesOf } from '../../records/identity/reader/leaves';
+import { maskRulesOf, type ParsedRecord, type Overrides } from '../../records/record';
 
 export const OTHER = '(other)';
 const MAX_FIELD_NAMES = 200;

@@ -6,7 +6,7 @@ import { describe, targetOf } from '../../findings/finding';
 import { holding, MAX_CONCURRENCY, OPTIONS, readStaffSites, STAFF_SITES } from '../../n8n/output';
 import { openTarget } from '../../n8n/scope';
 import { watchesOnLists } from '../../n8n/scope/watches';
-import type { ItemOperation } from '../operation';
+import type { ItemOperation, Run } from '../operation';
 import { collect, type Ranked } from './collect';
 import { planFor, queryParser, type WatchesOf } from './query';
 
@@ -40,8 +40,8 @@ function countsOf(finds: Ranked[]): JsonRecord {
 	return counts;
 }
 
-function briefOf(find: Ranked): JsonRecord {
-	const { finding } = describe(find, { revealSecrets: false, textFormat: 'plain' });
+function briefOf(find: Ranked, { keyedHash }: Run): JsonRecord {
+	const { finding } = describe(find, { revealSecrets: false, textFormat: 'plain', keyedHash });
 	const { id, kind, priority, severity, title, signals, observedAt, details } = finding;
 	const known = Object.entries(details).filter(([name, value]) => value !== null && name !== 'logins');
 	return {
@@ -64,11 +64,11 @@ function warningsOf(faults: Fault[]): string[] {
 }
 
 /** Adds the most urgent findings for as long as they fit. */
-function withFindings(answer: JsonRecord & { complete: boolean }, finds: Ranked[]): JsonRecord {
+function withFindings(answer: JsonRecord & { complete: boolean }, finds: Ranked[], run: Run): JsonRecord {
 	const findings: JsonRecord[] = [];
 	let room = MAX_ANSWER_LENGTH - JSON.stringify({ ...answer, truncated: false, findings }).length;
 	for (const find of finds) {
-		const brief = briefOf(find);
+		const brief = briefOf(find, run);
 		if ((room -= JSON.stringify(brief).length + 1) < 0) break;
 		findings.push(brief);
 	}
@@ -134,6 +134,6 @@ export const lookUp: ItemOperation = {
 			complete: faults.length === 0,
 			warnings,
 		};
-		return [withFindings(answer, finds)];
+		return [withFindings(answer, finds, run)];
 	},
 };

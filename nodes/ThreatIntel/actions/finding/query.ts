@@ -9,8 +9,8 @@ import {
 	tryParse,
 	type Parser,
 } from '../../core/input';
-import { isUnder } from '../../findings/organisation';
-import type { ParsedRecord } from '../../findings/record';
+import { isUnder } from '../../core/hosts';
+import type { ParsedRecord } from '../../records/record';
 import type { Watch } from '../../n8n/scope/watches';
 
 export interface Query {

@@ -3,7 +3,7 @@ import { readEntries, type EntryRoute } from '../../api/watchlists';
 import { Fault } from '../../core/fault';
 import { parseBoolean } from '../../core/input';
 import { countOf } from '../../core/json';
-import { maskRecord } from '../../findings/mask';
+import { maskRecord } from '../../records/mask';
 import { WATCHLIST, WATCHLIST_ID } from '../../n8n/locators';
 import type { Parameters } from '../../n8n/reader';
 import { entryFields, type EntryType } from '../entryTypes';

@@ -1,5 +1,5 @@
-import { FIELD_NAMES } from '../assumed';
-import type { Signal } from '../parse/facts';
+import { FIELD_NAMES } from '../../records/assumed';
+import type { Signal } from '../../records/facts';
 import { counted, joined, leakDay, type Kind, type View } from './kind';
 
 const CODE_LEAKED = 'Block and reissue the card: its security code leaked too, so it can be used at once.';
@@ -22,8 +22,6 @@ const cardOf = ({ subject, details, findingId }: View) =>
 	joined(' to ', subject.name ?? findingId, details.expiresOn);
 
 export const card: Kind = {
-	subject: { type: 'card' },
-	defaultSeverity: 'high',
 	fingerprint: { field: 'cardFingerprint' },
 
 	describe(view) {

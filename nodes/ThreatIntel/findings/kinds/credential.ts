@@ -1,7 +1,7 @@
 import { MASK } from '../../core/span';
-import type { Login, Signal } from '../parse/facts';
+import type { Login, Role, Signal } from '../../records/facts';
 import { adviceOn } from './credentialAdvice';
-import { counted, joined, leakDay, OUR_WORDS, type Kind, type List, type Role, type View } from './kind';
+import { counted, joined, leakDay, OUR_WORDS, type Kind, type List, type View } from './kind';
 
 const STOLEN: Array<[Signal, string]> = [
 	['plaintext', 'password in clear'],
@@ -31,8 +31,6 @@ const loginLists = (logins: Login[]): List[] => [
 ];
 
 export const credential: Kind = {
-	subject: { type: 'person' },
-	defaultSeverity: 'high',
 	fingerprint: { field: 'passwordFingerprint' },
 
 	describe(view) {

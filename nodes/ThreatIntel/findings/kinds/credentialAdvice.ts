@@ -1,5 +1,4 @@
-import type { Signal } from '../parse/facts';
-import type { Role } from './kind';
+import type { Role, Signal } from '../../records/facts';
 
 const REVOKE = "Revoke the account's sessions and tokens, and require multi-factor authentication.";
 const RESET = 'Reset the password, here and wherever it was reused.';

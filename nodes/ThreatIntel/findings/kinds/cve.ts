@@ -1,5 +1,5 @@
 import { isRecord, textOf } from '../../core/json';
-import type { Fields } from '../fields';
+import type { Fields } from '../../records/identity/reader/fields';
 import type { Fact, Kind, Text, View } from './kind';
 
 function referencesOf({ record: { references } }: Fields): string[] {
@@ -30,9 +30,6 @@ const describe = ({ fields, subject }: View): Text => ({
 });
 
 export const cve: Kind = {
-	subject: { type: 'cve' },
-	defaultSeverity: 'unknown',
-
 	describe,
 	// A domain lists a CVE once, so its group says the same.
 	describeGroup: ({ lead }) => describe(lead),

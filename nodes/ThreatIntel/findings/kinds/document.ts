@@ -1,4 +1,4 @@
-import { FIELD_NAMES } from '../assumed';
+import { FIELD_NAMES } from '../../records/assumed';
 import { counted, type Kind } from './kind';
 
 const NEXT_STEPS = [
@@ -8,9 +8,6 @@ const NEXT_STEPS = [
 ];
 
 export const document: Kind = {
-	subject: { type: 'document' },
-	defaultSeverity: 'medium',
-
 	describe: ({ fields, subject, details }) => ({
 		headline: 'Leaked document',
 		titleParts: [[': ', subject.name]],

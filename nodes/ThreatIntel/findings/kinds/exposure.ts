@@ -1,10 +1,5 @@
 import { type Kind, type List, type OcsfAttributes, type Text, type View } from './kind';
 
-/** What the kinds that come from scanning a host have in common. */
-export const ABOUT_A_HOST = {
-	subject: { type: 'host' },
-} satisfies Partial<Kind>;
-
 const IPV4 = /^(?:(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(?:\.(?!$)|$)){4}$/;
 
 export const hostAndPort = ({ details, subject }: View): Text['titleParts'] => [

@@ -1,4 +1,4 @@
-import { ABOUT_A_HOST, ENDPOINT_DETECTION, hostAndPort, hostList } from './exposure';
+import { ENDPOINT_DETECTION, hostAndPort, hostList } from './exposure';
 import { counted, type Kind } from './kind';
 
 const NEXT_STEPS = [
@@ -7,9 +7,6 @@ const NEXT_STEPS = [
 ];
 
 export const host: Kind = {
-	...ABOUT_A_HOST,
-	defaultSeverity: 'info',
-
 	describe: (view) => ({
 		headline: 'Exposed host',
 		titleParts: hostAndPort(view),

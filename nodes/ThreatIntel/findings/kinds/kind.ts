@@ -1,16 +1,8 @@
 import { formatCount } from '../../core/limits';
 import { describeAge } from '../../core/time';
-import type { Fields } from '../fields';
-import type { Details, Signal } from '../parse/facts';
+import type { Fields } from '../../records/identity/reader/fields';
+import type { Details, Role, Signal } from '../../records/facts';
 import type { GroupBy } from '../priorityTable';
-import type { Severity } from '../severity';
-
-export const ROLES = ['executive', 'employee', 'customer', 'unknown'] as const;
-
-export type Role = (typeof ROLES)[number];
-
-/** Subjects of one type and name are the same subject, whichever kind of finding names them. */
-export type SubjectType = 'person' | 'card' | 'host' | 'document' | 'cve';
 
 /** What a kind's text and OCSF attributes are made from. Everything in it is masked. */
 export interface View {
@@ -60,8 +52,6 @@ export interface Text {
 export type OcsfAttributes = Record<string, unknown>;
 
 export interface Kind {
-	subject: { type: SubjectType };
-	defaultSeverity: Severity;
 	/** The field to add to the record for the keyed hash of its secret. */
 	fingerprint?: { field: string };
 	describe(view: View): Text;

@@ -1,4 +1,4 @@
-import { ABOUT_A_HOST, ENDPOINT_DETECTION, hostAndPort } from './exposure';
+import { ENDPOINT_DETECTION, hostAndPort } from './exposure';
 import { counted, joined, type Kind, type View } from './kind';
 
 const stepsFor = ({ signals }: Pick<View, 'signals'>): string[] =>
@@ -17,9 +17,6 @@ const portOf = ({ fields, details }: View) =>
 	joined(' ', joined('/', details.port?.toString(), fields.text('protocol')), fields.text('service'));
 
 export const port: Kind = {
-	...ABOUT_A_HOST,
-	defaultSeverity: 'low',
-
 	describe(view) {
 		const { fields, subject } = view;
 		const { tls } = fields.record;

@@ -1,4 +1,4 @@
-import { ABOUT_A_HOST, ENDPOINT_DETECTION } from './exposure';
+import { ENDPOINT_DETECTION } from './exposure';
 import { counted, type Kind } from './kind';
 
 const NEXT_STEPS = [
@@ -7,9 +7,6 @@ const NEXT_STEPS = [
 ];
 
 export const subdomain: Kind = {
-	...ABOUT_A_HOST,
-	defaultSeverity: 'info',
-
 	describe: ({ subject }) => ({
 		headline: 'Discovered subdomain',
 		titleParts: [[': ', subject.name]],

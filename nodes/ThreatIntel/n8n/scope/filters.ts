@@ -1,8 +1,8 @@
 import { listOf, oneOf } from '../../core/input';
-import { ROLES } from '../../findings/kinds/kind';
+import { ROLES } from '../../records/facts';
 import { PRIORITIES, type Assessment } from '../../findings/priority';
-import type { ParsedRecord } from '../../findings/record';
-import { rankOf, SEVERITIES } from '../../findings/severity';
+import type { ParsedRecord } from '../../records/record';
+import { rankOf, SEVERITIES } from '../../records/severity';
 import type { Parameters } from '../reader';
 import { MIN_PRIORITY, MIN_SEVERITY, ROLE_FILTER } from './parameters';
 

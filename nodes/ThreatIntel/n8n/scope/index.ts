@@ -7,7 +7,7 @@ import type { KindName } from '../../core/kinds';
 import { formatCount, LIMITS } from '../../core/limits';
 import type { FindingContext } from '../../findings/finding';
 import type { Organisation } from '../../findings/organisation';
-import { ParsedRecord } from '../../findings/record';
+import { ParsedRecord } from '../../records/record';
 import type { Connection } from '../connection';
 import { OPTIONS, readStaffSites } from '../output';
 import type { Parameters } from '../reader';
@@ -110,7 +110,7 @@ export async function openScope(
 		? undefined
 		: await attempt(async () => await workspace.chosenWatchlist(parameters));
 	const watchesOf = async (source: Source): Promise<Watches> => {
-		if (typed) return await typedWatches(workspace, source, typed, connection.version.identity === 'content');
+		if (typed) return await typedWatches(workspace, source, typed, connection.version.identity.namesDomain);
 		if (!(watchlistId instanceof Fault)) return await watchesOnLists(workspace, source, watchlistId);
 		return {
 			watches: [],

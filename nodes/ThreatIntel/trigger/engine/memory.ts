@@ -1,4 +1,4 @@
-import type { ParsedRecord } from '../../findings/record';
+import type { ParsedRecord } from '../../records/record';
 import type { Memory, State } from '../state/schema';
 import { digestOf, SeenSet, splitEntry, toDigest, toEntry } from '../state/seenSet';
 import type { Member } from './enrol';

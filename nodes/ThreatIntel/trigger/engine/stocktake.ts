@@ -1,5 +1,5 @@
 import type { JsonRecord } from '../../core/json';
-import { rankOf } from '../../findings/severity';
+import { rankOf } from '../../records/severity';
 import { hasEntry, ownHalfOf } from '../state/entries';
 import type { Inventory, State } from '../state/schema';
 import { digestOf, tagOf } from '../state/seenSet';

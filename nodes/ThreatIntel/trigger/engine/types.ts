@@ -5,8 +5,8 @@ import type { JsonRecord } from '../../core/json';
 import type { KindName } from '../../core/kinds';
 import type { Steps } from '../../core/steps';
 import type { Assessment, Priority } from '../../findings/priority';
-import type { ParsedRecord } from '../../findings/record';
-import type { FindingRules } from '../../findings/rules';
+import type { ParsedRecord } from '../../records/record';
+import type { IdentityName } from '../../records/identity';
 import type { Status } from '../../findings/status';
 import type { State } from '../state/schema';
 
@@ -29,7 +29,7 @@ export interface Target {
 }
 
 export interface Policy {
-	identity: FindingRules['identity'];
+	identity: IdentityName;
 	/** Whether it remembers what `relisted`, `resolved` and `reopened` need. */
 	hasStatuses: boolean;
 	statuses: readonly Status[];

@@ -1,5 +1,5 @@
 import { isRecord } from '../../core/json';
-import type { FindingRules } from '../../findings/rules';
+import type { IdentityName } from '../../records/identity';
 import { isIntact } from './seenSet';
 
 /** Every later release must open this format, so a change needs a new number and a migration. */
@@ -135,9 +135,9 @@ export type State = Memory & {
 	service: string;
 	idFields: Record<string, string>;
 	claimKey?: string;
-	identity: FindingRules['identity'];
+	identity: IdentityName;
 	/** While `retired` sets are in use: the identity that they were made with. */
-	retiredIdentity?: FindingRules['identity'];
+	retiredIdentity?: IdentityName;
 	wasCompacted?: boolean;
 	hasSucceeded: boolean;
 	/** By kind and source: when it was first asked for, until all of its first targets have been met. */

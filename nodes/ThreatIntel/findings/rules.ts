@@ -1,8 +1,0 @@
-/** How records become findings, as far as that depends on the node's version. */
-export interface FindingRules {
-	/** By the service's row IDs, or by what a record says. */
-	identity: 'rowId' | 'content';
-	/** Of credentials, cards and victims: hide what looks secret, or show only what is known to be harmless. */
-	masking: 'denyList' | 'allowList';
-	ocsfTime: 'record' | 'emission';
-}

@@ -1,0 +1,73 @@
+import { countOf, type JsonRecord } from '../core/json';
+import type { KindName } from '../core/kinds';
+import { FIELD_NAMES } from './assumed';
+import type { Field, Fields } from './identity/reader/fields';
+import { subjectOf } from './identity/v1';
+import { names } from './identity/reader/names';
+import type { Overrides } from './identity/overrides';
+
+export type ExposureFields = Partial<Record<'host' | 'port' | 'name', Field>>;
+
+/** A CVE's name is its ID, and a vulnerability's is the flaw. */
+export function exposureFieldsOf(kind: KindName, fields: Fields, overrides: Overrides): ExposureFields {
+	const pointed = (path?: string) => (path ? fields.at(path) : undefined);
+	const subject = subjectOf(kind, fields, overrides.subject);
+	if (kind === 'cve') return { host: pointed(overrides.host), name: pointed(overrides.name) ?? subject };
+	return {
+		host: pointed(overrides.host) ?? subject,
+		port: pointed(overrides.port) ?? fields.own(['port']),
+		name: pointed(overrides.name) ?? (kind === 'vulnerability' ? fields.find(['name']) : undefined),
+	};
+}
+
+/** `open|filtered` means that the scanner could not tell, and so stays a finding. */
+export const isClosedPort = (fields: Fields): boolean =>
+	/^(?:closed|filtered)(?:\|filtered)?$/i.test(fields.own(['status', 'state'])?.text ?? '');
+
+const REMOTE_SERVICE =
+	/rdp|ms-wbt|remote.?desktop|smb|microsoft-ds|netbios-ssn|vnc|telnet|sql|maria|postgres|oracle|mongo|redis|elastic|cassandra|couch|memcache|db2/i;
+/** Telnet, SMB, RDP, VNC and the usual databases. */
+const REMOTE_PORTS = [
+	23, 139, 445, 3389, 5900, 5901, 5902, 5903, 1433, 1521, 3306, 5432, 5984, 6379, 9042, 9200, 11_211, 27_017,
+];
+
+export function isRemoteAccess(fields: Fields, port: Field | undefined): boolean {
+	return (
+		REMOTE_SERVICE.test(fields.own(['service'])?.text ?? '') ||
+		REMOTE_PORTS.includes(countOf(port?.text) ?? 0)
+	);
+}
+
+const OUTLINED = names('type protocol service cveid score');
+const MAX_DESCRIPTION_LENGTH = 200;
+
+/** The few fields from which a finding can be named, ranked and grouped again once its record is gone. */
+export function outlineOf(
+	kind: KindName,
+	masked: Fields,
+	overrides: Overrides,
+	hasDomain: boolean,
+): JsonRecord {
+	const outline: JsonRecord = {};
+	const paths = [
+		overrides.subject,
+		overrides.host,
+		overrides.port,
+		overrides.name,
+		overrides.severity,
+		...(overrides.id ?? []),
+	];
+	const kept = [
+		...paths.map((path) => (path ? masked.at(path) : undefined)),
+		...[...OUTLINED, ...FIELD_NAMES.severity].map((name) => masked.own([name])),
+		kind === 'cve' ? masked.own(['id']) : undefined,
+		hasDomain ? undefined : masked.own(['domainid']),
+	];
+	// Under its own name, a nested field is found at the top.
+	for (const field of Object.values(exposureFieldsOf(kind, masked, {}))) {
+		if (field) outline[field.path.split('.').at(-1) ?? ''] = field.text;
+	}
+	for (const field of kept) if (field) outline[field.path] = field.text;
+	const description = kind === 'cve' ? masked.text('description') : undefined;
+	return description ? { ...outline, description: description.slice(0, MAX_DESCRIPTION_LENGTH) } : outline;
+}

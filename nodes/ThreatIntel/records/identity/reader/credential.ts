@@ -1,0 +1,151 @@
+import { names } from './names';
+import type { Signal } from '../../facts';
+import { isHash, isPlaceholder, isWithheld } from './forms';
+import type { Leaf } from './leaves';
+import { loginsOf, type FoundLogin } from './logins';
+import { best, findAt, type Find, type Reading } from './reading';
+import { RANKS } from './vocabulary';
+
+const FAMILY =
+	/\b(?:red ?line|lumma(?:c2)?|vidar|racc?oon|stealc|risepro|azorult|formbook|agent ?tesla|rhadamanthys|cryptbot|lokibot|amadey|meta ?stealer|atomic ?stealer)(?![a-z])/i;
+const FROM_MALWARE = /stealer|botnet|malware|trojan|keylogger/i;
+/** These say what sort of thing it is, and name none. */
+const GENERIC_MALWARE = /^(?:(?:info[ _-]?)?stealer(?:[ _-]logs?)?|botnet|malware|trojan|generic|other)$/i;
+const GENERIC_DEVICE =
+	/^(?:desktop|laptop|mobile|tablet|phone|pc|computer|server|localhost|other|windows[ \d]*|mac ?os|linux|android|ios)$/i;
+/** A log's ID, which some records keep under the stealer's name. */
+const SERIAL = /[\da-f]{10}/i;
+const INFECTION_CONCEPTS = names('malware infection bot hwid');
+/** Only malware takes stock of the computer that it steals from. */
+const INFECTED_DEVICE_CONCEPTS = [...INFECTION_CONCEPTS, 'os', 'log'];
+const SESSION_HEADER = /\b(?:Cookie: ?[^\s=]{1,200}=|Bearer )\S{6}/i;
+const MIN_SESSION_LENGTH = 4;
+/** Few people type a longer password. */
+const MAX_TYPED_LENGTH = 30;
+
+const saysNo = (text: string) => isPlaceholder(text) || /^(?:0|n|no|false)$/i.test(text);
+
+const namesMalware = ({ text, rank }: Find) =>
+	rank === RANKS.override || !(GENERIC_MALWARE.test(text) || SERIAL.test(text));
+
+type PasswordForm = 'plaintext' | 'hashed' | 'withheld';
+
+/** The facts of a leaked login, or of a log of many, as they stand in the record. */
+export class CredentialFacts {
+	readonly logins: FoundLogin[];
+	/** The fields that hold whole logins as text. */
+	readonly lines: Set<Leaf>;
+
+	constructor(readonly reading: Reading) {
+		({ logins: this.logins, lines: this.lines } = loginsOf(reading));
+	}
+
+	/** Wherever they stand, in fields of their own or in lines. */
+	get passwords(): Find[] {
+		const named = this.reading.all('password');
+		if (this.lines.size === 0) return named;
+		return [
+			...named.filter(({ leaf }) => !this.lines.has(leaf)),
+			...this.logins.flatMap(({ passwords }) => passwords),
+		];
+	}
+
+	/** A bot's name is the computer's at some services, and the malware's at others. */
+	private readonly isBotFamily = ({ text, leaf, rank }: Find): boolean =>
+		rank !== RANKS.override &&
+		FAMILY.exec(text)?.[0] === text &&
+		this.reading.conceptsOf(leaf).includes('bot');
+
+	get deviceName(): Find | undefined {
+		return best(
+			this.reading.all('device').filter((find) => !GENERIC_DEVICE.test(find.text) && !this.isBotFamily(find)),
+		);
+	}
+
+	get deviceId(): Find | undefined {
+		return best(this.reading.all('deviceId').filter((find) => !this.isBotFamily(find)));
+	}
+
+	get device(): Find | undefined {
+		return this.deviceName ?? this.deviceId;
+	}
+
+	private get origins(): Find[] {
+		const categories = this.reading.all('category');
+		return categories.length > 0 ? this.reading.all('source').concat(categories) : this.reading.all('source');
+	}
+
+	get malware(): Find | undefined {
+		const bot = [...this.reading.all('device'), ...this.reading.all('deviceId')].find(this.isBotFamily);
+		const named = best(this.reading.all('malware').filter(namesMalware)) ?? bot;
+		const mention = named ? undefined : this.origins.find(({ text }) => FAMILY.test(text));
+		return mention ? findAt(mention.leaf, 'malware', FAMILY.exec(mention.text)?.[0]) : named;
+	}
+
+	get isFromMalware(): boolean {
+		const { reading } = this;
+		if (this.malware || this.origins.some(({ text }) => FROM_MALWARE.test(text))) return true;
+		const telling = this.device ? INFECTED_DEVICE_CONCEPTS : INFECTION_CONCEPTS;
+		return reading.leaves.some(
+			(leaf) => reading.conceptsOf(leaf).some((concept) => telling.includes(concept)) && !saysNo(leaf.text),
+		);
+	}
+
+	/** Cookies and tokens, also where they stand in a raw header. */
+	get sessions(): string[] {
+		const all = this.reading.all('session');
+		const values = all.filter(({ rank }) => rank < RANKS.lastResort);
+		const named = (values.length > 0 ? values : all).map(({ text }) => text);
+		const headers = this.reading.unknown
+			.map(({ value }) => String(value))
+			.filter((text) => SESSION_HEADER.test(text));
+		return named.filter((text) => text.length >= MIN_SESSION_LENGTH && !saysNo(text)).concat(headers);
+	}
+
+	get hasSession(): boolean {
+		const mayHold = this.reading.all('session').length > 0 || this.reading.facts.includes(undefined);
+		return (
+			(mayHold && this.sessions.length > 0) ||
+			this.reading.all('hasCookies').some(({ text }) => !saysNo(text))
+		);
+	}
+
+	/** Services put hashes under `password`, and passwords under `hash`. */
+	formOf({ fact, text, leaf, row }: Find): PasswordForm {
+		if (isWithheld(text)) return 'withheld';
+		const concepts = this.reading.conceptsOf(leaf);
+		if (concepts.includes('plain') || concepts.includes('clear')) return 'plaintext';
+		if (isHash(text)) return 'hashed';
+		const type = this.typeIn(row);
+		if (/plain|clear/i.test(type)) return 'plaintext';
+		const isTypedHash =
+			/hash|crypt|sha|md\d|ntlm|argon|pbkdf|mysql|des/i.test(type) && /^[\w./+=$:*-]{13,}$/.test(text);
+		const mayBeHash = fact === 'hash' && (text.length > MAX_TYPED_LENGTH || !/[!#%&?@^~ -]/.test(text));
+		return mayBeHash || isTypedHash ? 'hashed' : 'plaintext';
+	}
+
+	private typesByRow?: Map<Find['row'], string>;
+
+	private typeIn(row: Find['row']): string {
+		const types = this.reading.all('passwordType');
+		if (types.length === 0) return '';
+		this.typesByRow ??= new Map(types.map((type) => [type.row, type.text]));
+		return this.typesByRow.get(row) ?? this.typesByRow.get(undefined) ?? '';
+	}
+
+	/** What a login is known by: its passwords in clear, else their hashes. */
+	secretsOf({ passwords, hashes }: FoundLogin): Find[] {
+		const sent = passwords.filter((find) => this.formOf(find) !== 'withheld');
+		return sent.length > 0 ? sent : hashes.filter((find) => this.formOf(find) !== 'withheld');
+	}
+
+	get signals(): Signal[] {
+		const forms = this.passwords.concat(this.reading.all('hash')).map((find) => this.formOf(find));
+		const signals: Signal[] = [];
+		if (forms.includes('plaintext')) signals.push('plaintext');
+		if (forms.includes('hashed')) signals.push('hashed');
+		if (this.isFromMalware) signals.push('malware');
+		if (this.hasSession) signals.push('session');
+		return signals;
+	}
+}

@@ -1,0 +1,67 @@
+import type { Role } from './facts';
+import { names } from './identity/reader/names';
+import { isUnder } from '../core/hosts';
+import { addressIn, hostOf } from './identity/reader/forms';
+import type { Row } from './identity/reader/leaves';
+import type { FoundLogin } from './identity/reader/logins';
+import type { Reading } from './identity/reader/reading';
+
+const ROLE_WORDS: Array<[Role, string]> = [
+	['executive', 'executive executives exec vip'],
+	['employee', 'employee employees staff internal corporate'],
+	['customer', 'customer customers client consumer'],
+];
+
+const ROLE_OF_WORD = new Map(
+	ROLE_WORDS.flatMap(([role, words]) => names(words).map((word) => [word, role] as const)),
+);
+
+/** By the row that states it. A bare `type` counts at the top and in a login's row, and not for whatever else is nested. */
+function statedRoles(reading: Reading): Map<Row | undefined, Role> {
+	const isPointed = reading.overrides.role !== undefined;
+	const named = reading.all('role');
+	const finds = isPointed
+		? named.filter(({ rank }) => rank < 0)
+		: (named.length > 1 ? named.toSorted((a, b) => a.rank - b.rank) : named).concat(
+				reading.all('category'),
+				reading.all('passwordType'),
+			);
+	const roles = new Map<Row | undefined, Role>();
+	for (const { row, text } of finds) {
+		const role = ROLE_OF_WORD.get(text.toLowerCase());
+		if (role && !roles.has(row)) roles.set(row, role);
+	}
+	return roles;
+}
+
+export interface MainLogin {
+	login?: FoundLogin;
+	statedRole?: Role;
+}
+
+/** Of a log's many logins, the one that concerns the watched domain or address most. */
+export function mainLoginOf(reading: Reading, logins: FoundLogin[], watched = ''): MainLogin {
+	const roles = statedRoles(reading);
+	const [first, second] = logins;
+	if (!second) return { login: first, statedRole: roles.get(first?.row) ?? roles.get(undefined) };
+
+	const domains = new Set([watched.slice(watched.indexOf('@') + 1).toLowerCase()]);
+	const addressOf = ({ account }: FoundLogin) => addressIn(account?.text ?? '')?.toLowerCase() ?? '';
+	const isOurs = (login: FoundLogin) =>
+		watched !== '' && isUnder(domains, addressOf(login).split('@')[1] ?? '');
+	const weightOf = (login: FoundLogin) =>
+		[
+			watched !== '' && addressOf(login) === watched.toLowerCase(),
+			roles.get(login.row) === 'executive',
+			roles.get(login.row) === 'employee',
+			isOurs(login),
+			watched !== '' && isUnder(domains, hostOf(login.site?.text ?? '') ?? ''),
+			login.account !== undefined,
+		].reduce((weight, holds) => weight * 2 + Number(holds), 0);
+	const weights = logins.map(weightOf);
+	const login = logins[weights.indexOf(weights.reduce((a, b) => Math.max(a, b)))] as FoundLogin;
+	const inRow = roles.get(login.row);
+	// An employee is some shop's customer too.
+	const isMisleading = inRow === 'customer' && login.row !== undefined && isOurs(login);
+	return { login, statedRole: (isMisleading ? undefined : inRow) ?? roles.get(undefined) };
+}
