@@ -426,3 +426,25 @@ test.each([
 ])('the IP address in %s is %s', (typed, address) => {
 	expect(ipAddressIn(typed)).toBe(address);
 });
+
+describe('a pasted table', () => {
+	const read = listOf(parseEmail);
+
+	test.each([
+		'Name,Email\n"Lee, Ann",ann@example.com\nBo,bo@example.com',
+		'Name;Email\n"Ann ""A; L"" Lee";ann@example.com\nBo;"bo@example.com"',
+		'Email,Note\r\nann@example.com,"first\r\nsecond"\r\nbo@example.com,',
+		'Team\tEmail\nIT\t"ann@example.com\nbo@example.com"',
+	])('keeps a quoted cell whole: %j', (table) => {
+		expect(read(table)).toEqual(['ann@example.com', 'bo@example.com']);
+	});
+
+	test.each([
+		['Name,Email\nLee, Ann,ann@example.com\nBo,bo@example.com', 'several columns'],
+		['Name,Email\nAnn,ann@example.com\nBo,bo@', 'entry (number 2)'],
+		['Staff report,\n,\nName,Email\nAnn,ann@example.com', 'a title'],
+		['Values,\nName,Email\nAnn,ann@example.com', 'a title'],
+	])('is refused with the cause, and loses no row: %j', (table, cause) => {
+		expect(() => read(table)).toThrow(cause);
+	});
+});

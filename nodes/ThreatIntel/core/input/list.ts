@@ -9,6 +9,8 @@ const NUMBERING = /^(?:\d{1,3}[.:](?=\s)|\(?\d{1,3}\)|\[\d{1,3}\]|[a-z][.)](?=\s
 const ENCLOSED_LIST = /^\s*(?:\[([^[\]]*,[^[\]]*)\]|"([^"]*, [^"]*)")\s*$/;
 const LINE_END = /[\r\n\v\f\u0085\u2028\u2029]/;
 const SEPARATOR = /[,;，；、،]|\s\|\s/;
+/** As a spreadsheet writes a cell that holds a separator or a line break. */
+const QUOTED_CELL = /(?<=^|[\t,;] ?)"(?:[^"]|"")*"(?=$|[\t,;])/gm;
 const RANGE = /^\d+\s+\p{Pd}\s+\d+$/u;
 /** Any space but the kinds that a spreadsheet puts between thousands. */
 const GAP = /\s* \s*|(?!\s\d{3}(?!\d))\s+/;
@@ -30,21 +32,36 @@ function isHeading(text: string): boolean {
 	return /^[^.@\d]+:$/.test(text) || (words.length > 0 && words.every((word) => HEADER_WORD.test(word)));
 }
 
-const isTitle = (line: string, accepts: Accepts): boolean =>
-	/^\p{L}+(?: [^\s.@,;]+){2,}[,;\t]*$/u.test(line) &&
-	!isHeading(line) &&
-	!entriesOf(line, accepts).some(accepts);
+const delimiterOf = (line: string): string => /[\t,;]/.exec(line)?.[0] ?? '\t';
+
+function splitRow(line: string, delimiter: string): string[] {
+	const cell = new RegExp(
+		`(?<=^|${delimiter})(?: *"((?:[^"]|"")*)" *(?=$|${delimiter})|[^${delimiter}]*)`,
+		'g',
+	);
+	return [...line.matchAll(cell)].map(([whole, quoted]) => (quoted ?? whole).trim());
+}
+
+function isHeader(line: string, accepts: Accepts): boolean {
+	const cells = splitRow(line, delimiterOf(line));
+	return cells.some(isHeading) && !cells.some((cell) => /[.@\d]/.test(cell) || accepts(cell));
+}
+
+function startsWithTitle(lines: string[], accepts: Accepts): boolean {
+	const [first = '', second] = lines.filter((line) => /[^\s,;]/.test(line));
+	if (second === undefined || entriesOf(first, accepts).some(accepts)) return false;
+	return (
+		isHeader(second, accepts) || (/^\p{L}+(?: [^\s.@,;]+){2,}[,;\t]*$/u.test(first) && !isHeading(first))
+	);
+}
 
 /** The lines of a list, or the one column of a pasted table that holds the values. */
 function cellsOf(lines: string[], accepts: Accepts): string[] {
 	const [first = '', ...rest] = lines;
-	const delimiter = /[\t,;]/.exec(first)?.[0] ?? '\t';
-	const headings = first.split(delimiter).map((cell) => cell.trim());
-	const hasHeader =
-		headings.some(isHeading) && !headings.some((cell) => /[.@\d]/.test(cell) || accepts(cell));
-	const rows = (hasHeader ? rest : lines).map((line) =>
-		line.split(hasHeader ? delimiter : '\t').map((cell) => cell.trim()),
-	);
+	const hasHeader = isHeader(first, accepts);
+	const rows = hasHeader
+		? rest.map((line) => splitRow(line, delimiterOf(first)))
+		: lines.map((line) => splitRow(line, '\t'));
 	const width = rows.reduce((widest, row) => Math.max(widest, row.length), 0);
 	const columns = Array.from({ length: width }, (_, index) =>
 		rows.map((row) => row[index] ?? '').filter((cell) => cell && !NO_VALUE.test(cell)),
@@ -55,8 +72,9 @@ function cellsOf(lines: string[], accepts: Accepts): string[] {
 	const readable = columns.filter((column) => column.every(holdsValues));
 	const isGrid = columns.filter((column) => column.length > 1).length > 1;
 	if (readable.length === columns.length && !isGrid && !hasHeader) return rows.flat();
+	// Under a header, a column with only some values counts too: its bad entry is named, and no stray value is lost.
+	const [only, ...others] = hasHeader ? columns.filter((column) => column.some(holdsValues)) : readable;
 	// In a single row, what comes before the value may be a mistyped value rather than a label.
-	const [only, ...others] = readable;
 	if (only && others.length === 0 && (only === columns[0] || isGrid || hasHeader)) return only;
 	return refuse(
 		'holds several columns, and it is unclear which has the values',
@@ -97,13 +115,14 @@ function split(value: unknown, accepts: Accepts): unknown[] {
 		.replace(ENCLOSED_LIST, '$1$2')
 		.replace(INVISIBLE_MARKS, '')
 		.replace(DISPLAY_NAME, ' ')
+		.replace(QUOTED_CELL, (cell) => cell.replace(/[\r\n]+/g, ', '))
 		.split(LINE_END)
 		.filter((line) => line.trim() && !NO_DATA_LINE.test(line))
 		// A word processor puts a tab after the bullet.
 		.map((line) => (/^\s*\S+\t/.test(line) ? withoutMarker(line) : line));
 	if (lines.length > 1 && lines.every((line, index) => new RegExp(`^${index + 1}\\.\\S`).test(line)))
 		refuse('has numbers that may be numbering or part of the values', 'Remove the numbering, or use commas.');
-	if (lines.length > 1 && isTitle(lines[0] ?? '', accepts))
+	if (startsWithTitle(lines, accepts))
 		refuse('starts with a line that is a title, or no valid value', 'Remove that line, or correct it.');
 	const isDashed = lines.length > 1 && lines.every((line) => line.startsWith('-'));
 	return cellsOf(isDashed ? lines.map((line) => line.slice(1)) : lines, accepts).flatMap((cell) =>

@@ -67,7 +67,7 @@ export const parseId: Parser<string> = (value) => {
 };
 
 export const parseNumericId: Parser<number> = (value) => {
-	const id = parseToken(value);
+	const id = parseToken(value).replace(/\.0$/, '');
 	if (/^\d{1,15}$/.test(id) && findCardNumbers(id).length === 0) return Number(id);
 	return refuse('is not a valid ID', 'An ID here is a whole number. Copy it from a Get Many operation.');
 };
