@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { INode } from 'n8n-workflow';
-import { build, render, stepsOf } from '../../dev/workflows/builders';
-import { BLUEPRINTS, FOLDER } from '../../dev/workflows/registry';
-import { TICKETS } from '../../dev/workflows/tickets';
+import { build, render, stepsOf } from '../../workflows/builders/canvas';
+import { BLUEPRINTS, FOLDER } from '../../workflows/builders/registry';
+import { TICKETS } from '../../workflows/builders/tickets';
 
 /** With the name below it. */
 const NODE_SIZE = { width: 128, height: 144 };
@@ -17,7 +17,7 @@ function overlap(first: INode, second: INode): boolean {
 }
 
 test('each file comes from one blueprint', () => {
-	expect(readdirSync(FOLDER).sort()).toEqual(BLUEPRINTS.map(({ file }) => file).sort());
+	expect(readdirSync(FOLDER).sort()).toEqual([...BLUEPRINTS.map(({ file }) => file), 'builders'].sort());
 });
 
 test('no ticket workflow has more than 20 nodes', () => {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { WorkflowDefinition } from '../../../dev/n8n';
-import { FOLDER } from '../../../dev/workflows/registry';
+import { FOLDER } from '../../../workflows/builders/registry';
 
 /** By its name, or any file by its absolute path. */
 export function readShipped(file: string): WorkflowDefinition {

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { INode, INodeParameters, INodeTypeDescription } from 'n8n-workflow';
 import { everySeconds, startN8n, type Credential, type N8n } from '../../../dev/n8n';
 import { startSandbox, type Sandbox } from '../../../dev/sandbox';
-import { UNPICKED } from '../../../dev/workflows/builders';
+import { UNPICKED } from '../../../workflows/builders/canvas';
 import { credentialFor, PACKAGE } from '../support/nodes';
 import { Imported } from './imported';
 import { Proxy } from './proxy';

@@ -1,7 +1,7 @@
 import { NodeHelpers, type ICredentialType, type INode } from 'n8n-workflow';
-import { stepsOf, type Blueprint } from '../../../../dev/workflows/builders';
-import { BLUEPRINTS } from '../../../../dev/workflows/registry';
-import { fileInServiceNow } from '../../../../dev/workflows/tickets/servicenow';
+import { stepsOf, type Blueprint } from '../../../../workflows/builders/canvas';
+import { BLUEPRINTS } from '../../../../workflows/builders/registry';
+import { fileInServiceNow } from '../../../../workflows/builders/tickets/servicenow';
 import { Editor } from '../../support/editor';
 import { readShipped } from '../shipped';
 import { byId, type Stage } from '../stage';

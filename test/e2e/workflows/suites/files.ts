@@ -1,6 +1,6 @@
 import { NodeHelpers, type INodeParameters, type INodeProperties } from 'n8n-workflow';
-import { stepsOf } from '../../../../dev/workflows/builders';
-import { BLUEPRINTS } from '../../../../dev/workflows/registry';
+import { stepsOf } from '../../../../workflows/builders/canvas';
+import { BLUEPRINTS } from '../../../../workflows/builders/registry';
 import { readShipped } from '../shipped';
 import type { Stage } from '../stage';
 

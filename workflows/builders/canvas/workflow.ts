@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { IConnections, IWorkflowSettings } from 'n8n-workflow';
-import type { WorkflowDefinition } from '../../n8n';
+import type { WorkflowDefinition } from '../../../dev/n8n';
 import { layOut, type Rows } from './layout';
 import type { Step } from './nodes';
 

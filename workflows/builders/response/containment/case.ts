@@ -11,7 +11,7 @@ import {
 	set,
 	UNPICKED,
 	type Blueprint,
-} from '../../builders';
+} from '../../canvas';
 import { block, COLUMNS_FROM_ITEM, dataTable, RETRIED, sameTableAs, sendEmail, where } from '../nodes';
 import { ACCOUNT, CASE, decide, FACTS, LEAK, lookUp, PLAN, SETTINGS, start, weigh } from './decision';
 

@@ -1,4 +1,4 @@
-import { expr, filter, stop, threatIntel, UNPICKED, type Blueprint } from '../builders';
+import { expr, filter, stop, threatIntel, UNPICKED, type Blueprint } from '../canvas';
 import { dataTable, schedule } from './nodes';
 
 const steps = [

@@ -1,4 +1,4 @@
-import { call, expr, jsonOf, set, UNPICKED, whenCalled } from '../../builders';
+import { call, expr, jsonOf, set, UNPICKED, whenCalled } from '../../canvas';
 import { block } from '../nodes';
 
 export const start = whenCalled('One leaked login');

@@ -1,5 +1,5 @@
 // What the three sub-workflows that file one group have in common.
-import { branch, expr, jsonOf, note, route, set, whenCalled, type Fields, type Step } from '../builders';
+import { branch, expr, jsonOf, note, route, set, whenCalled, type Fields, type Step } from '../canvas';
 
 export const start = whenCalled('Group');
 

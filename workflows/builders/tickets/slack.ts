@@ -1,4 +1,4 @@
-import { expr, loop, nodeType, output, set, threatIntelTrigger, UNPICKED, type Blueprint } from '../builders';
+import { expr, loop, nodeType, output, set, threatIntelTrigger, UNPICKED, type Blueprint } from '../canvas';
 
 function post(name: string, text: string) {
 	const otherOptions = { includeLinkToWorkflow: false, unfurl_links: false, unfurl_media: false };

@@ -1,5 +1,5 @@
 import type { INodeParameters } from 'n8n-workflow';
-import { _, branch, expr, jsonOf, nodeType, output, set, type Blueprint, type Settings } from '../builders';
+import { _, branch, expr, jsonOf, nodeType, output, set, type Blueprint, type Settings } from '../canvas';
 import * as filing from './filing';
 import { compare, decide, GROUP, RANK, SETTINGS, start, TICKET } from './filing';
 

@@ -1,4 +1,4 @@
-import type { Blueprint } from '../builders';
+import type { Blueprint } from '../canvas';
 import { activeDirectory } from './containment/active-directory';
 import { containOne } from './containment/case';
 import { entraDirectory } from './containment/entra';

@@ -1,4 +1,4 @@
-import type { Blueprint } from '../builders';
+import type { Blueprint } from '../canvas';
 import { dayOne, watcher, type TicketSystem } from './callers';
 import { fileInJira } from './jira';
 import { fileInServiceNow } from './servicenow';

@@ -1,4 +1,4 @@
-import { expr, httpRequest, loop, output, threatIntelTrigger, type Blueprint } from '../builders';
+import { expr, httpRequest, loop, output, threatIntelTrigger, type Blueprint } from '../canvas';
 import { gather, RETRIED } from './nodes';
 
 const trigger = threatIntelTrigger('New event', {

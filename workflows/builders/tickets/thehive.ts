@@ -1,4 +1,4 @@
-import { _, branch, byId, expr, jsonOf, nodeType, output, type Blueprint } from '../builders';
+import { _, branch, byId, expr, jsonOf, nodeType, output, type Blueprint } from '../canvas';
 import * as filing from './filing';
 import { compare, decide, GROUP, isUrgentEnough, RANK, SETTINGS, start, TICKET } from './filing';
 

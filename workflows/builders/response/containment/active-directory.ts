@@ -1,5 +1,5 @@
 import type { INodeParameters } from 'n8n-workflow';
-import { expr, jsonOf, nodeType, set, type Settings } from '../../builders';
+import { expr, jsonOf, nodeType, set, type Settings } from '../../canvas';
 import { block, RETRIED } from '../nodes';
 import { directory, LOGIN } from './directory';
 

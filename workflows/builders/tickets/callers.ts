@@ -11,7 +11,7 @@ import {
 	UNPICKED,
 	type Blueprint,
 	type Step,
-} from '../builders';
+} from '../canvas';
 
 export interface TicketSystem {
 	name: string;

@@ -10,7 +10,7 @@ import {
 	whenCalled,
 	type Blueprint,
 	type Step,
-} from '../../builders';
+} from '../../canvas';
 
 export const start = whenCalled('Called for a login');
 

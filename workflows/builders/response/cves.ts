@@ -9,7 +9,7 @@ import {
 	set,
 	threatIntel,
 	type Blueprint,
-} from '../builders';
+} from '../canvas';
 import {
 	block,
 	htmlTable,

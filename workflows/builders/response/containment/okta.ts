@@ -1,5 +1,5 @@
 import type { INodeParameters } from 'n8n-workflow';
-import { httpRequest, jsonOf, set, type Settings } from '../../builders';
+import { httpRequest, jsonOf, set, type Settings } from '../../canvas';
 import { query, RETRIED } from '../nodes';
 import { ACCOUNT, ACTION, directory, LOGIN, optionsFor } from './directory';
 

@@ -1,5 +1,5 @@
 import type { INodeParameters } from 'n8n-workflow';
-import { byId, expr, nodeType, type Settings, type Step } from '../builders';
+import { byId, expr, nodeType, type Settings, type Step } from '../canvas';
 
 export const RETRIED: Settings = { retryOnFail: true, maxTries: 3, waitBetweenTries: 2000 };
 

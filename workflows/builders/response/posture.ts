@@ -10,7 +10,7 @@ import {
 	threatIntel,
 	UNPICKED,
 	type Blueprint,
-} from '../builders';
+} from '../canvas';
 import {
 	block,
 	COLUMNS_FROM_ITEM,

@@ -1,4 +1,4 @@
-import { call, expr, set, threatIntelTrigger, UNPICKED, type Blueprint } from '../../builders';
+import { call, expr, set, threatIntelTrigger, UNPICKED, type Blueprint } from '../../canvas';
 import { ADDRESSES, block, splitOut } from '../nodes';
 
 const trigger = threatIntelTrigger('Staff credential leaked', {

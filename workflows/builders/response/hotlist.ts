@@ -1,15 +1,4 @@
-import {
-	_,
-	branch,
-	expr,
-	jsonOf,
-	nodeType,
-	output,
-	set,
-	stop,
-	threatIntel,
-	type Blueprint,
-} from '../builders';
+import { _, branch, expr, jsonOf, nodeType, output, set, stop, threatIntel, type Blueprint } from '../canvas';
 import { block, schedule, splitOut } from './nodes';
 
 const HOTLIST = 'card-hotlist.csv';

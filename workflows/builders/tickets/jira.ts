@@ -9,7 +9,7 @@ import {
 	output,
 	UNPICKED,
 	type Blueprint,
-} from '../builders';
+} from '../canvas';
 import * as filing from './filing';
 import { compare, decide, GROUP, isUrgentEnough, RANK, SETTINGS, start, TICKET } from './filing';
 
