@@ -21,6 +21,7 @@ test('the node has the resources and operations that saved workflows name', () =
 		dataLeak: ['getCards', 'getCredentials', 'getCredentialsByEmail', 'getDocuments', 'getStats', 'getUser'],
 		exposure: ['getCves', 'getHosts', 'getPorts', 'getSubdomains', 'getVulnerabilities'],
 		finding: ['getAll', 'lookUp'],
+		report: ['cardHotlist', 'posture'],
 		service: ['diagnose', 'getHealth'],
 	});
 });

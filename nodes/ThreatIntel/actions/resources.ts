@@ -5,6 +5,7 @@ import { entryResource } from './entries';
 import { exposure } from './exposure';
 import { finding } from './finding';
 import type { Resource } from './operation';
+import { report } from './report';
 import { service } from './service';
 import { watchlist } from './watchlist';
 
@@ -18,6 +19,7 @@ export const RESOURCES = {
 	finding,
 	keyword: entryResource('keyword'),
 	ransomGroup: entryResource('ransomGroup'),
+	report,
 	service,
 	watchlist,
 } satisfies Record<string, Resource>;

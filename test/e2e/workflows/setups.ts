@@ -6,7 +6,7 @@ import { SERVICENOW } from './stand-ins/servicenow';
 import { SLACK_CHANNEL, SLACK_TOKEN } from './stand-ins/slack';
 import { THEHIVE_KEY } from './stand-ins/thehive';
 
-const HOTLIST = '6-cards-to-hotlist.json';
+const HOTLIST = 'card-hotlist.json';
 
 /** How each shipped file is pointed at its stand-in. */
 export const setups = {
@@ -53,7 +53,7 @@ export const setups = {
 		},
 	}),
 	siem: (url: string) => ({
-		file: '5-ocsf-to-siem.json',
+		file: 'siem.json',
 		credentials: [
 			{
 				nodeType: 'n8n-nodes-base.httpRequest',
@@ -64,10 +64,9 @@ export const setups = {
 		addresses: { 'Send to collector': { url: `${url}/services/collector/event` } },
 	}),
 	hotlist: (folder: string) => ({ file: HOTLIST, addresses: withSettings(HOTLIST, { folder }) }),
-	sync: (tableId: string, watchlistId: string) => ({
-		file: '7-watchlist-from-table.json',
+	sync: (watchlistId: string) => ({
+		file: 'watchlist-from-table.json',
 		addresses: {
-			'Read table': { dataTableId: byId(tableId) },
 			'Sync domains': { watchlistId: byId(watchlistId) },
 		},
 	}),

@@ -1,3 +1,4 @@
+import { isN8n1 } from '../support/version';
 import { Stage } from './stage';
 import { describeContainment } from './suites/containment';
 import { describeCves } from './suites/cves';
@@ -32,8 +33,8 @@ describe('in a running n8n', () => {
 	describeVersion1(stage);
 	describeSiem(stage);
 	describeHotlist(stage);
-	describeSync(stage);
-	describeReport(stage);
+	if (!isN8n1) describeSync(stage);
+	if (!isN8n1) describeReport(stage);
 	describeCves(stage);
 	describeContainment(stage);
 	// Last, so that it searches what all the others left behind.

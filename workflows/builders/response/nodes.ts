@@ -1,5 +1,5 @@
 import type { INodeParameters } from 'n8n-workflow';
-import { byId, expr, nodeType, type Settings, type Step } from '../canvas';
+import { byId, expr, filter, nodeType, type Settings, type Step } from '../canvas';
 
 export const RETRIED: Settings = { retryOnFail: true, maxTries: 3, waitBetweenTries: 2000 };
 
@@ -53,6 +53,28 @@ export const mailReport = (subject: string, html: string) =>
 	});
 
 export const dataTable = nodeType('dataTable', 1);
+
+const tables = (name: string, parameters: INodeParameters, settings?: Settings) =>
+	nodeType('dataTable', 1.1)(name, { resource: 'table', ...parameters }, settings);
+
+/** Makes a table of text columns if it is missing, and ends with its `id`. n8n's By Name would match a substring. */
+export function ownTable(tableName: string, columns: string[]): [Step, Step, Step] {
+	const column = columns.map((name) => ({ name, type: 'string' }));
+	return [
+		// It fails if the table exists beside a newer one whose name holds this name.
+		tables(
+			'Make table',
+			{ operation: 'create', tableName, columns: { column }, options: { createIfNotExists: true } },
+			{ onError: 'continueRegularOutput' },
+		),
+		tables(
+			'List tables',
+			{ operation: 'list', options: { filterName: tableName } },
+			{ alwaysOutputData: true },
+		),
+		filter('Our table', `$json.name === '${tableName}'`, { alwaysOutputData: true }),
+	];
+}
 
 /** So that a table is picked only once. The editor can work this out, and so list the columns, before any run. */
 export const sameTableAs = (name: string) => byId(expr(`$('${name}').params.dataTableId.value`));

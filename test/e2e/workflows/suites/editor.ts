@@ -3,7 +3,7 @@ import { stepsOf, type Blueprint } from '../../../../workflows/builders/canvas';
 import { BLUEPRINTS } from '../../../../workflows/builders/registry';
 import { fileInServiceNow } from '../../../../workflows/builders/tickets/servicenow';
 import { Editor } from '../../support/editor';
-import { readShipped } from '../shipped';
+import { readShipped, runsHere } from '../shipped';
 import { byId, type Stage } from '../stage';
 import { ServiceNow, SERVICENOW } from '../stand-ins/servicenow';
 
@@ -66,7 +66,7 @@ export function describeEditor(stage: Stage): void {
 			await stage.setScene();
 			await stage.start(new ServiceNow());
 			// The editor loads the list of credentials once.
-			for (const blueprint of BLUEPRINTS) await filledIn(blueprint);
+			for (const blueprint of BLUEPRINTS.filter(runsHere)) await filledIn(blueprint);
 			editor = await Editor.signIn(stage.n8n);
 			await editor.page.setViewportSize({ width: 1600, height: 1000 });
 			await editor.page.goto(`${stage.n8n.url}/workflow/new`);
@@ -91,11 +91,14 @@ export function describeEditor(stage: Stage): void {
 			await editor.part('zoom-to-fit').click();
 		}
 
-		test.each(BLUEPRINTS)('$file shows no warning once it is filled in', async (blueprint) => {
-			await importFile(blueprint, await filledIn(blueprint));
-			await editor.screenshot(`workflow-${blueprint.file.replace('.json', '')}`);
-			expect(await editor.part('node-issues').count()).toBe(0);
-		});
+		test.each(BLUEPRINTS.filter(runsHere))(
+			'$file shows no warning once it is filled in',
+			async (blueprint) => {
+				await importFile(blueprint, await filledIn(blueprint));
+				await editor.screenshot(`workflow-${blueprint.file.replace('.json', '')}`);
+				expect(await editor.part('node-issues').count()).toBe(0);
+			},
+		);
 
 		test("ServiceNow's nodes show no warning once their pickers have loaded", async () => {
 			const { page } = editor;

@@ -1,7 +1,7 @@
 import { NodeHelpers, type INodeParameters, type INodeProperties } from 'n8n-workflow';
 import { stepsOf } from '../../../../workflows/builders/canvas';
 import { BLUEPRINTS } from '../../../../workflows/builders/registry';
-import { readShipped } from '../shipped';
+import { readShipped, runsHere } from '../shipped';
 import type { Stage } from '../stage';
 
 /** The names of the choice parameters whose value no variant of that parameter offers. */
@@ -19,7 +19,7 @@ function unknownChoices(properties: INodeProperties[], values: INodeParameters):
 }
 
 export function describeFiles(stage: Stage): void {
-	test.each(BLUEPRINTS)(
+	test.each(BLUEPRINTS.filter(runsHere))(
 		"$file imports untouched, and fits the descriptions of this n8n's nodes",
 		async (blueprint) => {
 			const workflow = readShipped(blueprint.file);

@@ -55,21 +55,17 @@ export function describeHotlist(stage: Stage): void {
 			expectFile(`card-hotlist-added-${today()}.csv`, HEADER, added);
 		});
 
-		test('lists a card under two IDs once, a masked one apart, and none once the service drops them', async () => {
-			const masked = leak({ cardnumber: '411111******1234' });
+		test('lists masked cards apart, and loses no card of either file to an empty reply', async () => {
+			const masked = [1, 2].map(() => leak({ cardnumber: '411111******1234' }));
 			const whole = leak();
-			const again = leak({ cardnumber: whole.cardnumber });
 			const workflow = await stage.import(setups.hotlist(folder));
-			expectSuccess(await workflow.run());
-			const [, ...rows] = readFileSync(join(folder, HOTLIST), 'utf8').trim().split('\n');
-			expect([[rowOf(whole, today())], [rowOf(again, today())]]).toContainEqual(rows);
-			const header = 'masked_number,expiry,card_id';
-			expectFile('cards-without-fingerprint.csv', header, [`411111******1234,2045-03,${masked.cardid}`]);
-
-			stage.sandbox.records.remove([masked, whole, again]);
-			expectSuccess(await workflow.run());
-			expectFile(HOTLIST, HEADER, []);
-			expectFile('cards-without-fingerprint.csv', header, []);
+			const maskedRows = masked.map(({ cardid }) => `411111******1234,2045-03,${cardid}`);
+			for (let run = 0; run < 2; run++) {
+				expectSuccess(await workflow.run());
+				expectFile(HOTLIST, HEADER, [rowOf(whole, today())]);
+				expectFile('cards-without-fingerprint.csv', 'masked_number,expiry,card_id', maskedRows);
+				stage.sandbox.records.remove([...masked, whole]);
+			}
 		});
 
 		test('fails without a fingerprint secret, and writes nothing', async () => {
@@ -78,7 +74,7 @@ export function describeHotlist(stage: Stage): void {
 				...setups.hotlist(folder),
 				threatIntel: { fingerprintSecret: '' },
 			});
-			expectFailure(await workflow.run(), 'Set a Fingerprint Secret');
+			expectFailure(await workflow.run(), 'no Fingerprint Secret');
 			expect(readdirSync(folder)).toEqual([]);
 		});
 	});

@@ -1,21 +1,22 @@
 import { expectFailure, expectSuccess } from '../imported';
 import { setups } from '../setups';
 import { DOMAIN, type Stage } from '../stage';
-import { createTable } from '../tables';
+import { createTable, deleteTables, findTable } from '../tables';
+
+const TABLE = 'threat_intel_domains';
 
 export function describeSync(stage: Stage): void {
-	/** Runs it on a watchlist that holds kept.example and stale.example. */
+	/** Runs it on a watchlist that holds kept.example and stale.example: first to make the table, then with these in it. */
 	async function sync(domains: string[]) {
 		const { watchlists } = stage.sandbox;
 		const { id } = watchlists.addGroup('From the table');
 		for (const domain of ['kept.example', 'stale.example'])
 			watchlists.watch('domain', { domain, watchlistid: id });
-		const table = await createTable(
-			stage.n8n,
-			['domain'],
-			domains.map((domain) => ({ domain })),
-		);
-		const workflow = await stage.import(setups.sync(table.id, id));
+		const workflow = await stage.import(setups.sync(id));
+		await deleteTables(stage.n8n, TABLE);
+		expectFailure(await workflow.run(), 'no input item has a value');
+		await (await findTable(stage.n8n, TABLE)).insert(domains.map((domain) => ({ domain })));
+		await createTable(stage.n8n, ['domain'], [{ domain: 'wrong.example' }], `${TABLE}_copy`);
 		return workflow.run();
 	}
 
@@ -30,14 +31,11 @@ export function describeSync(stage: Stage): void {
 		test('fails with the reason when the service refuses a domain', async () => {
 			stage.sandbox.settings.quotas.domain = 3;
 			expectFailure(await sync(['kept.example', 'new.example', 'over.example']), /over\.example: .*quota/);
-			expect(watched()).toEqual([DOMAIN, 'kept.example', 'new.example']);
+			expect(watched()).toEqual([DOMAIN, 'kept.example', 'stale.example']);
 		});
 
-		test.each([
-			['an empty table', [], 'no input item has a value'],
-			['an unreadable row', ['kept.example', '???'], 'could not be read'],
-		])('fails on %s, and deletes nothing', async (_, table, reason) => {
-			expectFailure(await sync(table), reason);
+		test('fails on an unreadable row, and deletes nothing', async () => {
+			expectFailure(await sync(['kept.example', '???']), 'could not be read');
 			expect(watched()).toEqual([DOMAIN, 'kept.example', 'stale.example']);
 		});
 	});
