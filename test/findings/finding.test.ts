@@ -50,6 +50,7 @@ test.each(KIND_NAMES)('a %s has the same fields however little is known', (kind)
 			'kind',
 			'status',
 			'priority',
+			'reason',
 			'severity',
 			'title',
 			'description',

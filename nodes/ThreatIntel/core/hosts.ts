@@ -1,10 +1,34 @@
-/** Whether a host name is one of the domains, or lies under one. */
-export function isUnder(domains: ReadonlySet<string>, hostName: string): boolean {
+const PLAIN_HOST = /^[a-z\d_.-]*[a-z\d]$/;
+const BARE_IPV6 = /^([\da-f]*:[\da-f]*:[\da-f:.]*)(?:%\w+)?$/i;
+
+/** One spelling for a host: lower case, punycode, the shortest IPv6, and no scheme, port, brackets or final dot. */
+export function hostKey(text: string): string {
+	if (PLAIN_HOST.test(text)) return text;
+	const url = `http://${text.replace(/^[a-z]+:\/\//i, '').replace(BARE_IPV6, '[$1]')}`;
+	return URL.canParse(url) ? new URL(url).hostname.replace(/^\[|[\].]$/g, '') : text.toLowerCase();
+}
+
+/** Whether a host is one of the domains, or lies under one. The domains are spelled as `hostKey` spells them. */
+export function isUnder(domains: ReadonlySet<string>, host: string): boolean {
 	if (domains.size === 0) return false;
-	const name = hostName.toLowerCase();
+	const name = hostKey(host);
 	for (let dot = name.length, labels = 0; dot > 0 && labels < 10; labels++) {
 		dot = name.lastIndexOf('.', dot - 1);
 		if (domains.has(name.slice(dot + 1))) return true;
 	}
 	return false;
 }
+
+const PLAIN_ADDRESS = /^[a-z\d_.-]+@[a-z\d-]+(?:\.[a-z\d-]+)+$/;
+/** After a Windows domain, `mailto:` or a person's name, and with or without a +tag. */
+const ADDRESS =
+	/^(?:[^\s@\\/]+[\\/]+|mailto:|smtp:|[^<>@]*<)?(?<name>\+?[^\s@\\/:<>+]+)(?:\+[^\s@]*)?(?:@|%40)(?<domain>[^\s@\\/:<>]+[.。][^\s@\\/:<>]+)>?$/;
+
+/** One spelling for a mailbox. Undefined for a login that is no address, such as `CORP\jdoe`. */
+export function addressKey(login: string): string | undefined {
+	if (PLAIN_ADDRESS.test(login)) return login;
+	const { name, domain } = ADDRESS.exec(login.slice(0, 320).normalize().toLowerCase())?.groups ?? {};
+	return name && domain && `${name}@${hostKey(domain)}`;
+}
+
+export const domainOfAddress = (address: string): string => address.slice(address.lastIndexOf('@') + 1);

@@ -23,6 +23,8 @@ export type Finding = {
 	kind: KindName;
 	status: Status;
 	priority: Priority;
+	/** Why it has that priority. */
+	reason: string;
 	severity: Severity;
 	title: string;
 	description: string;
@@ -127,6 +129,7 @@ export function describe(find: Find, style: Style): Described {
 		kind: record.kindName,
 		status,
 		priority,
+		reason,
 		severity,
 		title: titleOf(text, frame),
 		description: descriptionOf(text, frame, style.textFormat),

@@ -170,6 +170,11 @@ export class ParsedRecord {
 		return this.once('time', () => readTime(this.timeField?.text ?? ''));
 	}
 
+	/** Whether its time names a day and no clock. It is then that day's midnight in UTC. */
+	get isDayOnly(): boolean {
+		return this.time !== undefined && !/:|\d{9}|\d{8}\D\d/.test(this.timeField?.text ?? '');
+	}
+
 	/** Safe to show. */
 	get details(): Details {
 		return this.once('details', () => {
