@@ -1,6 +1,6 @@
 import { inVirtualTime } from '../../dev/virtual';
 import { Fault } from '../../nodes/ThreatIntel/core/fault';
-import { walkPages } from '../../nodes/ThreatIntel/api/paging';
+import { readList } from '../../nodes/ThreatIntel/api/paging';
 
 const LATENCY_MS = 300;
 
@@ -55,7 +55,7 @@ test('a list that refuses deep pages is an error, and not cut short', async () =
 	await expect(readAll(250, { deepestRecord: 100 })).rejects.toThrow('rejected the request');
 });
 
-describe('a walk', () => {
+describe('readList', () => {
 	/** Gives the pages asked for before each page was handed over, and how the walk ended. */
 	async function walk(length, options, { says = true, pastEnd = undefined } = {}) {
 		const asked = [];
@@ -68,12 +68,12 @@ describe('a walk', () => {
 				hasMore: says ? number < length : undefined,
 			};
 		};
-		const pages = walkPages({ read, keyOf: JSON.stringify }, { ahead: () => 16, ...options });
 		const askedBy = [];
-		for (let step = await pages.next(); ; step = await pages.next()) {
-			if (step.done) return { askedBy, ending: step.value };
+		const { type } = await readList({ read, keyOf: JSON.stringify }, { ahead: () => 16, ...options }, () => {
 			askedBy.push(asked.length);
-		}
+			return 'on';
+		});
+		return { askedBy, ending: type };
 	}
 
 	test('reads ahead to where the list ended last time, and no further until it has to', async () => {
@@ -86,8 +86,25 @@ describe('a walk', () => {
 	});
 
 	test('tells a refusal from an end', async () => {
-		expect((await walk(6, {}, { pastEnd: 400 })).ending).toBe('ended');
-		expect((await walk(6, {}, { says: false })).ending).toBe('ended');
-		expect((await walk(6, {}, { says: false, pastEnd: 400 })).ending).toBe('refused');
+		expect((await walk(6, {}, { pastEnd: 400 })).ending).toBe('complete');
+		expect((await walk(6, {}, { says: false })).ending).toBe('complete');
+		expect((await walk(6, {}, { says: false, pastEnd: 400 })).ending).toBe('doubtful');
+	});
+
+	test.each([
+		['a full page', 10],
+		['a short page', 25],
+		['its only page', 100],
+	])('a list that announces 55 records and ends after 30, on %s, is cut off', async (_, pageSize) => {
+		const all = Array.from({ length: 30 }, (_, id) => ({ id }));
+		const lastPage = Math.ceil(55 / pageSize);
+		const read = async (number) => ({
+			...{ number, total: 55, lastPage, pageSize, hasMore: number < lastPage },
+			records: all.slice((number - 1) * pageSize, number * pageSize),
+		});
+		expect(await readList({ read, keyOf: JSON.stringify }, {}, () => 'on')).toMatchObject({
+			type: 'cutOff',
+			fault: { message: 'The service announced 55 records, but the list ended after 30' },
+		});
 	});
 });

@@ -151,19 +151,15 @@ export function recordsOperation(
 					(range.isOpen || range.includes(parse(record).time)) &&
 					(output === 'record' || dataset.kind !== 'port' || parse(record).isFinding);
 
-				for await (const records of selectRecords(list, {
-					concurrency: client.concurrency,
-					limit: wanted,
-					keeps,
-				})) {
-					if (records.length === 0) continue;
+				const selection = { concurrency: client.concurrency, limit: wanted, keeps };
+				await selectRecords(list, selection, async (records) => {
 					wanted -= records.length;
 					const { domain, context } = (setting ??= await lookUpSetting(dataset, value, staffSites, run));
 					const finds = records.map((record) => ({ record: parse(record, domain), context }));
 					if (isGrouped) toGroup.push(finds);
 					// Each page is masked while the next ones are still on their way.
 					else pages.push(await presentInTurns(finds));
-				}
+				});
 			}
 			return isGrouped ? await presentInTurns(toGroup.flat()) : pages.flat();
 		},

@@ -1,7 +1,8 @@
 import type { Client } from './client';
+import type { Ending } from './ending';
 import { toPage } from './envelope';
 import type { JsonRecord } from '../core/json';
-import { walkPages, type PagedList } from './paging';
+import { readList, type PagedList } from './paging';
 
 export interface ListRoute {
 	path: string;
@@ -36,25 +37,31 @@ export interface Selection {
 	keeps?: (record: JsonRecord) => boolean;
 }
 
-/** Gives the wanted records page by page, and fetches no page that the limit could not need. */
-export async function* selectRecords(list: PagedList, selection: Selection): AsyncGenerator<JsonRecord[]> {
-	const { concurrency, limit = Infinity, keeps = () => true } = selection;
+/** Hands the wanted records over page by page, and fetches no page that the limit could not need. */
+export async function selectRecords(
+	list: PagedList,
+	{ concurrency, limit = Infinity, keeps = () => true }: Selection,
+	take: (records: JsonRecord[]) => unknown,
+): Promise<Ending> {
 	let wanted = limit;
 	let pageSize = 1;
 	// Twice the concurrency, so that one slow page leaves no connection idle.
 	const ahead = () => Math.min(2 * concurrency, Math.ceil(wanted / pageSize));
 
-	for await (const page of walkPages(list, { ahead, distrustsTotal: true })) {
+	const ending = await readList(list, { ahead }, async (page) => {
 		const records = page.records.filter(keeps).slice(0, wanted);
 		wanted -= records.length;
 		pageSize = Math.max(pageSize, page.records.length);
-		yield records;
-		if (wanted <= 0) return;
-	}
+		if (records.length > 0) await take(records);
+		return wanted > 0 ? 'on' : 'stop';
+	});
+	if (ending.type === 'failed') throw ending.fault;
+	return ending;
 }
 
 export async function readAll(list: PagedList, selection: Selection): Promise<JsonRecord[]> {
 	const pages: JsonRecord[][] = [];
-	for await (const records of selectRecords(list, selection)) pages.push(records);
+	const { type, fault } = await selectRecords(list, selection, (records) => pages.push(records));
+	if (type === 'cutOff') throw fault;
 	return pages.flat();
 }

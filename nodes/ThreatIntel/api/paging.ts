@@ -2,32 +2,31 @@ import type { Page } from './envelope';
 import { attempt, Fault } from '../core/fault';
 import type { JsonRecord } from '../core/json';
 import { formatCount, LIMITS } from '../core/limits';
+import { endingAfter, positionAfter, type Ending, type Position } from './ending';
 
 export interface PagedList {
-	/** `unwanted` is aborted when the walk is over, so that a page read ahead need not be sent any more. */
+	/** `unwanted` is aborted when the read is over, so that a page asked for ahead need not be sent any more. */
 	read(page: number, unwanted?: AbortSignal): Promise<Page>;
 	/** Tells whether two pages hold the same records. */
 	keyOf(record: JsonRecord): string;
 }
 
-export interface Walk {
+export interface ReadOptions {
 	/** A page number to start at, or a page already read to go on from. */
 	from?: number | Page;
+	/** Where an earlier part of the same read stopped. */
+	after?: Position;
 	/** How many pages may be under way at once. */
 	ahead?: () => number;
-	/** Looks past a full last page, in case the total is too small. */
-	distrustsTotal?: boolean;
-	/** How many pages are known to exist, where the walk starts at a page number. */
+	/** Spares the request past a full last page, which shows a total that is too small. */
+	trustsTotal?: boolean;
+	/** How many pages are known to exist, where the read starts at a page number. */
 	knownPages?: number;
 	/** Where a list without totals ended last time. Pages up to there are read ahead at once. */
 	expectedPages?: number;
 }
 
-/**
- * The list may be cut short if it is `refused`: a page was answered 400 or 404 where no more was promised.
- * Or if it is `unconfirmed`: a page that may have been promised is empty, and does not call itself the last.
- */
-export type Ending = 'ended' | 'refused' | 'unconfirmed';
+export type OnPage = (page: Page) => Promise<'on' | 'stop'> | 'on' | 'stop';
 
 /** A burst can push one page's records onto the next, so one repeated or empty page proves nothing. */
 const BARREN_PAGES_THAT_END_A_LIST = 3;
@@ -49,8 +48,8 @@ function isRepeat(list: PagedList, page: Page, previous: Page | undefined): bool
 	return page.records.every((record) => keys.has(list.keyOf(record)));
 }
 
-function isLast({ hasMore, lastPage, records, pageSize }: Page, walk: Walk): boolean {
-	const mayOverrun = walk.distrustsTotal && lastPage !== undefined && records.length === pageSize;
+function isLast({ hasMore, lastPage, records, pageSize }: Page, { trustsTotal }: ReadOptions): boolean {
+	const mayOverrun = !trustsTotal && lastPage !== undefined && records.length === pageSize;
 	return hasMore === false && !mayOverrun;
 }
 
@@ -59,12 +58,12 @@ function isPastEnd({ details: { status } }: Fault, previous: Page | undefined): 
 	return (status === 400 || status === 404) && previous?.hasMore !== true;
 }
 
-/** The furthest page worth asking for while page `number` is awaited. `first` began the walk. */
-function horizon(number: number, first: number, previous: Page | undefined, walk: Walk): number {
+/** The furthest page worth asking for while page `number` is awaited. `first` began the read. */
+function horizon(number: number, first: number, previous: Page | undefined, options: ReadOptions): number {
 	const { lastPage = 0, total, pageSize = 0, hasMore } = previous ?? {};
-	const endsFull = walk.distrustsTotal && total === lastPage * pageSize;
+	const endsFull = !options.trustsTotal && total === lastPage * pageSize;
 	if (number <= lastPage) return endsFull ? lastPage + 1 : lastPage;
-	const expected = lastPage || (walk.expectedPages ?? 0);
+	const expected = lastPage || (options.expectedPages ?? 0);
 	if (number <= expected) return expected;
 
 	// Without a word on more pages, the one after the last is read in any case.
@@ -73,19 +72,22 @@ function horizon(number: number, first: number, previous: Page | undefined, walk
 	return number - 1 + Math.min(pagesRead, Math.max(GUESSED_PAGES, Math.floor(pagesRead / PAGES_PER_GUESS)));
 }
 
-/** Gives a list's pages in order, and ends however wrong its paging is. */
-export async function* walkPages(list: PagedList, walk: Walk = {}): AsyncGenerator<Page, Ending> {
+/** Hands a list's pages over in order, ends however wrong its paging is, and says whether that was all of it. */
+export async function readList(list: PagedList, options: ReadOptions, onPage: OnPage): Promise<Ending> {
 	const over = new AbortController();
-	try {
-		return yield* walkUntil(over.signal, list, walk);
-	} finally {
-		// With a reason, since the default one costs a stack trace.
-		over.abort('over');
-	}
+	const ending = await attempt(async () => await readUntil(over.signal, list, options, onPage));
+	// With a reason, since the default one costs a stack trace.
+	over.abort('over');
+	return ending instanceof Fault ? { type: 'failed', fault: ending } : ending;
 }
 
-async function* walkUntil(over: AbortSignal, list: PagedList, walk: Walk): AsyncGenerator<Page, Ending> {
-	const { from = 1, ahead = () => 1 } = walk;
+async function readUntil(
+	over: AbortSignal,
+	list: PagedList,
+	options: ReadOptions,
+	onPage: OnPage,
+): Promise<Ending> {
+	const { from = 1, ahead = () => 1 } = options;
 	const underWay = new Map<number, Promise<Page | Fault>>();
 	const start = (number: number) => {
 		const page = underWay.get(number) ?? attempt(async () => await list.read(number, over));
@@ -94,32 +96,36 @@ async function* walkUntil(over: AbortSignal, list: PagedList, walk: Walk): Async
 	};
 
 	let previous = typeof from === 'number' ? undefined : from;
-	if (previous && (previous.records.length === 0 ? !previous.hasMore : isLast(previous, walk)))
-		return 'ended';
+	let position = previous ? positionAfter(previous, options.after) : options.after;
+	if (previous && (previous.records.length === 0 ? !previous.hasMore : isLast(previous, options)))
+		return endingAfter(position, 'lastPage');
 
 	const first = previous?.number ?? Number(from);
 	for (let number = previous ? first + 1 : first, barren = 0; ; number++) {
 		if (number > LIMITS.pages) throw tooManyPages();
 		const next = start(number);
-		const reach = Math.min(number + ahead() - 1, horizon(number, first, previous, walk), LIMITS.pages);
+		const reach = Math.min(number + ahead() - 1, horizon(number, first, previous, options), LIMITS.pages);
 		for (let later = number + 1; barren === 0 && later <= reach; later++) void start(later);
 		const page = await next;
 		underWay.delete(number);
 
 		if (page instanceof Fault) {
-			if (number > (walk.knownPages ?? 1) && isPastEnd(page, previous)) return 'refused';
+			if (number > (options.knownPages ?? 1) && isPastEnd(page, previous))
+				return endingAfter(position, 'refusal');
 			throw page;
 		}
 		if (page.records.length > 0 && !isRepeat(list, page, previous)) {
-			yield page;
-			if (isLast(page, walk)) return 'ended';
-			[previous, barren] = [page, 0];
+			if ((await onPage(page)) === 'stop') return { type: 'stopped' };
+			[previous, position, barren] = [page, positionAfter(page, position), 0];
+			if (isLast(page, options)) return endingAfter(position, 'lastPage');
 		} else if (!page.hasMore || ++barren === BARREN_PAGES_THAT_END_A_LIST) {
 			if (from === 1 && !previous && page.total) throw recordsWithheld(page.total);
 			const repeatsFirst = page.records.length > 0 && previous?.number === 1 && previous.hasMore;
 			if (repeatsFirst && page.total === previous?.total) throw pagingIgnored();
-			const isSilent = page.records.length === 0 && page.hasMore !== false;
-			return isSilent && (!previous || previous.hasMore) ? 'unconfirmed' : 'ended';
+			return endingAfter(
+				position,
+				page.records.length === 0 && page.hasMore !== false ? 'emptyPage' : 'lastPage',
+			);
 		}
 	}
 }

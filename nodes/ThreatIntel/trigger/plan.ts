@@ -76,7 +76,6 @@ async function makePlan(
 	const targets = new Map(
 		scope.targets.map((target) => toTarget(target, connection)).map((target) => [target.key, target]),
 	);
-	const isStrict = version.onDoubtfulSetup === 'error';
 	const afresh = new Workspace(client, { ...cache, maxAgeMs: () => 0 });
 	const oneAtATime = createGate(1);
 	const now = Date.now();
@@ -87,8 +86,8 @@ async function makePlan(
 			KIND_NAMES.map((kind) => [kind, identityPathsOf(overrides[kind], version).map(compact).join()]),
 		),
 		targets: [...targets.values()],
-		failures: isStrict ? [...failures, ...idleEvents] : failures,
-		warnings: isStrict ? [] : idleEvents.map(({ fault }) => fault.withCure),
+		failures: [...failures, ...idleEvents],
+		warnings: scope.notices,
 		assess: (record, isRelisted) => assess(record, { organisation, now, isRelisted }),
 		isStillWatched: async ({ key, source }) => await afresh.mayWatch(source, targets.get(key)?.value ?? ''),
 		inTurns: async (steps) => await oneAtATime(async () => await inTurns(steps)),

@@ -1,5 +1,5 @@
 import type { IPollFunctions } from 'n8n-workflow';
-import { walkPages } from '../api/paging';
+import { readList } from '../api/paging';
 import { attempt, Fault } from '../core/fault';
 import { toNodeError } from '../n8n/nodeError';
 import { failureOf } from './engine/failures';
@@ -27,18 +27,16 @@ async function sampleEvent(
 ): Promise<Find[]> {
 	const finds = new Map<string, Find>();
 	for (const target of targets) {
-		const outcome = await attempt(async () => {
-			for await (const { records, number } of walkPages(target.list)) {
-				pages.set(target, number);
-				for (const record of records.map(target.parse))
-					if (record.isFinding && plan.isWanted(record, plan.assess(record, false)))
-						finds.set(record.key, { record, target, status: 'new' });
-				if (finds.size >= RECORDS_PER_EVENT || number >= MAX_PAGES_PER_TARGET) return;
-			}
-			pages.set(target, pages.get(target) ?? 1);
+		const { type, fault } = await readList(target.list, { trustsTotal: true }, ({ records, number }) => {
+			pages.set(target, number);
+			for (const record of records.map(target.parse))
+				if (record.isFinding && plan.isWanted(record, plan.assess(record, false)))
+					finds.set(record.key, { record, target, status: 'new' });
+			return finds.size >= RECORDS_PER_EVENT || number >= MAX_PAGES_PER_TARGET ? 'stop' : 'on';
 		});
-		if (outcome instanceof Fault) failures.push(failureOf(target, outcome));
-		if (finds.size >= RECORDS_PER_EVENT || (outcome instanceof Fault && outcome.code === 'stopped')) break;
+		if (fault && type === 'failed') failures.push(failureOf(target, fault));
+		else pages.set(target, pages.get(target) ?? 1);
+		if (finds.size >= RECORDS_PER_EVENT || fault?.code === 'stopped') break;
 	}
 	return [...finds.values()].slice(0, RECORDS_PER_EVENT);
 }

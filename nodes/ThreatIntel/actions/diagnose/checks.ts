@@ -26,12 +26,13 @@ async function countCredentials({ client, version, overrides: { credential } }: 
 		new ParsedRecord('credential', record, { rules: version, overrides: credential }).key;
 	const list = openList(client, DATASETS.getCredentials, { ...credential?.query, domain }, keyOf);
 	const keys: string[] = [];
-	for await (const records of selectRecords(list, {
-		concurrency: client.concurrency,
-		limit: 2 * MAX_COUNTED_CREDENTIALS,
-	})) {
-		for (const record of records) keys.push(keyOf(record));
-	}
+	await selectRecords(
+		list,
+		{ concurrency: client.concurrency, limit: 2 * MAX_COUNTED_CREDENTIALS },
+		(records) => {
+			for (const record of records) keys.push(keyOf(record));
+		},
+	);
 	return { listed: keys.length, distinct: new Set(keys).size };
 }
 

@@ -3,7 +3,7 @@ import type { Dataset } from '../../api/datasets';
 import { toPage } from '../../api/envelope';
 import type { Reply } from '../../api/errors';
 import { openList } from '../../api/lists';
-import { walkPages } from '../../api/paging';
+import { readList } from '../../api/paging';
 import type { EntryRoute } from '../../api/watchlists';
 import { attempt, Fault } from '../../core/fault';
 import type { JsonRecord } from '../../core/json';
@@ -64,10 +64,7 @@ export const probeEntries = async (run: Run, { path, listKey }: EntryRoute): Pro
 async function faultPastFirstPage(run: Run, dataset: Dataset, query: JsonRecord, reply: Reply) {
 	const from = toPage(reply, dataset.listKey, 1);
 	if (!from.hasMore) return undefined;
-	const step = await attempt(
-		async () => await walkPages(openList(run.client, dataset, query), { from }).next(),
-	);
-	return step instanceof Fault ? step : undefined;
+	return (await readList(openList(run.client, dataset, query), { from }, () => 'stop')).fault;
 }
 
 export async function probeDataset(run: Run, dataset: Dataset, value: string | undefined): Promise<Probe> {

@@ -1,6 +1,5 @@
-import type { Page } from '../../api/envelope';
-import { walkPages, type Ending } from '../../api/paging';
-import { attempt, Fault } from '../../core/fault';
+import { readList } from '../../api/paging';
+import { Fault } from '../../core/fault';
 import { createGate } from '../../core/gate';
 import { formatCount } from '../../core/limits';
 import { mapInSteps } from '../../core/steps';
@@ -30,21 +29,6 @@ export interface Search {
 	mayGoOn?(): boolean;
 }
 
-/** A list whose last page is short has ended. After a full one, a refusal, a broken promise or a higher total leaves a doubt. */
-function looksCut(ending: Ending, last: Page, read: number, fullSize: number): boolean {
-	if (last.records.length < fullSize) return false;
-	if (last.total !== undefined && last.total > read) return true;
-	if (ending === 'unconfirmed') return true;
-	return ending === 'refused' && last.number > 1 && last.total !== read;
-}
-
-const cutByService = (read: number) =>
-	new Fault(
-		'limit',
-		`The service gave no page after the first ${formatCount(read)} records, so there may be more`,
-		"Read the rest with a filter under Data Leak or Exposure, or set a larger page size under 'query' in the credential's Field Overrides.",
-	);
-
 const cutByUs = (read: number) =>
 	new Fault(
 		'limit',
@@ -53,27 +37,24 @@ const cutByUs = (read: number) =>
 	);
 
 /** Gives a fault unless it read the whole list. */
-async function readList(
+async function readRecords(
 	target: Listed,
 	search: Search,
 	take: (record: ParsedRecord) => void,
 ): Promise<Fault | undefined> {
-	const pages = walkPages(target.list, { ahead: () => 2 * search.concurrency, distrustsTotal: true });
 	let [read, fullSize] = [0, 0];
-	for (let last: Page | undefined; ;) {
-		const step = await pages.next();
-		if (step.done) return last && looksCut(step.value, last, read, fullSize) ? cutByService(read) : undefined;
-		last = step.value;
-		read += last.records.length;
-		fullSize = Math.max(fullSize, last.pageSize ?? last.records.length);
-		const taking = mapInSteps(last.records, (record) => take(target.parse(record)));
-		await inTurns(taking);
-		const mayHaveMore = last.hasMore ?? (last.number > 1 && last.records.length === fullSize);
-		if (mayHaveMore && search.mayGoOn?.() === false) {
-			await pages.return('ended');
-			return cutByUs(read);
-		}
-	}
+	const { type, fault } = await readList(
+		target.list,
+		{ ahead: () => 2 * search.concurrency },
+		async (page) => {
+			read += page.records.length;
+			fullSize = Math.max(fullSize, page.pageSize ?? page.records.length);
+			await inTurns(mapInSteps(page.records, (record) => take(target.parse(record))));
+			const mayHaveMore = page.hasMore ?? (page.number > 1 && page.records.length === fullSize);
+			return mayHaveMore && search.mayGoOn?.() === false ? 'stop' : 'on';
+		},
+	);
+	return type === 'stopped' ? cutByUs(read) : fault;
 }
 
 const orderOf = (record: ParsedRecord): Ranked['order'] => ({
@@ -119,7 +100,7 @@ export async function collect(
 			if (passes(record, assessment)) finds.push({ record, context, ...assessment, order: orderOf(record) });
 			record.leak?.release();
 		};
-		const fault = await attempt(async () => await readList(target, search, take));
+		const fault = await readRecords(target, search, take);
 		// Never a long BIN, which could stand beside a short card's last digits.
 		const shown = target.kind === 'card' ? `BIN ${name.slice(0, 6)}` : name;
 		return { finds, fault: fault?.about(`${labelOfEvent(target.kind)} of ${shown}`) };

@@ -41,8 +41,9 @@ export interface Scope {
 	failures: Failure[];
 	/** The lists that the events call for, and whether all targets of each are known. */
 	datasets: Array<{ kind: KindName; source: Source; isWhole: boolean }>;
-	/** A fault for each event that has no target, although others have. */
+	/** Events that have no target although others have: a fault where the user typed the scope, and else a notice. */
 	idleEvents: Failure[];
+	notices: string[];
 }
 
 const TARGETS_NEEDED =
@@ -139,11 +140,14 @@ export async function openScope(
 	]);
 	const isIdle = (kind: KindName) =>
 		found.every((one) => one.dataset.kind !== kind || one.watches.length + one.failures.length === 0);
+	const idleEvents = events.filter(isIdle).map(idleEvent);
+	const isStrict = typed && connection.version.onDoubtfulSetup === 'error';
 	return {
 		targets,
 		organisation,
 		failures,
 		datasets: found.map(({ dataset: { kind, source }, isWhole }) => ({ kind, source, isWhole })),
-		idleEvents: events.filter(isIdle).map(idleEvent),
+		idleEvents: isStrict ? idleEvents : [],
+		notices: isStrict ? [] : idleEvents.map(({ fault }) => fault.withCure),
 	};
 }

@@ -1,8 +1,8 @@
 import type { Client } from '../../api/client';
 import { openList } from '../../api/lists';
-import { walkPages } from '../../api/paging';
+import { readList } from '../../api/paging';
 import { mayBeIn, type EntryRoute } from '../../api/watchlists';
-import { attempt, Fault } from '../../core/fault';
+import type { Fault } from '../../core/fault';
 import type { JsonRecord } from '../../core/json';
 
 /** A list of watchlist entries, as far as it is known. */
@@ -57,15 +57,15 @@ export class LookUps {
 
 		const read = { entries: [...(unfinished?.entries ?? [])], pages: unfinished?.pages ?? 0 };
 		const list = openList(this.client, route, watchlistId ? { watchlistid: watchlistId } : {});
-		const fault = await attempt(async () => {
-			const walk = { from: read.pages + 1, ahead: () => this.client.concurrency };
-			for await (const { records, number } of walkPages(list, walk)) {
-				read.entries.push(...records.filter((entry) => mayBeIn(watchlistId, entry)));
-				read.pages = number;
-			}
+		const options = { from: read.pages + 1, ahead: () => this.client.concurrency, trustsTotal: true };
+		const ending = await readList(list, options, ({ records, number }) => {
+			read.entries.push(...records.filter((entry) => mayBeIn(watchlistId, entry)));
+			read.pages = number;
+			return 'on';
 		});
+		const fault = ending.type === 'doubtful' ? undefined : ending.fault;
 		this.requests += Math.max(1, read.pages - (unfinished?.pages ?? 0));
-		if (!(fault instanceof Fault)) {
+		if (!fault) {
 			this.cache.lists.set(key, { whole: { ...read, pages: Math.max(1, read.pages), readAt } });
 			return { entries: read.entries, isWhole: true };
 		}

@@ -1,5 +1,6 @@
 import type { Page } from '../../api/envelope';
-import { walkPages, type Ending, type Walk } from '../../api/paging';
+import type { Ending } from '../../api/ending';
+import { readList, type OnPage, type ReadOptions } from '../../api/paging';
 import { attempt, Fault } from '../../core/fault';
 import { isInBaseline, type Progress } from '../state/schema';
 import { tagOf } from '../state/seenSet';
@@ -77,15 +78,11 @@ export class TargetReader {
 	};
 
 	/** Hands pages over until `onPage` says to stop, and tells how the walk ended. */
-	async walk(walk: Walk, onPage: (page: Page) => Promise<'stop' | 'on'>): Promise<Ending | 'stopped'> {
-		const pages = walkPages({ read: this.read, keyOf: this.member.target.list.keyOf }, walk);
-		for (;;) {
-			const next = await pages.next();
-			if (next.done) return next.value;
-			if ((await onPage(next.value)) === 'stop') break;
-		}
-		await pages.return('ended');
-		return 'stopped';
+	async walk(options: ReadOptions, onPage: OnPage): Promise<Ending> {
+		const list = { read: this.read, keyOf: this.member.target.list.keyOf };
+		const ending = await readList(list, { trustsTotal: true, ...options }, onPage);
+		if (ending.type === 'failed') throw ending.fault;
+		return ending;
 	}
 
 	/** Of a page's first and last record, which is enough to know it again. */

@@ -130,7 +130,17 @@ async function walkOn(
 		expectedPages: reader.progress.lastPage,
 	};
 	const ending = await attempt(
-		async () => await reader.walk({ from, ahead, distrustsTotal: true, ...hints }, onPage),
+		async () =>
+			await reader.walk(
+				{
+					from,
+					ahead,
+					trustsTotal: false,
+					after: last && { ...last, pageSize: scan.pageSize ?? 0 },
+					...hints,
+				},
+				onPage,
+			),
 	);
 
 	if (ending instanceof Fault) {
@@ -143,7 +153,7 @@ async function walkOn(
 	if (reader.isInBaseline && next === 'end' && endsFull) await attempt(async () => await reader.read(1));
 
 	const wasPromised = scan.last === last && last?.hasMore && from > 1 && from <= last.number + 1;
-	if (ending !== 'refused' || !wasPromised) return { ending, next };
+	if (!ending.wasRefused || !wasPromised) return { ending, next };
 	// The page before tells whether the list has shrunk or refuses pages this deep.
 	[scan.nextPage, scan.hasShifted] = [from - 1, true];
 	return { ending, next: 'on' };

@@ -1,4 +1,4 @@
-import type { Ending } from '../../api/paging';
+import type { Ending } from '../../api/ending';
 import { Fault } from '../../core/fault';
 import { LIMITS } from '../../core/limits';
 import type { PageRange, Scan } from '../state/schema';
@@ -13,18 +13,18 @@ const MAX_PASSES = 40;
  */
 const ALIKE_SCANS = { withRepeatedRow: 8, withoutPaging: 2 };
 
-export type WalkEnding = Ending | 'stopped' | Fault;
+export type WalkEnding = Ending | Fault;
 
-const runsOut = (ending: WalkEnding) => ending === 'ended' || ending === 'unconfirmed';
+const runsOut = (ending: WalkEnding) =>
+	!(ending instanceof Fault) && ending.type !== 'stopped' && !ending.wasRefused;
+const wasRefused = (ending: WalkEnding) => !(ending instanceof Fault) && ending.wasRefused;
 
 /** The pages that a scan has not read: those it stepped over, and those that the list claims and does not send. */
-function unreadPages({ skipped = [], last, pageSize, nextPage }: Scan, ending: WalkEnding): PageRange[] {
+function unreadPages({ skipped = [], last, nextPage }: Scan, ending: WalkEnding): PageRange[] {
 	const lastSkip = skipped.at(-1);
-	if (ending === 'refused' && lastSkip?.[1] === nextPage - 1)
+	if (wasRefused(ending) && lastSkip?.[1] === nextPage - 1)
 		return [...skipped.slice(0, -1), [lastSkip[0], Math.max(lastSkip[1], last?.lastPage ?? LIMITS.pages)]];
-	// After a short page it is rather the promise of more that is wrong.
-	if (!runsOut(ending) || !last || last.size !== pageSize) return skipped;
-	const promised = last.lastPage ?? (ending === 'unconfirmed' && last.hasMore ? LIMITS.pages : 0);
+	const promised = (runsOut(ending) && !(ending instanceof Fault) && ending.promisedPage) || 0;
 	return nextPage <= promised ? [...skipped, [nextPage, promised]] : skipped;
 }
 
@@ -81,7 +81,7 @@ export function endScan(reader: TargetReader, scan: Scan, ending: WalkEnding): '
 
 	const size = last ? (last.number - 1) * pageSize + last.size : 0;
 	const isWholeNow = scan.startedAt === reader.around.now && reader.firstPage !== undefined;
-	const mayHideMore = ending === 'refused' && isRound(size) && unread.length === 0;
+	const mayHideMore = wasRefused(ending) && isRound(size) && unread.length === 0;
 	const overlapsUnread = ([from, to]: PageRange) =>
 		unread.some((range) => from <= range[1] + 1 && to >= range[0] - 1);
 	const gaps = reader.isInBaseline ? unread : (progress.gaps ?? []).filter(overlapsUnread);
