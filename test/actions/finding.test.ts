@@ -1,6 +1,7 @@
 import { seeded } from '../../dev/sandbox';
 import { infectLaptop } from '../../dev/sandbox/scenes';
 import { KIND_NAMES } from '../../nodes/ThreatIntel/core/kinds';
+import { LIMITS } from '../../nodes/ThreatIntel/core/limits';
 import { locator, useSandbox } from '../support/service';
 
 const service = useSandbox();
@@ -176,4 +177,82 @@ test.each([
 test('an event with nothing to watch is refused in version 2', async () => {
 	const { error } = await getAll({ ...credentials, events: ['credential', 'card'] });
 	expect(error.message).toContain("nothing to watch for the event 'Leaked Card'");
+});
+
+describe('a record that is dated only with a day', () => {
+	const DAYS = ['2026-12-26', '2026-12-27', '28.12.2026'];
+	const daysIn = async (timezone, parameters) => {
+		const { records } = service.sandbox;
+		records.remove(records.list('credential', 'example.com'));
+		records.addMany('credential', 'example.com', 3, (index) => ({ created_at: DAYS[index] }));
+		const { output } = await service.run({ output: 'finding', ...parameters }, { typeVersion: 2, timezone });
+		return output.map(({ observedAt }) => Number(observedAt.slice(8, 10))).sort();
+	};
+
+	describe.each(['America/New_York', 'UTC', 'Asia/Tokyo'])('in %s', (timezone) => {
+		test.each(['2026-12-27', '2026-12-27T23:00:00', '2026-12-27T22:00:00-08:00'])(
+			'passes Since %s',
+			async (since) => {
+				const parameters = { resource: 'finding', operation: 'getAll', ...credentials, since };
+				expect(await daysIn(timezone, parameters)).toEqual([27, 28]);
+			},
+		);
+
+		test.each([
+			['2026-12-28', [27]],
+			['2026-12-28T01:00:00', [27, 28]],
+		])('lies between From Date 27 December and To Date %s', async (toDate, days) => {
+			const list = { resource: 'dataLeak', operation: 'getCredentials', domain: 'example.com' };
+			expect(await daysIn(timezone, { ...list, filters: { fromDate: '2026-12-27', toDate } })).toEqual(days);
+		});
+	});
+});
+
+describe('a laptop with 28 logins of staff and 12 under a private address', () => {
+	const laptop = async (typeVersion, options) => {
+		service.sandbox.records.addMany('credential', 'example.com', 40, (index) => ({
+			email: index < 28 ? 'clerk@example.com' : 'clerk@mail.example',
+			url: `https://site-${index}.example.com`,
+			computer_name: 'LT-7',
+			malware_family: 'Lumma',
+			victim_type: undefined,
+			severity: undefined,
+		}));
+		const { output } = await getAll({ ...credentials, output: 'group', options }, { typeVersion });
+		return output.find(({ by }) => by === 'device');
+	};
+
+	describe.each([{ roles: ['employee'] }, { minPriority: 'P1' }])('under %j', (options) => {
+		test('passes whole in version 2.1', async () => {
+			const { count, description } = await laptop(2.1, options);
+			expect([count, description.includes('Left out')]).toEqual([40, false]);
+		});
+
+		test.each([1, 2])('says what was left out in version %i', async (typeVersion) => {
+			const { count, description } = await laptop(typeVersion, options);
+			expect([count, description]).toEqual([28, expect.stringContaining('Left out: 12 more logins')]);
+		});
+	});
+
+	test('stays out if none of it passes', async () => {
+		expect(await laptop(2.1, { roles: ['executive'] })).toBeUndefined();
+	});
+});
+
+describe.each(['finding', 'group'])('a limit on the output %s', (output) => {
+	test.each([3000, 100])('gives the head of Return All, if %i finds may be held', async (spareFinds) => {
+		jest.replaceProperty(LIMITS, 'spareFinds', spareFinds);
+		service.sandbox.records.addMany('credential', 'example.com', 1500, (index) => ({
+			email: `person${index % 1200}@example.com`,
+			severity: [5, 1205, 1499].includes(index) ? 'critical' : 'low',
+			victim_type: undefined,
+		}));
+		const itemsOf = async (more) =>
+			(await getAll({ ...credentials, output, ...more })).output.map(({ id, count }) => [id, count]);
+		const all = await itemsOf({});
+		service.forgetRequests();
+		expect(await itemsOf({ returnAll: false, limit: 10 })).toEqual(all.slice(0, 10));
+		const reads = service.pagesRead('/credentials').filter((page) => page === 1).length;
+		expect(reads).toBe(output === 'group' && spareFinds === 100 ? 2 : 1);
+	});
 });

@@ -1,9 +1,13 @@
 import type { INodeProperties } from 'n8n-workflow';
+import { Fault } from '../core/fault';
 import type { JsonRecord } from '../core/json';
+import { formatCount, LIMITS } from '../core/limits';
 import { DAY_MS, dayOf } from '../core/time';
 import { numberIn, oneOf, parseBoolean, parseText, refuse } from '../core/input';
-import { dateFields } from '../n8n/dates';
+import { dateFields, isBefore, isFrom } from '../n8n/dates';
 import type { Parameters } from '../n8n/reader';
+import type { ParsedRecord } from '../records/record';
+import type { Version } from '../versions';
 
 const RETURN_ALL: INodeProperties = {
 	displayName: 'Return All',
@@ -28,6 +32,21 @@ export const LIMIT_FIELDS = [RETURN_ALL, LIMIT];
 export function readLimit(parameters: Parameters): number {
 	if (parameters.required(RETURN_ALL, parseBoolean)) return Infinity;
 	return parameters.optional(LIMIT, numberIn(1)) ?? Number(LIMIT.default);
+}
+
+export class TooManyResults extends Fault {
+	constructor() {
+		super(
+			'limit',
+			`There are more than ${formatCount(LIMITS.results)} results, which is more than an execution can safely hold`,
+			"Turn off 'Return All' and set a 'Limit', or read them in parts: by date, by priority, or one domain or BIN at a time. Each finding in a group counts.",
+		);
+	}
+}
+
+/** A refusal costs one execution, where running out of memory would end them all. */
+export function checkResultSize(count: number, { refusesHugeResults }: Version): void {
+	if (refusesHugeResults && count > LIMITS.results) throw new TooManyResults();
 }
 
 export const FILTERS: INodeProperties = {
@@ -100,16 +119,16 @@ export const DATE_FILTERS = [FROM_DATE, TO_DATE].flatMap(dateFields);
 export interface DateRange {
 	query: JsonRecord;
 	isOpen: boolean;
-	includes(time: number | undefined): boolean;
+	includes(record: ParsedRecord): boolean;
 }
 
 /** The service takes whole days and may ignore them, so it gets the days around the range and we do the rest. */
 export function readDateRange(filters: Parameters): DateRange {
-	const from = filters.unlessUnset(FROM_DATE, filters.parsers.date);
+	const from = filters.unlessUnset(FROM_DATE, filters.parsers.cutoff);
 	const to = filters.unlessUnset(TO_DATE, (value) => {
-		const time = filters.parsers.date(value);
-		return time > (from ?? -Infinity)
-			? time
+		const cutoff = filters.parsers.cutoff(value);
+		return cutoff.time > (from?.time ?? -Infinity)
+			? cutoff
 			: refuse(
 					"is not after 'From Date'",
 					'The range ends before this time. For one day, give the day after it.',
@@ -117,10 +136,10 @@ export function readDateRange(filters: Parameters): DateRange {
 	});
 	return {
 		query: {
-			...(from !== undefined && { fromDate: dayOf(from) }),
-			...(to !== undefined && { toDate: dayOf(Math.ceil(to / DAY_MS) * DAY_MS) }),
+			...(from && { fromDate: dayOf(Math.min(from.time, from.day)) }),
+			...(to && { toDate: dayOf(Math.ceil(to.time / DAY_MS) * DAY_MS) }),
 		},
-		isOpen: from === undefined && to === undefined,
-		includes: (time) => time === undefined || (time >= (from ?? time) && time < (to ?? Infinity)),
+		isOpen: !from && !to,
+		includes: (record) => isFrom(from, record) && isBefore(to, record),
 	};
 }

@@ -148,7 +148,7 @@ export function recordsOperation(
 					(record) => parse(record).key,
 				);
 				const keeps = (record: JsonRecord) =>
-					(range.isOpen || range.includes(parse(record).time)) &&
+					(range.isOpen || range.includes(parse(record))) &&
 					(output === 'record' || dataset.kind !== 'port' || parse(record).isFinding);
 
 				const selection = { concurrency: client.concurrency, limit: wanted, keeps };

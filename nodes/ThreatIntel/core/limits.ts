@@ -6,6 +6,8 @@ export const LIMITS = {
 	inventory: 100_000,
 	outlines: 50_000,
 	pages: 50_000,
+	results: 100_000,
+	spareFinds: 20_000,
 	replyMegabytes: 64,
 	nesting: 100,
 	concurrency: 32,

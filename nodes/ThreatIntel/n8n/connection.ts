@@ -2,7 +2,7 @@ import { createHmac } from 'node:crypto';
 import { sleep } from 'n8n-workflow';
 import { cleanApiKey, cleanBaseUrl, cleanRequestsPerMinute, weakSecretFault } from '../core/credential';
 import type { Fault } from '../core/fault';
-import { Client, type ClientOptions } from '../api/client';
+import { Client, type ClientOptions, type Line } from '../api/client';
 import { accountOf } from '../api/account';
 import { textOf } from '../core/json';
 import { createTransport, CREDENTIAL_TYPE, type NodeContext } from './transport';
@@ -13,6 +13,8 @@ import { parseFieldOverrides } from './overrides';
 /** The credential, read and ready for use. The key stays inside the client. */
 export interface Connection {
 	client: Client;
+	/** So far, with retries and look-ups. */
+	sent: { requests: number };
 	version: Version;
 	baseUrl: string;
 	overrides: FieldOverrides;
@@ -43,8 +45,13 @@ export async function withConnection<T>(
 	const baseUrl = cleanBaseUrl(credential.baseUrl);
 	const apiKey = cleanApiKey(credential.apiKey);
 	const fingerprintSecret = textOf(credential.fingerprintSecret);
-	const line = {
-		transport: createTransport(context, credential),
+	const send = createTransport(context, credential);
+	const sent = { requests: 0 };
+	const line: Line = {
+		async transport(call, signal) {
+			sent.requests++;
+			return await send(call, signal);
+		},
 		account: accountOf(hexId(baseUrl, apiKey), sleep),
 		caller: `${context.getWorkflow().id} ${context.getNode().id}`,
 		requestsPerMinute: cleanRequestsPerMinute(credential.requestsPerMinute),
@@ -58,6 +65,7 @@ export async function withConnection<T>(
 	try {
 		return await task({
 			client,
+			sent,
 			version,
 			overrides,
 			baseUrl,

@@ -1,7 +1,6 @@
 import type { INodeProperties } from 'n8n-workflow';
 import { Fault } from '../../core/fault';
-import { partition } from '../../findings/group';
-import { dateFields } from '../../n8n/dates';
+import { dateFields, isFrom } from '../../n8n/dates';
 import {
 	holding,
 	MAX_CONCURRENCY,
@@ -25,7 +24,8 @@ import {
 } from '../../n8n/scope/parameters';
 import { LIMIT_FIELDS, readLimit } from '../listFields';
 import type { ItemOperation } from '../operation';
-import { collect, type Ranked } from './collect';
+import { scan, type Search } from './collect';
+import { firstFindings, firstGroups } from './select';
 
 const SINCE: INodeProperties = {
 	displayName: 'Since',
@@ -35,12 +35,6 @@ const SINCE: INodeProperties = {
 	description:
 		'Keep what the service found from this time on. Undated records are kept. Leave empty for all.',
 };
-
-/** The limit counts items, so that no group is split. */
-const firstGroups = (finds: Ranked[], limit: number) =>
-	partition(finds, ({ group }) => group.id)
-		.slice(0, limit)
-		.flat();
 
 const withWayOut = ({ code, message, cure, details }: Fault, failed: number) =>
 	new Fault(
@@ -77,22 +71,31 @@ export const getAll: ItemOperation = {
 	],
 
 	async run(parameters, run) {
-		const since = parameters.unlessUnset(SINCE, parameters.parsers.date) ?? -Infinity;
+		const since = parameters.unlessUnset(SINCE, parameters.parsers.cutoff);
 		const limit = readLimit(parameters);
 		const passes = readFilters(parameters.within(OPTIONS));
 		const { isGrouped, presentInTurns } = readPresenter(parameters, run);
 
 		const { targets, organisation, failures, idleEvents } = await openScope(parameters, run, run.workspace);
 		if (idleEvents[0] && run.version.onDoubtfulSetup === 'error') throw idleEvents[0].fault;
-		const { finds, faults } = await collect(targets, {
+		const search: Search = {
 			organisation,
 			concurrency: run.client.concurrency,
-			matches: ({ time = Infinity }) => time >= since,
-			passes,
+			matches: (record) => isFrom(since, record),
+		};
+		// By their words, since a list that is read twice may fail twice.
+		const faults = new Map<string, Fault>();
+		const finds = await (isGrouped ? firstGroups : firstFindings)({
+			async scan(take) {
+				for (const fault of await scan(targets, search, take)) faults.set(fault.message, fault);
+			},
+			passes: (find) => passes(find.record, find),
+			limit,
+			version: run.version,
 		});
 
-		const gaps = [...failures.map(({ fault }) => fault), ...faults];
-		const items = await presentInTurns(isGrouped ? firstGroups(finds, limit) : finds.slice(0, limit));
+		const gaps = [...failures.map(({ fault }) => fault), ...faults.values()];
+		const items = await presentInTurns(finds);
 		return [...items, ...gaps.map((fault) => withWayOut(fault, gaps.length))];
 	},
 };

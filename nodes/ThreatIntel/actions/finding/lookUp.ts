@@ -7,7 +7,8 @@ import { holding, MAX_CONCURRENCY, OPTIONS, readStaffSites, STAFF_SITES } from '
 import { openTarget } from '../../n8n/scope';
 import { watchesOnLists } from '../../n8n/scope/watches';
 import type { ItemOperation, Run } from '../operation';
-import { collect, type Ranked } from './collect';
+import { collect } from './collect';
+import type { Ranked } from './shortlist';
 import { planFor, queryParser, type WatchesOf } from './query';
 
 const QUERY: INodeProperties = {

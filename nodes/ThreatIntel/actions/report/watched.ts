@@ -3,7 +3,8 @@ import { Fault } from '../../core/fault';
 import { openTarget } from '../../n8n/scope';
 import { watchesOnLists, type Watch } from '../../n8n/scope/watches';
 import { SOURCES } from '../../n8n/scope/workspace';
-import { collect, type Ranked } from '../finding/collect';
+import { collect } from '../finding/collect';
+import type { Ranked } from '../finding/shortlist';
 import type { Run } from '../operation';
 
 /** Every watched BIN or domain. A report on some of them would read as a report on all, so a gap fails it. */
