@@ -37,7 +37,7 @@ const scannerRules = [
 ];
 
 /** From the top down. A folder imports only from the rows below its own. */
-const LAYERS = [['actions', 'trigger'], ['n8n'], ['findings', 'api'], ['records'], ['core']];
+const LAYERS = [['actions', 'trigger'], ['n8n'], ['cases'], ['findings', 'api'], ['records'], ['core']];
 
 const forbidding = (folder, ...patterns) => ({
 	files: [`nodes/ThreatIntel/${folder}/**/*.ts`],

@@ -39,7 +39,7 @@ for (const blueprint of BLUEPRINTS) {
 			for (const node of nodes) {
 				expect(node.type).toMatch(/^n8n-nodes-(?:threat-intel|base)\.(?!code$|function)/);
 				expect(node).not.toHaveProperty('credentials');
-				if (node.type.includes('threat-intel')) expect(node.typeVersion).toBe(2);
+				if (node.type.includes('threat-intel')) expect(node.typeVersion).toBeGreaterThanOrEqual(2);
 			}
 			expect(text).not.toContain('revealSecrets');
 		});

@@ -1,11 +1,12 @@
 import type { INodeProperties, INodePropertyOptions } from 'n8n-workflow';
 import { labelsOf } from '../n8n/subtitle';
+import { caseResource } from './case';
 import { dataLeak } from './dataLeak';
 import { entryResource } from './entries';
 import { exposure } from './exposure';
 import { finding } from './finding';
-import type { Resource } from './operation';
 import { report } from './report';
+import type { DescribedResource, Resource } from './operation';
 import { service } from './service';
 import { watchlist } from './watchlist';
 
@@ -24,6 +25,11 @@ export const RESOURCES = {
 	watchlist,
 } satisfies Record<string, Resource>;
 
+/** Case sends no request, so the router does not know it. */
+const DESCRIBED: Record<string, DescribedResource> = Object.fromEntries(
+	Object.entries({ ...RESOURCES, case: caseResource }).sort(([a], [b]) => a.localeCompare(b, 'en')),
+);
+
 const choicesOf = (table: Record<string, Pick<Resource, 'choice'>>): INodePropertyOptions[] =>
 	Object.entries(table).map(([value, { choice }]) => ({ ...choice, value }));
 
@@ -33,7 +39,7 @@ export const RESOURCE: INodeProperties = {
 	type: 'options',
 	noDataExpression: true,
 	default: 'dataLeak',
-	options: choicesOf(RESOURCES),
+	options: choicesOf(DESCRIBED),
 };
 
 export const OPERATION: INodeProperties = {
@@ -46,7 +52,7 @@ export const OPERATION: INodeProperties = {
 
 function propertiesOf(
 	resource: string,
-	{ operations, defaultOperation, notice }: Resource,
+	{ operations, defaultOperation, notice }: DescribedResource,
 ): INodeProperties[] {
 	const chooser = {
 		...OPERATION,
@@ -76,13 +82,11 @@ function propertiesOf(
 	return [chooser, ...notices, ...fields];
 }
 
-const OPERATION_CHOICES = Object.values<Resource>(RESOURCES).flatMap(({ operations }) =>
-	choicesOf(operations),
-);
+const OPERATION_CHOICES = Object.values(DESCRIBED).flatMap(({ operations }) => choicesOf(operations));
 
-export const ACTION_SUBTITLE = `=${labelsOf('operation', OPERATION_CHOICES)}: ${labelsOf('resource', choicesOf(RESOURCES))}`;
+export const ACTION_SUBTITLE = `=${labelsOf('operation', OPERATION_CHOICES)}: ${labelsOf('resource', choicesOf(DESCRIBED))}`;
 
 export const ACTION_PROPERTIES = [
 	RESOURCE,
-	...Object.entries(RESOURCES).flatMap(([name, resource]) => propertiesOf(name, resource)),
+	...Object.entries(DESCRIBED).flatMap(([name, resource]) => propertiesOf(name, resource)),
 ];

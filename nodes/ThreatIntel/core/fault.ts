@@ -18,6 +18,7 @@ export type FaultCode =
 	| 'flood'
 	| 'overdue'
 	| 'collapsed'
+	| 'logFull'
 	| 'rateLimited'
 	| 'unavailable'
 	| 'stopped'

@@ -30,8 +30,8 @@ export class Imported {
 		this.isPublished = false;
 	}
 
-	run(): Promise<Execution> {
-		return this.n8n.workflows.run(this.id);
+	run(trigger?: string): Promise<Execution> {
+		return this.n8n.workflows.run(this.id, { trigger });
 	}
 
 	/** The oldest finished execution of that mode which this has not returned yet. */

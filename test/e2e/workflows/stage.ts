@@ -9,6 +9,7 @@ import { credentialFor, PACKAGE } from '../support/nodes';
 import { Imported } from './imported';
 import { Proxy } from './proxy';
 import { readShipped } from './shipped';
+import { deleteTables } from './tables';
 import type { StandIn } from './stand-ins/server';
 
 export const API_KEY = 'MARKED-key-7c1e5b90d3a4';
@@ -86,6 +87,7 @@ export class Stage {
 	/** Returns what the scene's stand-ins refused. */
 	async clearScene(): Promise<string[]> {
 		for (const imported of this.imports.splice(0)) await imported.unpublish();
+		if (!this.n8n.release.version.startsWith('1.')) await deleteTables(this.n8n, 'threat-intel-');
 		const standIns = this.openStandIns.splice(0);
 		this.proxy.routes.clear();
 		await Promise.all([this.sandbox, ...standIns].map((server) => server.close()));
@@ -116,7 +118,7 @@ export class Stage {
 			for (const [link, credential] of theirs) if (isFor(link, node)) node.credentials = linkTo(credential);
 			if (called && isDeepStrictEqual(node.parameters.workflowId, UNPICKED))
 				node.parameters.workflowId = byId(called.id);
-			if (!node.type.startsWith(`${PACKAGE}.`)) return node;
+			if (!node.type.startsWith(`${PACKAGE}.`) || node.parameters.resource === 'case') return node;
 			if (node.parameters.pollTimes) {
 				const unlimited = node.typeVersion > 1 && { requestsPerHour: 0 };
 				node.parameters.pollTimes = everySeconds(1);

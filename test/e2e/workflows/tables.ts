@@ -19,7 +19,15 @@ export async function findTable(n8n: N8n, name: string) {
 	if (!id) throw new Error(`There is no table "${name}"`);
 	return {
 		id,
-		rows: async () => (await n8n.rest.request<{ data: Row[] }>('GET', `${path}/${id}/rows?take=100`)).data,
+		async rows(): Promise<Row[]> {
+			const rows: Row[] = [];
+			for (;;) {
+				const query = `take=250&skip=${rows.length}&sortBy=id:asc`;
+				const { data } = await n8n.rest.request<{ data: Row[] }>('GET', `${path}/${id}/rows?${query}`);
+				rows.push(...data);
+				if (data.length < 250) return rows;
+			}
+		},
 		insert: (data: Row[]) => n8n.rest.request('POST', `${path}/${id}/insert`, { data, returnType: 'count' }),
 	};
 }

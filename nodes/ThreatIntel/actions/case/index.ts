@@ -1,0 +1,24 @@
+import { NodeConnectionTypes, type ExpressionString } from 'n8n-workflow';
+import type { DescribedResource } from '../operation';
+import { BULK_TABLE, TENANT, type CaseOperation } from './operation';
+import { record } from './record';
+
+export const CASE_OPERATIONS: Record<string, CaseOperation> = {
+	record,
+};
+
+const eachOperation = <T>(convert: (operation: CaseOperation) => T): Record<string, T> =>
+	Object.fromEntries(Object.entries(CASE_OPERATIONS).map(([name, operation]) => [name, convert(operation)]));
+
+export const caseResource: DescribedResource = {
+	choice: { name: 'Case', description: 'The rules of the ticket, alert and containment workflows' },
+	defaultOperation: 'record',
+	notice:
+		"This node sends no request. Each of its outputs hands a step to another node, whose result comes back. Start from a file in the package's folder 'workflows', where they are connected.",
+	operations: eachOperation(({ choice, fields }) => ({ choice, fields: [TENANT, ...fields, BULK_TABLE] })),
+};
+
+const { Main } = NodeConnectionTypes;
+const LABELS = JSON.stringify(eachOperation(({ steps }) => ['Done', ...steps]));
+
+export const ACTION_OUTPUTS: ExpressionString = `={{ $parameter["resource"] === "case" ? ((${LABELS})[$parameter["operation"]] ?? ["Done"]).map((displayName) => ({ type: "${Main}", displayName })) : ["${Main}"] }}`;

@@ -1,0 +1,77 @@
+import { isLeak } from '../core/kinds';
+import type { Priority } from '../findings/priorityTable';
+import { entryType, type Entry } from './entry';
+import { byPriority, type Found } from './found';
+
+/** In place of a case's ID, since a mute reaches every case of its subject. */
+export const MUTES = 'mutes';
+
+export const EXCEPTION_LABELS = {
+	risk: 'Accepted risk',
+	falsePositive: 'False positive',
+	wontDo: "Won't do",
+	mute: 'Muted',
+};
+
+export interface Terms {
+	kind: keyof typeof EXCEPTION_LABELS;
+	reason: string;
+	until: number;
+	/** The keys of the findings that its author was shown. */
+	covers?: string[];
+	/** The account or host of a mute. */
+	subject?: string;
+}
+
+export const ACCEPTED = entryType<Terms>('accepted');
+
+/** Ends the exception with that key before its time. */
+export const REVOKED = entryType<{ exception: string }>('revoked');
+
+export interface Exception extends Terms {
+	key: string;
+	caseId: string;
+	author: string;
+	from: number;
+	/** The IDs and the highest priority of the findings that it covered at first. */
+	shown: { ids: Set<string>; priority: Priority };
+	end?: { at: number; cause: 'expired' | 'revoked' | 'broken' };
+}
+
+export const toException = ({ key, caseId, actor, at, data }: Entry<Terms>): Exception => ({
+	...data,
+	key,
+	caseId,
+	author: actor,
+	from: at,
+	shown: { ids: new Set(), priority: 'P4' },
+});
+
+/** All mutes, with the end of those that are over. */
+export function mutesOf(entries: Entry[], now: number): Exception[] {
+	const mutes = entries.filter(({ caseId }) => caseId === MUTES);
+	return ACCEPTED.in(mutes).map((entry): Exception => {
+		const revoked = REVOKED.in(mutes).find(({ data }) => data.exception === entry.key);
+		const { until } = entry.data;
+		if (revoked) return { ...toException(entry), end: { at: revoked.at, cause: 'revoked' } };
+		return { ...toException(entry), ...(until <= now && { end: { at: until, cause: 'expired' } }) };
+	});
+}
+
+/** A record with several logins is muted only if all are that account's. */
+export function isAbout({ subject }: Terms, { subject: { name }, details }: Found): boolean {
+	const names = details.logins?.map(({ account }) => account) ?? [details.account ?? name];
+	return names.every((one) => one?.toLowerCase() === subject?.toLowerCase());
+}
+
+/** What news does to a live exception. */
+export function judge(exception: Exception, news: Found): 'covered' | 'breaks' | 'apart' {
+	if (exception.kind === 'mute') {
+		if (!isAbout(exception, news)) return 'apart';
+		return news.signals.includes('malware') || news.signals.includes('session') ? 'breaks' : 'covered';
+	}
+	if (news.status === 'relisted') return 'covered';
+	const isNewLeak = isLeak(news.kind) && news.status === 'new';
+	if (isNewLeak || byPriority(news, exception.shown) < 0) return 'breaks';
+	return news.group.by === 'flaw' || exception.shown.ids.has(news.id) ? 'covered' : 'apart';
+}
