@@ -1,10 +1,10 @@
 import { useSandbox } from '../support/service';
 
 const service = useSandbox();
-const ask = async (query) =>
-	await service.run({ resource: 'finding', operation: 'lookUp', query }, { typeVersion: 2 });
-const answerTo = async (query) => {
-	const { output, error } = await ask(query);
+const ask = async (query, typeVersion = 2) =>
+	await service.run({ resource: 'finding', operation: 'lookUp', query }, { typeVersion });
+const answerTo = async (query, typeVersion = 2) => {
+	const { output, error } = await ask(query, typeVersion);
 	expect([error, output.length]).toEqual([undefined, 1]);
 	return output[0];
 };
@@ -49,7 +49,7 @@ test.each([
 });
 
 test('a domain gets all kinds, the worst first, and no secret or record', async () => {
-	const answer = await answerTo('www.example.com');
+	const answer = await answerTo('example.com');
 	expect(answer).toMatchObject({
 		query: 'example.com',
 		type: 'domain',
@@ -125,4 +125,86 @@ test.each([
 	[' ', 'is empty'],
 ])('%j is refused unsent', async (query, words) => {
 	expect([(await ask(query)).error.message, service.sent()]).toEqual([expect.stringContaining(words), []]);
+});
+
+describe.each([1, 2, 2.1])('in version %s', (typeVersion) => {
+	const add = (...logins) =>
+		logins.forEach((fields) => service.sandbox.records.add('credential', 'example.com', fields));
+	const totalOf = async (query) => (await answerTo(query, typeVersion)).total;
+
+	test('www.example.com is one host, and not its domain', async () => {
+		add(login('clerk@example.com', 'https://www.example.com/in'));
+		service.sandbox.records.add('port', 'example.com', { host: 'WWW.example.com', port: 3389 });
+		const { query, type, findings, total } = await answerTo('www.example.com', typeVersion);
+		expect([query, type, total >= 2, total]).toEqual(['www.example.com', 'host', true, findings.length]);
+		for (const { details } of findings) expect(details.host ?? details.site).toMatch(/^www\.example\.com$/i);
+	});
+
+	test.each(['2001:db8::1', '2001:0DB8:0:0:0:0:0:1', 'https://[2001:db8::1]:8443/'])(
+		'%s finds an IPv6 address however it is written',
+		async (query) => {
+			const { records } = service.sandbox;
+			records.add('port', 'example.com', { host: 'gate.example.com', ip: '2001:db8:0::0:1', port: 22 });
+			records.add('port', 'example.com', { host: '2001:DB8::1', port: 3389 });
+			records.add('port', 'example.com', { host: '2001:db8::11', port: 3389 });
+			add(login('clerk@example.com', 'https://[2001:db8::1]:8443/in'));
+			expect(await totalOf(query)).toBe(3);
+		},
+	);
+
+	test('a person is found under a tag or a Windows prefix, whichever is asked for', async () => {
+		const spellings = ['jdoe@example.com', 'JDoe+shop@example.com', 'CORP\\jdoe@example.com'];
+		add(...[...spellings, 'jdoe2@example.com', 'jdoe@eu.example.com'].map((account) => login(account)));
+		for (const query of spellings) expect(await totalOf(query)).toBe(3);
+	});
+
+	test('a Windows login is found only under its own domain', async () => {
+		add(login('CORP\\jdoe'), login('ACME\\jdoe'), login('jdoe'));
+		expect(await answerTo('corp\\JDoe', typeVersion)).toMatchObject({ type: 'login', total: 1 });
+	});
+
+	test('an international name is found in either spelling', async () => {
+		const { watchlists, records } = service.sandbox;
+		watchlists.watch('domain', 'xn--bcher-kva.example');
+		records.add(
+			'credential',
+			'xn--bcher-kva.example',
+			login('anna@bücher.example', 'https://vpn.bücher.example'),
+		);
+		records.add('credential', 'xn--bcher-kva.example', login('anna@xn--bcher-kva.example'));
+		records.add('port', 'xn--bcher-kva.example', { host: 'vpn.bücher.example', port: 22 });
+		for (const name of ['bücher.example', 'xn--bcher-kva.example'])
+			expect([await totalOf(`anna@${name}`), await totalOf(`vpn.${name}`)]).toEqual([2, 2]);
+	});
+});
+
+test('stolen sessions come before the plain logins of one infection', async () => {
+	service.sandbox.records.addMany('credential', 'example.com', 40, (index) => ({
+		...login('clerk@example.com', `https://site-${index}.example.com`),
+		computer_name: 'LT-7',
+		malware_family: 'Lumma',
+		...([3, 20].includes(index) && { cookies: [{ name: 'sid', value: 'a1b2c3d4e5f6a7b8' }] }),
+	}));
+	const { findings, total } = await answerTo('clerk@example.com');
+	const hasSession = findings.map(({ signals }) => signals.includes('session'));
+	expect([total, hasSession.slice(0, 3)]).toEqual([40, [true, true, false]]);
+});
+
+describe('what is only partly watched is not complete', () => {
+	const PARTLY = { complete: false, warnings: [expect.stringContaining('Only a part of it')] };
+
+	test('a BIN, until all its ranges are', async () => {
+		const { watchlists } = service.sandbox;
+		watchlists.watch('bin', '40000070');
+		expect(await answerTo('400000')).toMatchObject(PARTLY);
+		expect(await answerTo('40000070')).toMatchObject({ complete: true });
+		for (let digit = 0; digit < 10; digit++) watchlists.watch('bin', `400000${digit}`);
+		expect(await answerTo('400000')).toMatchObject({ complete: true, warnings: [] });
+	});
+
+	test('a domain of which only a subdomain is', async () => {
+		service.sandbox.watchlists.watch('domain', 'eu.firm.example');
+		service.sandbox.records.add('document', 'eu.firm.example');
+		expect(await answerTo('firm.example')).toMatchObject({ ...PARTLY, type: 'domain', total: 1 });
+	});
 });

@@ -7,9 +7,10 @@ import { holding, MAX_CONCURRENCY, OPTIONS, readStaffSites, STAFF_SITES } from '
 import { openTarget } from '../../n8n/scope';
 import { watchesOnLists } from '../../n8n/scope/watches';
 import type { ItemOperation, Run } from '../operation';
-import { collect } from './collect';
-import type { Ranked } from './shortlist';
-import { planFor, queryParser, type WatchesOf } from './query';
+import { scan } from './collect';
+import { planFor, type Plan, type WatchesOf } from './plan';
+import { parseQuery } from './query';
+import { Shortlist, type Ranked } from './shortlist';
 
 const QUERY: INodeProperties = {
 	displayName: 'Query',
@@ -23,22 +24,40 @@ const QUERY: INodeProperties = {
 
 /** Of the item as JSON. It leaves room for the brackets that n8n puts around a tool's answer. */
 const MAX_ANSWER_LENGTH = 3980;
+/** More than fit into an answer. */
+const MAX_FINDINGS = 50;
 const MAX_WARNINGS = 3;
 /** Someone is waiting for the answer, so the search of long lists ends at either. */
 const MAX_FURTHER_PAGES = 1000;
 const MAX_SEARCH_MS = 30_000;
 
-const NOT_WATCHED =
-	'It is on none of your watchlists, so only the lists of your watched domains were searched.';
+const COVERAGE_WARNINGS: Record<Plan['watched'], string[]> = {
+	wholly: [],
+	partly: ['Only a part of it is on your watchlists, and nothing is known of the rest.'],
+	not: ['It is on none of your watchlists, so only the lists of your watched domains were searched.'],
+};
 const IN_DOUBT = 'The watched executives could not be read, so roles and priorities may be too low.';
 
-function countsOf(finds: Ranked[]): JsonRecord {
-	const counts: Record<string, Record<string, number>> = {};
-	for (const { record, priority } of finds) {
-		const ofKind = (counts[record.kindName] ??= {});
+/** Counts all that is found, and holds only what the answer can show. */
+class Tally {
+	readonly counts: Record<string, Record<string, number>> = {};
+	readonly mostUrgent = Shortlist.ofFindings(MAX_FINDINGS);
+	readonly keys = new Set<string>();
+	isCertain = true;
+
+	/** `asked` is cut where it is a long BIN that may not stand beside one of the cards. */
+	constructor(public asked: string) {}
+
+	readonly add = (find: Ranked): void => {
+		const { record, context, priority, key } = find;
+		this.mostUrgent.add(find);
+		if (this.keys.has(key)) return;
+		this.keys.add(key);
+		const ofKind = (this.counts[record.kindName] ??= {});
 		ofKind[priority] = (ofKind[priority] ?? 0) + 1;
-	}
-	return counts;
+		this.isCertain &&= find.isCertain;
+		this.asked = targetOf({ record, context: { ...context, target: this.asked } });
+	};
 }
 
 function briefOf(find: Ranked, { keyedHash }: Run): JsonRecord {
@@ -65,7 +84,11 @@ function warningsOf(faults: Fault[]): string[] {
 }
 
 /** Adds the most urgent findings for as long as they fit. */
-function withFindings(answer: JsonRecord & { complete: boolean }, finds: Ranked[], run: Run): JsonRecord {
+function withFindings(
+	answer: JsonRecord & { complete: boolean; total: number },
+	finds: Ranked[],
+	run: Run,
+): JsonRecord {
 	const findings: JsonRecord[] = [];
 	let room = MAX_ANSWER_LENGTH - JSON.stringify({ ...answer, truncated: false, findings }).length;
 	for (const find of finds) {
@@ -73,7 +96,7 @@ function withFindings(answer: JsonRecord & { complete: boolean }, finds: Ranked[
 		if ((room -= JSON.stringify(brief).length + 1) < 0) break;
 		findings.push(brief);
 	}
-	return { ...answer, truncated: !answer.complete || findings.length < finds.length, findings };
+	return { ...answer, truncated: !answer.complete || findings.length < answer.total, findings };
 }
 
 const notWatched = () =>
@@ -94,18 +117,19 @@ export const lookUp: ItemOperation = {
 
 	async run(parameters, run) {
 		const { workspace, client } = run;
-		const query = parameters.required(QUERY, queryParser(parameters.parsers.domain));
+		const query = parameters.required(QUERY, parseQuery);
 		const staffSites = readStaffSites(parameters.within(OPTIONS));
 		const watchesOf: WatchesOf = async (source) => {
 			const { watches, failures, isWhole } = await watchesOnLists(workspace, source);
 			if (!isWhole && failures[0]) throw failures[0].fault;
 			return watches;
 		};
-		const { type, lists, matches, isWatched } = await planFor(query, watchesOf);
+		const { type, lists, matches, watched } = await planFor(query, watchesOf);
 
 		const endsAt = performance.now() + MAX_SEARCH_MS;
 		let furtherPages = 0;
-		const { finds, faults } = await collect(
+		const tally = new Tally(query.value);
+		const faults = await scan(
 			lists.map(({ dataset, watch }) => ({ ...openTarget(dataset, watch, run), watchlists: [] })),
 			{
 				organisation: await workspace.organisation(staffSites),
@@ -113,28 +137,25 @@ export const lookUp: ItemOperation = {
 				matches,
 				mayGoOn: () => ++furtherPages <= MAX_FURTHER_PAGES && performance.now() < endsAt,
 			},
+			tally.add,
 		);
+		const total = tally.keys.size;
 		// An answer of "nothing" needs something to stand on.
-		if (finds.length === 0 && faults[0] && (faults.length === lists.length || !isWatched)) throw faults[0];
-		if (finds.length === 0 && !isWatched) throw notWatched();
+		if (total === 0 && faults[0] && (faults.length === lists.length || watched === 'not')) throw faults[0];
+		if (total === 0 && watched === 'not') throw notWatched();
 
-		const warnings = [
-			...(isWatched ? [] : [NOT_WATCHED]),
-			...(finds.some(({ isCertain }) => !isCertain) ? [IN_DOUBT] : []),
-			...warningsOf(faults),
-		];
-		const asked = finds.reduce(
-			(target, { record, context }) => targetOf({ record, context: { ...context, target } }),
-			query.value,
-		);
 		const answer = {
-			query: asked,
+			query: tally.asked,
 			type,
-			total: finds.length,
-			counts: countsOf(finds),
-			complete: faults.length === 0,
-			warnings,
+			total,
+			counts: tally.counts,
+			complete: faults.length === 0 && watched !== 'partly',
+			warnings: [
+				...COVERAGE_WARNINGS[watched],
+				...(tally.isCertain ? [] : [IN_DOUBT]),
+				...warningsOf(faults),
+			],
 		};
-		return [withFindings(answer, finds, run)];
+		return [withFindings(answer, tally.mostUrgent.sorted(), run)];
 	},
 };
