@@ -17,6 +17,8 @@ export interface Version extends FindingRules {
 	onDoubtfulSetup: 'warning' | 'error';
 	/** Whether, with groups for output, a device passes Roles and Minimum Priority whole if any of it does. */
 	passesWholeDevices: boolean;
+	/** What a list gives an action when it ends before all the records that it announced. */
+	onCutOffList: 'warning' | 'error';
 	/** Whether Return All is refused past its size limit. */
 	refusesHugeResults: boolean;
 	/** The defaults of the trigger's options. Zero is no limit. */
@@ -35,6 +37,7 @@ const VERSION_1: Version = {
 	failsSyncOnOutage: false,
 	syncCallsKept: 'refused',
 	onDoubtfulSetup: 'warning',
+	onCutOffList: 'warning',
 	passesWholeDevices: false,
 	refusesHugeResults: false,
 	requestsPerHour: 0,
@@ -52,6 +55,7 @@ const VERSION_2: Version = {
 	failsSyncOnOutage: true,
 	syncCallsKept: 'kept',
 	onDoubtfulSetup: 'error',
+	onCutOffList: 'error',
 	requestsPerHour: 3000,
 	floodLimit: 500,
 };

@@ -2,7 +2,7 @@ import type { INodeProperties } from 'n8n-workflow';
 import { DATASETS, type Dataset } from '../api/datasets';
 import { someOf } from '../core/input';
 import type { JsonRecord } from '../core/json';
-import { openList, selectRecords } from '../api/lists';
+import { openList } from '../api/lists';
 import type { Find, FindingContext } from '../findings/finding';
 import { ParsedRecord } from '../records/record';
 import { DOMAIN_ID, WATCHED_DOMAIN } from '../n8n/locators';
@@ -18,6 +18,7 @@ import {
 } from '../n8n/output';
 import type { Parameters } from '../n8n/reader';
 import {
+	checkResultSize,
 	DATE_FILTERS,
 	FILTERS,
 	LIMIT_FIELDS,
@@ -27,7 +28,7 @@ import {
 	SERVICE_FILTERS,
 } from './listFields';
 import type { ItemOperation, Run } from './operation';
-import { additionalQuery, optionsOfRead } from './requests';
+import { additionalQuery, optionsOfRead, readRecords } from './requests';
 import { requiredField, VALUES } from './values';
 
 interface Extras {
@@ -130,14 +131,15 @@ export function recordsOperation(
 				...readServiceFilters(filters, serviceFilters),
 				...range.query,
 			};
-			let wanted = readLimit(parameters);
+			const limit = readLimit(parameters);
 			const { output, isGrouped, presentInTurns } = readPresenter(parameters, run);
 			const staffSites = readStaffSites(parameters.within(OPTIONS));
 
 			const pages: JsonRecord[][] = [];
 			const toGroup: Find[][] = [];
+			let count = 0;
 			for (const value of await readValues(dataset, extras, parameters, run)) {
-				if (wanted <= 0) break;
+				if (count >= limit) break;
 				let setting = output === 'record' ? NO_SETTING : undefined;
 				const parse = (record: JsonRecord, domain?: string) =>
 					new ParsedRecord(dataset.kind, record, { rules: run.version, overrides, domain });
@@ -151,9 +153,9 @@ export function recordsOperation(
 					(range.isOpen || range.includes(parse(record))) &&
 					(output === 'record' || dataset.kind !== 'port' || parse(record).isFinding);
 
-				const selection = { concurrency: client.concurrency, limit: wanted, keeps };
-				await selectRecords(list, selection, async (records) => {
-					wanted -= records.length;
+				await readRecords(run, list, { limit: limit - count, keeps }, async (records) => {
+					count += records.length;
+					checkResultSize(count, run.version);
 					const { domain, context } = (setting ??= await lookUpSetting(dataset, value, staffSites, run));
 					const finds = records.map((record) => ({ record: parse(record, domain), context }));
 					if (isGrouped) toGroup.push(finds);

@@ -1,14 +1,22 @@
 import type { INodeProperties } from 'n8n-workflow';
 import { toResource } from '../api/envelope';
 import type { JsonRecord } from '../core/json';
-import { openList, readAll } from '../api/lists';
+import { openList, selectRecords } from '../api/lists';
+import type { PagedList } from '../api/paging';
 import type { Call } from '../api/call';
 import { mayBeIn, type EntryRoute } from '../api/watchlists';
 import { maskRecord } from '../records/mask';
 import { parseObject } from '../core/input';
 import { holding, MAX_CONCURRENCY, OPTIONS, readFinisher, SPREADSHEET_SAFE } from '../n8n/output';
 import type { Parameters } from '../n8n/reader';
-import { FILTERS, LIMIT_FIELDS, readLimit, readServiceFilters, SERVICE_FILTERS } from './listFields';
+import {
+	checkResultSize,
+	FILTERS,
+	LIMIT_FIELDS,
+	readLimit,
+	readServiceFilters,
+	SERVICE_FILTERS,
+} from './listFields';
 import type { Run } from './operation';
 
 const QUERY_PARAMETERS: INodeProperties = {
@@ -60,16 +68,33 @@ export async function requestOne(parameters: Parameters, { client }: Run, call: 
 	return tidy(toResource(await client.request(withAdditions(parameters, call))));
 }
 
+/** Hands over a list's records up to a limit, and never passes a part of the list off as all of it. */
+export async function readRecords(
+	{ client, version, tell }: Run,
+	list: PagedList,
+	selection: { limit: number; keeps(record: JsonRecord): boolean },
+	take: (records: JsonRecord[]) => unknown,
+): Promise<void> {
+	const { type, fault } = await selectRecords(list, { ...selection, concurrency: client.concurrency }, take);
+	if (type === 'cutOff' && version.onCutOffList === 'error') throw fault;
+	if (fault) tell('warning', fault.withCure);
+}
+
 export const ENTRY_LIST_FIELDS = [...LIMIT_FIELDS, holding(FILTERS, ...SERVICE_FILTERS), optionsOfRead()];
 
 /** Checks the parameters at once, so that nothing is looked up for an item that will be refused. */
-export function prepareEntryList(parameters: Parameters, { client }: Run, route: EntryRoute) {
+export function prepareEntryList(parameters: Parameters, run: Run, route: EntryRoute) {
 	const query = { ...additionalQuery(parameters), ...readServiceFilters(parameters.within(FILTERS)) };
 	const limit = readLimit(parameters);
 	const tidy = readTidier(parameters);
 	return async (watchlistId?: string): Promise<JsonRecord[]> => {
-		const list = openList(client, route, watchlistId ? { ...query, watchlistid: watchlistId } : query);
+		const list = openList(run.client, route, watchlistId ? { ...query, watchlistid: watchlistId } : query);
 		const keeps = (entry: JsonRecord) => mayBeIn(watchlistId, entry);
-		return (await readAll(list, { concurrency: client.concurrency, limit, keeps })).map(tidy);
+		const entries: JsonRecord[] = [];
+		await readRecords(run, list, { limit, keeps }, (records) => {
+			for (const record of records) entries.push(tidy(record));
+			checkResultSize(entries.length, run.version);
+		});
+		return entries;
 	};
 }

@@ -58,10 +58,3 @@ export async function selectRecords(
 	if (ending.type === 'failed') throw ending.fault;
 	return ending;
 }
-
-export async function readAll(list: PagedList, selection: Selection): Promise<JsonRecord[]> {
-	const pages: JsonRecord[][] = [];
-	const { type, fault } = await selectRecords(list, selection, (records) => pages.push(records));
-	if (type === 'cutOff') throw fault;
-	return pages.flat();
-}

@@ -1,7 +1,7 @@
 import type { Client } from './client';
 import { ROUTES } from './datasets';
 import { textOf, type JsonRecord } from '../core/json';
-import { openList, readAll, type ListRoute } from './lists';
+import { openList, selectRecords, type ListRoute } from './lists';
 
 export interface EntryRoute extends ListRoute {
 	/** The fields that say what the entry watches. */
@@ -48,8 +48,11 @@ export async function readEntries(
 	watchlistId?: string,
 ): Promise<JsonRecord[]> {
 	const list = openList(client, route, watchlistId ? { watchlistid: watchlistId } : {});
-	return await readAll(list, {
-		concurrency: client.concurrency,
-		keeps: (entry) => mayBeIn(watchlistId, entry),
-	});
+	const keeps = (entry: JsonRecord) => mayBeIn(watchlistId, entry);
+	const pages: JsonRecord[][] = [];
+	const { type, fault } = await selectRecords(list, { concurrency: client.concurrency, keeps }, (records) =>
+		pages.push(records),
+	);
+	if (type === 'cutOff') throw fault;
+	return pages.flat();
 }

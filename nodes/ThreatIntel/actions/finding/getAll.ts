@@ -76,8 +76,14 @@ export const getAll: ItemOperation = {
 		const passes = readFilters(parameters.within(OPTIONS));
 		const { isGrouped, presentInTurns } = readPresenter(parameters, run);
 
-		const { targets, organisation, failures, idleEvents } = await openScope(parameters, run, run.workspace);
-		if (idleEvents[0] && run.version.onDoubtfulSetup === 'error') throw idleEvents[0].fault;
+		const { targets, organisation, failures, idleEvents, notices } = await openScope(
+			parameters,
+			run,
+			run.workspace,
+		);
+		if (idleEvents[0]) throw idleEvents[0].fault;
+		for (const notice of notices) run.tell('info', notice);
+
 		const search: Search = {
 			organisation,
 			concurrency: run.client.concurrency,
@@ -87,7 +93,11 @@ export const getAll: ItemOperation = {
 		const faults = new Map<string, Fault>();
 		const finds = await (isGrouped ? firstGroups : firstFindings)({
 			async scan(take) {
-				for (const fault of await scan(targets, search, take)) faults.set(fault.message, fault);
+				for (const fault of await scan(targets, search, take)) {
+					if (fault.code === 'truncated' && run.version.onCutOffList === 'warning')
+						run.tell('warning', fault.withCure);
+					else faults.set(fault.message, fault);
+				}
 			},
 			passes: (find) => passes(find.record, find),
 			limit,
