@@ -3,8 +3,7 @@ import axios from 'axios';
 import type { IHttpRequestOptions, IN8nHttpFullResponse } from 'n8n-workflow';
 import type { Problem } from '../../nodes/ThreatIntel/actions/diagnose/problem';
 import { VERSION_NUMBERS } from '../../nodes/ThreatIntel/versions';
-import { helpersAround } from '../virtual/http';
-import { runAction } from '../virtual/nodes';
+import { runAction } from '../virtual/action';
 
 async function send(request: IHttpRequestOptions): Promise<IN8nHttpFullResponse> {
 	const { status, headers, data } = await axios.get(request.url, {
@@ -38,8 +37,8 @@ async function main({ env }: NodeJS.Process): Promise<boolean> {
 	const credential = { baseUrl, apiKey, fieldOverrides: env.THREAT_INTEL_FIELD_OVERRIDES ?? '' };
 	const { json, ...samples } = values;
 	const parameters = { resource: 'service', operation: 'diagnose', ...samples };
-	const setup = { parameters, credential, typeVersion: Math.max(...VERSION_NUMBERS) };
-	const [report = {}] = await runAction({ ...setup, helpers: helpersAround(send, credential) }, [{}]);
+	const settings = { typeVersion: Math.max(...VERSION_NUMBERS) };
+	const [report = {}] = await runAction({ parameters, credential, settings, send });
 
 	const summary = [
 		...(report.problems as Problem[]).map(describe),

@@ -1,15 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import type { ICredentialDataDecryptedObject, IDataObject, INodeParameters } from 'n8n-workflow';
 import { createSandboxCore, type SandboxCore, type SandboxOptions } from '../sandbox';
+import { runAction } from './action';
 import { installClock, REAL_CLOCK, type Clock } from './clock';
-import { requestHelpers } from './http';
-import { runAction, VirtualTrigger, type NodeSetup, type PollResult } from './nodes';
+import { sendTo } from './http';
+import { VirtualTrigger, type PollResult } from './trigger';
+import type { NodeSettings, NodeSetup } from './workflow';
 
 export type { PollResult, VirtualTrigger };
 
-export interface NodeOptions {
-	/** 2 unless given. */
-	typeVersion?: number;
+/** The version is 2 unless given. */
+export interface NodeOptions extends NodeSettings {
 	/** Further fields of the credential. */
 	credential?: ICredentialDataDecryptedObject;
 }
@@ -41,7 +42,7 @@ export class World {
 		parameters: INodeParameters,
 		options: NodeOptions & { items?: IDataObject[] } = {},
 	): Promise<IDataObject[]> {
-		return await runAction(this.setup(parameters, options), options.items ?? [{}]);
+		return await runAction(this.setup(parameters, options), options.items);
 	}
 
 	publish(parameters: INodeParameters = {}, options: NodeOptions = {}): VirtualTrigger {
@@ -60,9 +61,13 @@ export class World {
 		return result;
 	}
 
-	private setup(parameters: INodeParameters, { typeVersion = 2, ...options }: NodeOptions): NodeSetup {
-		const credential = { baseUrl: this.baseUrl, apiKey: this.sandbox.apiKey, ...options.credential };
-		return { parameters, typeVersion, credential, helpers: requestHelpers(this.sandbox, credential) };
+	setup(parameters: INodeParameters, { credential, ...settings }: NodeOptions = {}): NodeSetup {
+		return {
+			parameters,
+			credential: { baseUrl: this.baseUrl, apiKey: this.sandbox.apiKey, ...credential },
+			settings: { ...settings, typeVersion: settings.typeVersion ?? 2 },
+			send: sendTo(this.sandbox),
+		};
 	}
 }
 

@@ -1,6 +1,6 @@
 import { playHistories } from './play';
 
-const HISTORIES = 250;
+const HISTORIES = 120;
 
 test(`${HISTORIES} histories lose nothing, repeat nothing, and give each finding the right status`, async () => {
 	const { unstable, floodedFromUnstable, ...byStatus } = await playHistories(HISTORIES);

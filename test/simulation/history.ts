@@ -29,11 +29,17 @@ const change = fc.oneof(
 	{ weight: 1, arbitrary: tagged('resize', { target, pageSize: fc.integer({ min: 1, max: 7 }) }) },
 );
 
-const FAULTS = [429, 500, 503, 403, 'reset', 'cutOff', 'notAList', 'errorIn200'];
+const FAULTS = [429, 500, 503, 403, 'reset', 'hang', 'cutOff', 'notAList', 'errorIn200'];
+
+/** One that lasts meets every try at its page in that poll. */
+const fault = tagged('fault', {
+	fault: fc.constantFrom(...FAULTS),
+	lasts: fc.constantFrom(true, true, false),
+});
 
 const mishap = fc.oneof(
 	{ weight: 4, arbitrary: change },
-	{ weight: 4, arbitrary: tagged('fault', { fault: fc.constantFrom(...FAULTS) }) },
+	{ weight: 4, arbitrary: fault },
 	{ weight: 1, arbitrary: tagged('overlap') },
 	{ weight: 1, arbitrary: tagged('restart') },
 	{ weight: 1, arbitrary: tagged('republish', { pollsAtOnce: fc.boolean() }) },
@@ -42,7 +48,7 @@ const mishap = fc.oneof(
 const poll = tagged('poll', {
 	/** At zero it fires together with the last poll, and a durable n8n has loaded its state before that one's. */
 	minutesLater: fc.constantFrom(1, 1, 1, 20, 70, 70, 130, 0),
-	/** How many requests the poll's time, or a rate limit, lets through. */
+	/** After how many requests the service stalls until the poll's time is up. */
 	budget: fc.oneof({ weight: 2, arbitrary: fc.constant(Infinity) }, { weight: 1, arbitrary: fc.nat(12) }),
 	lookUpFails: oneIn(10),
 	during: fc.array(fc.record({ atRequest: fc.nat(12), mishap }), { maxLength: 3 }),
@@ -53,6 +59,7 @@ const step = fc.oneof(
 	{ weight: 14, arbitrary: change },
 	{ weight: 3, arbitrary: tagged('restart') },
 	{ weight: 1, arbitrary: tagged('rename') },
+	{ weight: 1, arbitrary: tagged('upgrade') },
 	{ weight: 2, arbitrary: tagged('siblingSaves') },
 	{ weight: 3, arbitrary: tagged('toggleTarget', { target, getsNewId: fc.boolean() }) },
 	{
@@ -86,7 +93,7 @@ const kind = fc.constantFrom(...KIND_NAMES, 'credential', 'credential', 'card', 
 
 export const history = fc.record({
 	seed: fc.nat(),
-	version: fc.constantFrom(1, 2, 2),
+	version: fc.constantFrom(1, 2, 2.1),
 	storage: fc.constantFrom('n8n1', 'default', 'durableScheduler', 'durableCursors'),
 	firstRun: fc.constantFrom('skipExisting', 'skipExisting', 'skipExisting', 'emitExisting', 'emitSince'),
 	filters: fc.constantFrom(

@@ -1,8 +1,10 @@
-import { SINCE } from './plan';
+import { passes, priorityOf, RANKS } from './ranking';
 import { isExposure } from './records';
+import { SINCE } from './settings';
 
-const RANKS = ['unknown', 'info', 'low', 'medium', 'high', 'critical'];
 const DAY_MS = 86_400_000;
+
+const STATUSES = ['new', 'escalated', 'relisted', 'resolved', 'reopened'];
 
 const isFirst = ({ status }) => status === 'new' || status === 'relisted';
 
@@ -11,23 +13,40 @@ export class Ledger {
 	/** By serial number. */
 	readonly emissions = new Map();
 	/** Records of a baseline in an order that changes with every request, which it can only nearly cover. */
-	unstable = { records: 0, flooded: 0 };
+	private readonly unstable = { records: 0, flooded: 0 };
 	private readonly everFiltered = new Set();
 	/** By the first row of a login or card: the rows of it that earlier polls were served. */
 	private readonly served = new Map();
 	/** Rows whose login or card the trigger must have known when they arrived. */
 	private readonly oldNews = new Set();
-	private readonly faults = { wronglyRelisted: [], notRelisted: [], wronglyResolved: [], unfiltered: [] };
+	private readonly faults = {
+		wronglyRelisted: [],
+		notRelisted: [],
+		wronglyResolved: [],
+		unfiltered: [],
+		misranked: [],
+	};
+	/** Rows that were read while a look-up failed, when the filters let through what they cannot judge. */
+	private readonly inDoubt = new Set();
 	/** By target. */
 	private readonly books;
 
 	constructor(
 		private readonly service,
 		private readonly history,
-		private readonly planner,
 	) {
 		this.books = service.lists.map((_, target) => this.openBook(target));
 		this.noteChange([]);
+	}
+
+	get counts() {
+		const items = [...this.emissions.values()].flat();
+		const countOf = (status) => items.filter((item) => item.status === status).length;
+		return {
+			...Object.fromEntries(STATUSES.map((status) => [status, countOf(status)])),
+			unstable: this.unstable.records,
+			floodedFromUnstable: this.unstable.flooded,
+		};
 	}
 
 	noteChange(arrivals) {
@@ -44,10 +63,9 @@ export class Ledger {
 			listed.add(record);
 		}
 		if (Object.keys(this.history.filters).length === 0) return;
-		this.service.lists.forEach(({ records }, target) => {
+		for (const { kind, records } of this.service.lists)
 			for (const record of records)
-				if (!this.planner.passesFilters(target, record)) this.everFiltered.add(record);
-		});
+				if (!passes(this.history.filters, kind, record)) this.everFiltered.add(record);
 	}
 
 	/** Called before each poll, since any of them may be the one that begins a baseline. */
@@ -91,6 +109,10 @@ export class Ledger {
 		if (book.wasUnstable) this.unstable.records += book.older.size;
 	}
 
+	noteDoubt(records) {
+		for (const { serial } of records) this.inDoubt.add(serial);
+	}
+
 	noteServed(records) {
 		for (const { serial } of records) {
 			const first = this.service.originals.get(serial) ?? serial;
@@ -102,17 +124,23 @@ export class Ledger {
 	noteEmitted(items, staysListed, now) {
 		const { faults, service, history } = this;
 		for (const item of items) {
-			const { serial, status, target } = item;
+			const { serial, status, target, record } = item;
+			const { kind } = service.lists[target];
 			const rows = this.served.get(service.originals.get(serial) ?? serial) ?? new Set();
 			const isSharedBaseline = this.books.some(
 				(book, other) => other !== target && book.listed.has(service.records.get(serial)),
 			);
 			if (status === 'relisted' && ![...rows].some((row) => row !== serial) && !isSharedBaseline)
 				faults.wronglyRelisted.push(serial);
-			if (status === 'new' && history.version === 2 && this.oldNews.has(serial) && !isSharedBaseline)
+			if (status === 'new' && history.version !== 1 && this.oldNews.has(serial) && !isSharedBaseline)
 				faults.notRelisted.push(serial);
 			if (status === 'resolved' && staysListed(item)) faults.wronglyResolved.push(serial);
-			if (status !== 'resolved' && !item.isWanted) faults.unfiltered.push(serial);
+			const mayPass =
+				!record ||
+				passes(history.filters, kind, record, status) ||
+				(kind === 'credential' && this.inDoubt.has(serial));
+			if (!mayPass) faults.unfiltered.push(serial);
+			if (record && item.priority !== priorityOf(kind, record, status)) faults.misranked.push(serial);
 			this.emissions.set(serial, [
 				...(this.emissions.get(serial) ?? []),
 				{ ...item, at: now, isOlder: this.isOlder(item) },
@@ -139,7 +167,7 @@ export class Ledger {
 			),
 			flooded: serialsOf(floods.filter((item) => !isUnstable(item))),
 			overLimit: serialsOf(this.overFloodLimit(all.flat())),
-			...(this.history.version === 2
+			...(this.history.version !== 1
 				? this.auditLifecycle(watchedTargets)
 				: {
 						newStatus: serialsOf(all.flat().filter(({ status }) => !['new', 'escalated'].includes(status))),

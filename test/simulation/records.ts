@@ -1,14 +1,19 @@
-/** Made-up records of every kind. Those of exposure hold their serial number where an outline keeps it. */
+const login = (email, password) => ({
+	email,
+	password,
+	victim_type: email.endsWith('@example.com') ? 'employee' : 'customer',
+});
+
 const LOGINS = {
-	id: (serial) => ({ id: serial, email: `user${serial}@example.com`, password: 'Common-1' }),
-	fields: (serial) => ({ email: `user${serial}@mail.example`, password: 'Common-1' }),
-	secondSecret: (serial) => ({ email: 'shared@example.com', password: `Password-${serial}` }),
+	id: (serial) => ({ id: serial, ...login(`user${serial}@example.com`, 'Common-1') }),
+	fields: (serial) => login(`user${serial}@mail.example`, 'Common-1'),
+	secondSecret: (serial) => login('shared@example.com', `Password-${serial}`),
 	nothingKnown: (serial) => ({ odd: `row ${serial}` }),
 };
 
 const hostOf = (serial) => `s${serial}s.example.com`;
 
-/** `id` is the row's ID, which for exposure starts at 1 for each domain. */
+/** Those of exposure hold their serial number where a resolved finding still shows it. `id` is the row's ID, which for exposure starts at 1 for each domain. */
 const MAKERS = {
 	credential: (serial, identity) => LOGINS[identity](serial),
 	card: (serial, identity) => ({

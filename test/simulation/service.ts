@@ -156,7 +156,7 @@ export class Service {
 			if (copies.length > 0) list.remove(0, Infinity);
 			return this.list(target, copies);
 		}
-		if (this.history.version === 2 && list.kind !== 'cve')
+		if (this.history.version !== 1 && list.kind !== 'cve')
 			for (const record of list.records) record.id = ++list.lastRowId;
 		return [];
 	}

@@ -1,57 +1,100 @@
+import { randomUUID } from 'node:crypto';
 import { Random } from '../../dev/sandbox/random';
-import { connectionFault } from '../../nodes/ThreatIntel/api/network';
-import { faultOfReply } from '../../nodes/ThreatIntel/api/errors';
-import { Fault } from '../../nodes/ThreatIntel/core/fault';
-import { createGate } from '../../nodes/ThreatIntel/core/gate';
+import { REAL_CLOCK } from '../../dev/virtual/clock';
+import { VirtualTrigger, VirtualWorkflow } from '../../dev/virtual/trigger';
+import { toFault } from '../../nodes/ThreatIntel/core/fault';
+import { LIMITS } from '../../nodes/ThreatIntel/core/limits';
 import { tagOf } from '../../nodes/ThreatIntel/trigger/state/seenSet';
+import { Exchange } from './exchange';
 import { Ledger } from './ledger';
-import { N8n } from './n8n';
-import { Planner, START } from './plan';
-import { isExposure } from './records';
+import { serialOf } from './records';
 import { Service } from './service';
+import { parametersOf } from './settings';
+import { Sibling } from './sibling';
+import { sourceOf, watchlistOf, Watchlists } from './watchlists';
 
+const { sleep } = REAL_CLOCK;
 const MINUTE = 60_000;
+/** What the node advises after an error that it did not expect. */
+const CURE_OF_BUG = toFault(new Error()).cure;
 
-const FAULTY_BODIES = { notAList: { message: 'Try again' }, errorIn200: { status: 'error', data: [] } };
-
-/** One history: a service, an n8n with the real engine in it, and a ledger that watches both. */
+/** One history under the fake clock: a service, an n8n with the real trigger in it, and a ledger that watches both. */
 export class World {
 	readonly service;
+	readonly watchlists;
 	readonly ledger;
-	readonly n8n;
-	readonly watched;
-	private now = START;
-	private readonly planner;
-	private readonly random;
-	private readonly ids;
+	readonly random;
+	readonly trigger;
+	/** By watchlist: the targets that it held when the running trigger last looked it up. */
+	readonly lookedUp = new Map();
+	/** From then on the trigger's limiter may hold a request back unseen. */
+	wasRateLimited = false;
+	private readonly sibling;
+	private exchange;
 	/** By kind: when a poll first asked for its targets, until they have been looked up. */
 	private readonly askedAt = new Map();
+	/** By target: the value that the trigger last asked about. */
+	private readonly values = new Map();
+	private isFirstPollOfProcess = true;
+	private wasSuperseded = false;
 	/** Noticed inside a request, where the trigger would swallow an error. */
 	private brokenRule;
-	private wasSuperseded = false;
 
-	constructor(private readonly history) {
-		this.service = new Service(history, this.now);
-		this.planner = new Planner(history);
-		this.ledger = new Ledger(this.service, history, this.planner);
-		this.n8n = new N8n(history.storage, () => this.now);
+	constructor(readonly history) {
+		this.service = new Service(history, Date.now());
+		this.watchlists = new Watchlists(history);
+		this.ledger = new Ledger(this.service, history);
 		this.random = new Random(history.seed);
-		this.watched = new Set(history.lists.flatMap(({ isWatched }, target) => (isWatched ? target : [])));
-		this.ids = history.lists.map((_, target) => target);
+		const workflow = new VirtualWorkflow(history.storage);
+		const setup = {
+			parameters: parametersOf(history),
+			credential: { baseUrl: `https://${randomUUID()}.invalid`, apiKey: 'key-of-the-simulation' },
+			settings: { nodeId: 'trigger', name: 'Trigger', typeVersion: history.version },
+			send: (request) => this.exchange.send(request),
+		};
+		this.trigger = new VirtualTrigger(setup, workflow);
+		const hasSibling = history.steps.some(({ type }) => type === 'siblingSaves');
+		if (hasSibling) this.sibling = new Sibling(workflow, setup.credential);
+	}
+
+	get savedState() {
+		const { staticData, cursors } = this.trigger.workflow.database;
+		return cursors?.trigger?.state ?? staticData?.global?.threatIntelTriggers?.trigger?.state;
 	}
 
 	async play(step) {
-		const { n8n } = this;
-		this.now += 10;
-		if (step.type === 'poll') await this.poll(step);
-		else if (step.type === 'restart') n8n.restart();
-		else if (step.type === 'siblingSaves') n8n.saveSibling();
-		else if (step.type === 'toggleTarget') this.toggle(step);
-		else if (step.type === 'republish' || step.type === 'rename') {
-			if (step.type === 'rename') n8n.name += ' renamed';
-			n8n.republish();
-			if (step.pollsAtOnce) await this.overlap();
-		} else this.ledger.noteChange(this.service.apply(step, this.now));
+		const { trigger } = this;
+		const { settings } = trigger.setup;
+		switch (step.type) {
+			case 'poll':
+				return void (await this.poll(step));
+			case 'overlap':
+				return await this.overlap();
+			case 'restart':
+				trigger.restart();
+				this.isFirstPollOfProcess = true;
+				return await this.sibling?.activate();
+			case 'siblingSaves':
+				// n8n runs a trigger's first poll as it registers it, so nothing comes between the two.
+				if (!trigger.isActivationDue) await this.sibling.emit();
+				return;
+			case 'toggleTarget':
+				return this.watchlists.toggle(step);
+			case 'rename':
+				settings.name += ' renamed';
+				return trigger.republish();
+			case 'upgrade':
+				if (settings.typeVersion === 2) settings.typeVersion = 2.1;
+				return trigger.republish();
+			case 'republish':
+				trigger.republish();
+				if (step.pollsAtOnce) await this.overlap();
+				return;
+			default:
+				// Later than the poll that may be under way began.
+				await sleep(10);
+				this.ledger.noteChange(this.service.apply(step, Date.now()));
+		}
 	}
 
 	/** Polls a healed service until several full scans have passed without a find. */
@@ -67,114 +110,105 @@ export class World {
 			if (scans > 300) throw new Error('The trigger never came to rest');
 			calmScans++;
 			for (let polls = 0; polls < pollsPerScan; polls++) {
-				const outcome = await this.poll({ minutesLater: polls === 0 ? hours * 60 : 1, budget, during: [] });
-				if (outcome && !(outcome instanceof Fault)) calmScans = 0;
+				const { items } = await this.poll({ minutesLater: polls === 0 ? hours * 60 : 1, budget, during: [] });
+				if (items) calmScans = 0;
 			}
 		}
 	}
 
-	async poll({ minutesLater, budget, lookUpFails = false, during }) {
-		const { ledger, n8n, service, history } = this;
-		const startedAt = (this.now += minutesLater * MINUTE + 1);
-		const failedKind = lookUpFails ? history.kinds[1] : undefined;
-		const targets = [...this.watched].filter((target) => service.lists[target].kind !== failedKind);
-		const seen = { troubled: new Set(), served: [] };
-		const client = this.client(budget, during, seen);
-		const plan = this.planner.plan(
-			targets.map((target) => [target, this.ids[target]]),
-			failedKind,
-			client,
-		);
-		const mustNotThrow = n8n.isFirstPollOfProcess && n8n.savedState?.hasSucceeded;
-		const listedBefore = new Map(targets.map((target) => [target, service.lists[target].entries.slice()]));
-		for (const target of targets) ledger.noteBeginning(target);
+	async poll(step) {
+		const { ledger, trigger, service } = this;
+		await sleep(step.minutesLater * MINUTE + 1);
+		const mustNotThrow = this.isFirstPollOfProcess && this.savedState?.hasSucceeded;
+		const listedBefore = service.lists.map(({ entries }) => entries.slice());
+		if (trigger.isActivationDue) this.lookedUp.clear();
+		this.isFirstPollOfProcess = this.wasSuperseded = false;
 
-		let hasRead = false;
-		const withPlan = async (task) => {
-			hasRead = true;
-			// As in the node, pages that were fetched ahead end with the plan.
-			return await task(plan).finally(client.end);
-		};
-		this.wasSuperseded = false;
-		const outcome = await n8n.poll(withPlan, { isLoadedEarly: minutesLater === 0 });
-		if (this.brokenRule) throw new Error(this.brokenRule);
-		if (outcome instanceof Fault && (mustNotThrow || outcome.code === 'unexpected')) throw outcome;
-		if (outcome?.items?.length > history.maxPerPoll) throw new Error('More items than maxPerPoll');
+		const exchange = (this.exchange = new Exchange(this, step));
+		const result = await trigger.poll({ isLoadedEarly: step.minutesLater === 0 });
+		await exchange.end();
+		if (result.error && mustNotThrow) throw result.error;
+		this.checkForBugs(result);
+		const findings = (result.items ?? []).flatMap((item) => item.findings ?? item);
+		if (findings.length > this.history.maxPerPoll) throw new Error('More findings than maxPerPoll');
 
-		if (hasRead && outcome !== undefined && !(outcome instanceof Fault) && !this.wasSuperseded) {
+		if (exchange.hasFailedLookUp) ledger.noteDoubt(exchange.served);
+		if (!result.isDiscarded && !result.error && !this.wasSuperseded) {
 			const staysListed = ({ serial, target }) =>
-				listedBefore
-					.get(target)
-					.some((entry) => entry.record.serial === serial && service.lists[target].entries.includes(entry));
-			ledger.noteEmitted(outcome?.items ?? [], staysListed, startedAt);
-			this.noteProgress(plan, seen.troubled, startedAt);
+				listedBefore[target].some(
+					(entry) => entry.record.serial === serial && service.lists[target].entries.includes(entry),
+				);
+			const items = findings.map((finding) => this.itemOf(finding));
+			ledger.noteEmitted(items, staysListed, result.startedAt);
+			if (exchange.requests > 0) this.noteProgress(exchange, result);
 		}
-		ledger.noteServed(seen.served);
-		return outcome;
+		ledger.noteServed(exchange.served);
+		return result;
 	}
 
-	private noteProgress({ targets, datasets }, troubled, now) {
-		const state = this.n8n.savedState;
-		for (const { number, kind, key } of targets) {
-			const askedAt = this.askedAt.get(kind);
-			this.ledger.noteMet(number, askedAt === 'met' ? now : (askedAt ?? now));
-			const progress = state?.targets[`${kind}:${tagOf(state.salt, key)}`]?.progress;
-			// An untroubled poll must finish a baseline, whatever the state says.
-			const isBaselined = !troubled.has(number) || progress?.mode === 'watching';
-			this.ledger.noteProgress(number, { isBaselined, hasGaps: progress?.gaps !== undefined });
+	/** Called at a poll's first request for a list, when its look-ups are done. Gives its targets. */
+	beginReading() {
+		const targets = [...this.lookedUp.values()].flat();
+		for (const [target, value] of targets) {
+			const hasNewId = (this.values.get(target) ?? value) !== value;
+			if (hasNewId && this.history.version === 1) this.ledger.noteNewTarget(target);
+			this.values.set(target, value);
+			this.ledger.noteBeginning(target);
 		}
-		for (const { kind, isWhole } of datasets)
-			this.askedAt.set(kind, isWhole ? 'met' : (this.askedAt.get(kind) ?? now));
+		return targets;
 	}
 
-	private toggle({ target, getsNewId }) {
-		if (this.watched.delete(target)) return;
-		this.watched.add(target);
-		if (!getsNewId || !isExposure(this.service.lists[target].kind)) return;
-		this.ids[target] += this.ids.length;
-		if (this.history.version === 1) this.ledger.noteNewTarget(target);
+	breakRule(rule) {
+		this.brokenRule = rule;
+		throw new Error(rule);
 	}
 
-	private client(budget, during, { troubled, served }) {
-		const gate = createGate(this.history.concurrency);
-		let [requests, hasEnded] = [0, false];
-		const answer = async ({ query: { target, page } }) => {
-			const number = requests++;
-			if (number > 5000) [this.brokenRule, hasEnded] = ['A poll never ended', true];
-			// Replies come back in any order.
-			for (let turns = this.random.below(4); turns > 0; turns--) await null;
-			if (number >= budget || hasEnded) {
-				troubled.add(target);
-				throw new Fault('stopped', 'Out of time', '');
-			}
-			let fault;
-			for (const { mishap } of during.filter(({ atRequest }) => atRequest === number)) {
-				if (hasEnded) break;
-				if (mishap.type === 'fault') fault = mishap.fault;
-				else if (mishap.type === 'overlap') await this.overlap();
-				else await this.play(mishap);
-			}
-			if (fault) troubled.add(target);
-			if (fault === 'reset' || fault === 'cutOff') throw connectionFault(fault);
-			if (fault in FAULTY_BODIES) return { status: 200, body: FAULTY_BODIES[fault] };
-			const reply = fault ? { status: fault, body: {} } : this.service.lists[target].reply(page);
-			if (reply.status !== 200) {
-				troubled.add(target);
-				throw faultOfReply(reply);
-			}
-			served.push(...(reply.body.data ?? reply.body));
-			return reply;
-		};
+	private checkForBugs({ error }) {
+		if (this.brokenRule) throw new Error(this.brokenRule);
+		if (error && (error.description ?? CURE_OF_BUG) === CURE_OF_BUG) throw error;
+		const warning = this.trigger.warnings.splice(0).find((message) => message.includes(CURE_OF_BUG));
+		if (warning) throw new Error(warning);
+	}
+
+	private itemOf({ kind, status, priority, severity, target, record, details }) {
+		const serial = serialOf(record ?? details);
 		return {
-			request: async (call) => await gate(async () => await answer(call)),
-			end: () => (hasEnded = true),
+			serial,
+			status,
+			priority,
+			record,
+			rank: severity,
+			target: this.watchlists.targetNamed(kind, target),
 		};
+	}
+
+	private noteProgress({ targets = [], troubled }, { startedAt, endedAt }) {
+		const { savedState: state, watchlists } = this;
+		const hadTime = endedAt - startedAt < LIMITS.pollMs / 2 && !this.wasRateLimited;
+		for (const [target, value] of targets) {
+			const kind = watchlists.kindOf(target);
+			const askedAt = this.askedAt.get(kind);
+			this.ledger.noteMet(target, askedAt === 'met' ? startedAt : (askedAt ?? startedAt));
+			const name = state && `${kind}:${tagOf(state.salt, `${kind} ${sourceOf(kind)} ${value}`)}`;
+			const progress = state?.targets[name]?.progress;
+			// An untroubled poll must finish a baseline, whatever the state says.
+			const isUntroubled =
+				hadTime && !troubled.has(target) && watchlists.targetAskedFor(kind, value) === target;
+			const isBaselined = isUntroubled || progress?.mode === 'watching';
+			this.ledger.noteProgress(target, { isBaselined, hasGaps: progress?.gaps !== undefined });
+		}
+		for (const kind of this.history.kinds)
+			this.askedAt.set(
+				kind,
+				this.lookedUp.has(watchlistOf(kind)) ? 'met' : (this.askedAt.get(kind) ?? startedAt),
+			);
 	}
 
 	private async overlap() {
-		if (this.n8n.isFirstPollOfProcess) return;
-		this.wasSuperseded ||= this.n8n.isActivationDue;
-		const outcome = await this.n8n.poll(() => (this.brokenRule = 'An overlapping poll read'));
-		if (outcome) this.brokenRule = 'An overlapping poll returned items or an error';
+		if (this.isFirstPollOfProcess) return;
+		this.wasSuperseded ||= this.trigger.isActivationDue;
+		const { items, error, startedAt, endedAt } = await this.trigger.poll();
+		if (items || error || endedAt > startedAt)
+			this.brokenRule = 'An overlapping poll did not return null at once';
 	}
 }
