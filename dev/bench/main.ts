@@ -1,5 +1,6 @@
 import { cpus } from 'node:os';
 import { measureCost } from './cost';
+import { measureGetMany } from './get-many';
 import { closeN8n } from './in-n8n';
 import { measureMasking } from './masking';
 import { measureMillion } from './million';
@@ -13,6 +14,7 @@ import { measureState } from './state';
 const SECTIONS: Record<string, () => Row[] | Promise<Row[]>> = {
 	cost: measureCost,
 	state: measureState,
+	'get-many': measureGetMany,
 	million: measureMillion,
 	masking: measureMasking,
 	ranking: measureRanking,
