@@ -1,6 +1,6 @@
 import { cleanApiKey, cleanBaseUrl } from '../../nodes/ThreatIntel/core/credential';
 import {
-	dateParser,
+	cutoffParser,
 	ipAddressIn,
 	listOf,
 	parseBin,
@@ -12,7 +12,7 @@ import {
 } from '../../nodes/ThreatIntel/core/input';
 import { parseFieldOverrides } from '../../nodes/ThreatIntel/n8n/overrides';
 
-const parseDate = dateParser((local) => Date.parse(`${local}Z`));
+const parseDate = (value) => cutoffParser((local) => Date.parse(`${local}Z`))(value).time;
 const parseApex = (value) => withoutWww(parseDomain(value));
 const MARCH = Date.UTC(2026, 2, 1);
 

@@ -10,8 +10,6 @@ import type { Workspace } from '../n8n/scope/workspace';
 export interface Run extends Connection {
 	directory: Directory;
 	workspace: Workspace;
-	/** Shows a message beside the node's output. A warning goes to n8n's log too, for runs that nobody watches. */
-	tell(type: 'info' | 'warning', message: string): void;
 }
 
 /** An output item or a failure, with the input item that it came from. */

@@ -37,18 +37,6 @@ async function runOnEach(
 	).flat();
 }
 
-/** Says each thing once, however many items meet it. */
-function tellerOf(context: IExecuteFunctions): Run['tell'] {
-	const told = new Set<string>();
-	return (type, message) => {
-		if (told.has(message)) return;
-		told.add(message);
-		context.addExecutionHints({ message, type, location: 'outputPane' });
-		if (type === 'warning')
-			context.logger.warn(`${context.getNode().name}: ${message}`, { workflowId: context.getWorkflow().id });
-	};
-}
-
 async function runOperation(context: IExecuteFunctions, items: Parameters[]): Promise<Outcome[]> {
 	const [first] = items;
 	if (!first) return [];
@@ -58,7 +46,7 @@ async function runOperation(context: IExecuteFunctions, items: Parameters[]): Pr
 
 	return await withConnection(context, { concurrency, cancelSignal }, async (connection) => {
 		const workspace = new Workspace(connection.client);
-		const run = { ...connection, workspace, directory: workspace.directory, tell: tellerOf(context) };
+		const run = { ...connection, workspace, directory: workspace.directory };
 		return 'runOnAll' in operation
 			? await operation.runOnAll(items, run)
 			: await runOnEach(operation, items, run, !context.continueOnFail());

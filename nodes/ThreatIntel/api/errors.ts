@@ -1,6 +1,6 @@
 import { MASK } from '../core/span';
 import { inert } from '../core/text';
-import { Fault, type FaultCode } from '../core/fault';
+import { Fault, type FaultCode, type FaultDetails } from '../core/fault';
 import { countOf, isRecord, textOf, type Json, type JsonRecord } from '../core/json';
 
 export interface Reply {
@@ -136,23 +136,35 @@ function waitAskedFor(retryAfter: string | undefined): number | undefined {
 	return Number.isFinite(ms) ? Math.max(0, ms) : undefined;
 }
 
-export function faultOfReply({ status, body, requestId, retryAfter }: Reply): Fault {
-	const fields = isRecord(body) ? body : {};
-	const [code, message, cure] = explain(status, fields);
-	const [used, limit] = [countOf(fields.used), countOf(fields.limit)];
-	const quotaLeft = used === undefined || limit === undefined ? undefined : limit - used;
-	const details = { status, requestId, retryAfterMs: waitAskedFor(retryAfter), quotaLeft };
-	return new Fault(code, message, withRequestId(withWords(cure, fields), requestId), details);
+/** With the request's ID, and what the service said in `body`. */
+function faultAbout(
+	{ status, requestId }: Reply,
+	explanation: Explanation,
+	body: JsonRecord = {},
+	details: FaultDetails = {},
+): Fault {
+	const [code, message, cure] = explanation;
+	const words = wordsIn(body);
+	const said = words && `${SERVICE_SAID}"${words}".`;
+	const reference = requestId ? ` Request ID for the provider's support: ${requestId}` : '';
+	return new Fault(code, message, cure + said + reference, { status, requestId, ...details });
 }
 
-export function unreadableReply({ status, requestId }: Reply, what: string): Fault {
-	const cure =
-		"Check that the credential's Base URL is the API's address and not a web page. If it is, run Service > Diagnose and report the result.";
-	return new Fault('unreadable', `The service's reply is not ${what}`, withRequestId(cure, requestId), {
-		status,
-		requestId,
+export function faultOfReply(reply: Reply): Fault {
+	const body = isRecord(reply.body) ? reply.body : {};
+	const [used, limit] = [countOf(body.used), countOf(body.limit)];
+	return faultAbout(reply, explain(reply.status, body), body, {
+		retryAfterMs: waitAskedFor(reply.retryAfter),
+		quotaLeft: used === undefined || limit === undefined ? undefined : limit - used,
 	});
 }
+
+export const unreadableReply = (reply: Reply, what: string): Fault =>
+	faultAbout(reply, [
+		'unreadable',
+		`The service's reply is not ${what}`,
+		"Check that the credential's Base URL is the API's address and not a web page. If it is, run Service > Diagnose and report the result.",
+	]);
 
 const hasContent = (value: Json | undefined): boolean =>
 	typeof value === 'object' && value !== null ? Object.keys(value).length > 0 : Boolean(value);
@@ -178,20 +190,17 @@ function wordsIn(body: JsonRecord): string {
 }
 
 /** A 200 whose body tells of a failure. */
-export function refusedInReply({ status, requestId }: Reply, body: JsonRecord): Fault {
-	const message = `The service did not carry out the request: ${wordsIn(body) || 'it gave no reason'}`;
-	const cure = 'Check the values, and use Get Many to see what is there now.';
-	return new Fault('rejected', message, withRequestId(cure, requestId), { status, requestId });
-}
+export const refusedInReply = (reply: Reply, body: JsonRecord): Fault =>
+	faultAbout(reply, [
+		'rejected',
+		`The service did not carry out the request: ${wordsIn(body) || 'it gave no reason'}`,
+		'Check the values, and use Get Many to see what is there now.',
+	]);
 
 /** The same for a list, whose records may then be missing in part or all. */
-export function failedList({ status, requestId }: Reply, body: JsonRecord): Fault {
-	const cure = `It reports an error under HTTP ${status}, so it was not taken for the list. Try again later, and tell the provider if it lasts.`;
-	const message = "The service's reply is not a recognisable list";
-	return new Fault('unreadable', message, withRequestId(withWords(cure, body), requestId), {
-		status,
-		requestId,
-	});
+export function failedList(reply: Reply, body: JsonRecord): Fault {
+	const cure = `It reports an error under HTTP ${reply.status}, so it was not taken for the list. Try again later, and tell the provider if it lasts.`;
+	return faultAbout(reply, ['unreadable', "The service's reply is not a recognisable list", cure], body);
 }
 
 export const stopped = (): Fault =>
@@ -209,12 +218,3 @@ export const capReached = (cap: number): Fault =>
 
 /** Diagnose cuts a cure at these words, since the service may repeat what it was asked. */
 export const SERVICE_SAID = ' The service said: ';
-
-function withWords(cure: string, body: JsonRecord): string {
-	const words = wordsIn(body);
-	return words ? `${cure}${SERVICE_SAID}"${words}".` : cure;
-}
-
-function withRequestId(cure: string, requestId: string | undefined): string {
-	return requestId ? `${cure} Request ID for the provider's support: ${requestId}` : cure;
-}

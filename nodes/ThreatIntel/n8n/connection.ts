@@ -1,7 +1,6 @@
 import { createHmac } from 'node:crypto';
 import { sleep } from 'n8n-workflow';
 import { cleanApiKey, cleanBaseUrl, cleanRequestsPerMinute, weakSecretFault } from '../core/credential';
-import type { Fault } from '../core/fault';
 import { Client, type ClientOptions, type Line } from '../api/client';
 import { accountOf } from '../api/account';
 import { textOf } from '../core/json';
@@ -21,17 +20,23 @@ export interface Connection {
 	fingerprintSecret?: string;
 	/** A hash that only someone with the credential can make: keyed with the Fingerprint Secret, else the API key. */
 	keyedHash(text: string): Buffer;
+	/** Shows a message beside an action's output, once. A warning goes to n8n's log too. */
+	tell(type: 'info' | 'warning', message: string): void;
 }
 
-const warnedCallers = new Set<string>();
+/** What each node last wrote to the log, which a trigger would otherwise fill. */
+const lastLogged = new Map<string, string>();
 
-/** Beside each output of an action, and in the log once, since a trigger would fill it. */
-function warn(context: NodeContext, caller: string, { withCure: message }: Fault): void {
-	if ('addExecutionHints' in context)
-		context.addExecutionHints({ message, type: 'warning', location: 'outputPane' });
-	if (warnedCallers.has(caller)) return;
-	warnedCallers.add(caller);
-	context.logger.warn(`${context.getNode().name}: ${message}`, { workflowId: context.getWorkflow().id });
+function tellerOf(context: NodeContext, caller: string): Connection['tell'] {
+	const told = new Set<string>();
+	return (type, message) => {
+		if (told.has(message)) return;
+		told.add(message);
+		if ('addExecutionHints' in context) context.addExecutionHints({ message, type, location: 'outputPane' });
+		if (type === 'info' || lastLogged.get(caller) === message) return;
+		lastLogged.set(caller, message);
+		context.logger.warn(`${context.getNode().name}: ${message}`, { workflowId: context.getWorkflow().id });
+	};
 }
 
 /** Runs a task against the service, and leaves no request behind. */
@@ -59,13 +64,15 @@ export async function withConnection<T>(
 	const version = versionOf(context.getNode());
 	const weakSecret = weakSecretFault(credential.fingerprintSecret);
 	if (weakSecret && version.onDoubtfulSetup === 'error') throw weakSecret;
-	if (weakSecret) warn(context, line.caller, weakSecret);
+	const tell = tellerOf(context, line.caller);
+	if (weakSecret) tell('warning', weakSecret.withCure);
 
 	const client = new Client(line, options);
 	try {
 		return await task({
 			client,
 			sent,
+			tell,
 			version,
 			overrides,
 			baseUrl,

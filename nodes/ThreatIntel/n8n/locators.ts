@@ -1,15 +1,7 @@
 import type { INodeProperties, INodePropertyMode } from 'n8n-workflow';
-import type { Client } from '../api/client';
 import { attempt, Fault } from '../core/fault';
 import { isRecord, type JsonRecord } from '../core/json';
-import {
-	ENTRY_ROUTES,
-	idOf,
-	labelOf,
-	readEntries,
-	WATCHLIST_ROUTE,
-	type EntryRoute,
-} from '../api/watchlists';
+import { ENTRY_ROUTES, idOf, labelOf, WATCHLIST_ROUTE, type EntryRoute } from '../api/watchlists';
 import {
 	isBlank,
 	parseBin,
@@ -103,14 +95,9 @@ export const entryLocator = (route: EntryRoute, kind: string, parseName = parseT
 const partsOf = (locator: unknown): { mode?: unknown; value?: unknown } =>
 	isRecord(locator) ? locator : { value: locator };
 
-/** Gives the ID that a picker stands for, and reads each list once in a run however many items ask. */
+/** Gives the ID that a picker stands for. */
 export class Directory {
-	private readonly lists = new Map<EntryRoute, Promise<JsonRecord[]>>();
-
-	constructor(
-		client: Client,
-		private readonly read = async (route: EntryRoute) => await readEntries(client, route),
-	) {}
+	constructor(private readonly read: (route: EntryRoute) => Promise<JsonRecord[]>) {}
 
 	/** n8n switches a picker to By ID whatever is dropped on it, so an ID that is none is tried as a name. */
 	async required(parameters: Parameters, locator: Locator): Promise<string> {
@@ -120,9 +107,7 @@ export class Directory {
 		const id = mode === 'name' ? undefined : tryParse(parseId, text);
 		if (id !== undefined && locator.isId(id)) return String(Number(id));
 
-		const list = this.lists.get(route) ?? this.read(route);
-		this.lists.set(route, list);
-		const entries = await list;
+		const entries = await this.read(route);
 		if (id !== undefined && entries.some((entry) => idOf(entry) === id)) return id;
 		if (mode === 'list') parameters.refuse(field, 'no longer exists', `Pick another ${noun} from the list.`);
 		const name = parameters.required(field, () => parseName(text));

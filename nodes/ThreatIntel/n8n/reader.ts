@@ -9,7 +9,6 @@ import { isRecord } from '../core/json';
 import {
 	cutoffParser,
 	type Cutoff,
-	dateParser,
 	isBlank,
 	naming,
 	parseDomain,
@@ -33,11 +32,11 @@ export interface Parsers {
 function parsersOf(context: IExecuteFunctions | IPollFunctions): Parsers {
 	const { dateZone, dropsWww } = versionOf(context.getNode());
 	const zone = dateZone === 'workflow' ? context.getTimezone() : 'UTC';
-	const inZone = (local: string) => tryToParseDateTime(local, zone).toMillis();
+	const cutoff = cutoffParser((local) => tryToParseDateTime(local, zone).toMillis());
 	return {
 		zone,
-		date: dateParser(inZone),
-		cutoff: cutoffParser(inZone),
+		date: (value) => cutoff(value).time,
+		cutoff,
 		domain: dropsWww ? (value) => withoutWww(parseDomain(value)) : parseDomain,
 	};
 }

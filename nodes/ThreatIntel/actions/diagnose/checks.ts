@@ -2,11 +2,11 @@ import { DATASETS } from '../../api/datasets';
 import { attempt, Fault } from '../../core/fault';
 import { countOf, textOf, type JsonRecord } from '../../core/json';
 import { formatCount } from '../../core/limits';
-import { openList, selectRecords } from '../../api/lists';
+import { selectRecords } from '../../api/lists';
 import { Fields } from '../../records/identity/reader/fields';
 import { NAMES } from '../../records/identity/v1';
-import { ParsedRecord } from '../../records/record';
-import { isUnder } from '../../core/hosts';
+import { openTarget } from '../../n8n/scope';
+import { hostKey, isUnder } from '../../core/hosts';
 import type { Run } from '../operation';
 import { overridesWith, TELL_PROVIDER, WIDEN_PAGES, type Problem } from './problem';
 
@@ -21,18 +21,11 @@ export interface Check {
 	failure?: { route: string; fault: Fault };
 }
 
-async function countCredentials({ client, version, overrides: { credential } }: Run, domain: string) {
-	const keyOf = (record: JsonRecord) =>
-		new ParsedRecord('credential', record, { rules: version, overrides: credential }).key;
-	const list = openList(client, DATASETS.getCredentials, { ...credential?.query, domain }, keyOf);
+async function countCredentials(run: Run, domain: string) {
+	const { list } = openTarget(DATASETS.getCredentials, { value: domain, name: domain }, run);
 	const keys: string[] = [];
-	await selectRecords(
-		list,
-		{ concurrency: client.concurrency, limit: 2 * MAX_COUNTED_CREDENTIALS },
-		(records) => {
-			for (const record of records) keys.push(keyOf(record));
-		},
-	);
+	const selection = { concurrency: run.client.concurrency, limit: 2 * MAX_COUNTED_CREDENTIALS };
+	await selectRecords(list, selection, (records) => keys.push(...records.map(list.keyOf)));
 	return { listed: keys.length, distinct: new Set(keys).size };
 }
 
@@ -94,9 +87,7 @@ export function checkExposureOwner(
 ): Check {
 	const check = 'Exposure records belong to the domain asked for';
 	const hosts = records.flatMap((record) => new Fields(record).text(...NAMES.host.subject) ?? []);
-	const named = hosts
-		.map((host) => host.replace(/^\w+:\/\/|[:/].*/g, ''))
-		.filter((host) => /\.[a-z]/i.test(host));
+	const named = hosts.map(hostKey).filter((host) => /\.[a-z]/.test(host));
 	const ids = records.flatMap((record) => textOf(record.domainid) ?? []);
 	if (!domain || named.length + ids.length === 0)
 		return { check, result: 'not checked', detail: 'There are no records to look at.' };

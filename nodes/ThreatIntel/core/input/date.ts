@@ -79,8 +79,3 @@ export const cutoffParser =
 			refuse('is not a valid date', 'Give the year first, such as 2026-01-31 or 2026-01-31T09:00:00Z.');
 		return cutoffOf(offset ? time : inZone(local), parseIso(local));
 	};
-
-export const dateParser =
-	(inZone: (local: string) => number): Parser<number> =>
-	(value) =>
-		cutoffParser(inZone)(value).time;

@@ -35,7 +35,7 @@ export class Workspace {
 
 	constructor(client: Client, cache?: LookUpCache) {
 		this.lookUps = new LookUps(client, cache);
-		this.directory = new Directory(client, async (route) => {
+		this.directory = new Directory(async (route) => {
 			const { entries, isWhole, fault } = await this.lookUps.list(route);
 			if (fault && !isWhole) throw fault;
 			return entries;
