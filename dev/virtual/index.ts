@@ -22,7 +22,7 @@ export interface Schedule {
 	until?(results: PollResult[]): boolean;
 }
 
-const START = Date.parse('2026-03-02T08:00:00Z');
+export const START = Date.parse('2026-03-02T08:00:00Z');
 
 /** The real nodes against the sandbox's routes, in one process and under a fake clock. */
 export class World {
