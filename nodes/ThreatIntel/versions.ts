@@ -28,7 +28,6 @@ export interface Version extends FindingRules {
 
 const VERSION_1: Version = {
 	identity: IDENTITIES.rowId,
-	masking: 'denyList',
 	ignoresSpelling: false,
 	ocsfTime: 'record',
 	hasStatuses: false,
@@ -47,7 +46,6 @@ const VERSION_1: Version = {
 const VERSION_2: Version = {
 	...VERSION_1,
 	identity: IDENTITIES.content,
-	masking: 'allowList',
 	ocsfTime: 'emission',
 	hasStatuses: true,
 	dateZone: 'workflow',

@@ -16,8 +16,7 @@ test('the page shows the priority table that the code uses', () => {
 				...(rule.rest[0] === priority ? ['the rest'] : []),
 			].join(', '),
 		);
-		const by = rule.by === 'device' ? '`device`, else `person`' : `\`${rule.by}\``;
-		return `| ${[rule.noun[0].toUpperCase() + rule.noun.slice(1), ...cells, by].join(' | ')} |`.replace(
+		return `| ${[rule.noun[0].toUpperCase() + rule.noun.slice(1), ...cells].join(' | ')} |`.replace(
 			/ +/g,
 			' ',
 		);

@@ -97,7 +97,7 @@ test.each([
 	['credential', { riskScore: 12 }, 'high'],
 	['cve', { base_severity: 'LOW', score: 9 }, 'low'],
 	['cve', { score: '9.0' }, 'critical'],
-	['cve', { score: 0 }, 'info'],
+	['cve', { score: 0 }, 'unknown'],
 	['cve', { score: null }, 'unknown'],
 ])('the severity of the %s %j is %s', (kind, record, severity) => {
 	expect(outputOf(kind, record).severity).toBe(severity);

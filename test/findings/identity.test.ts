@@ -1,6 +1,6 @@
 import { KIND_NAMES } from '../../nodes/ThreatIntel/core/kinds';
 import { hexId } from '../../nodes/ThreatIntel/records/identity/hexId';
-import { CHANGING, NAMES, PASSWORD } from '../../nodes/ThreatIntel/records/identity/v1';
+import { CHANGING, NAMES, PASSWORD } from '../../nodes/ThreatIntel/records/identity/v1/names';
 import { CHANGING_CONCEPTS, IDENTITY_TERMS } from '../../nodes/ThreatIntel/records/identity/v2/terms';
 import { identityPathsOf, ParsedRecord } from '../../nodes/ThreatIntel/records/record';
 import { VERSIONS } from '../../nodes/ThreatIntel/versions';

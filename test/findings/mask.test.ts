@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { createRepeatFinder } from '../../nodes/ThreatIntel/records/mask/repeats';
+import { createRepeatFinder } from '../../nodes/ThreatIntel/records/identity/mask/repeats';
 import { outputOf, SEEDED } from '../support/findings';
 
 const mask = (record, kind = 'credential', options = {}) =>

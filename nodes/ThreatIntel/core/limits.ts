@@ -14,4 +14,7 @@ export const LIMITS = {
 	pollMs: 20_000,
 } as const;
 
-export const formatCount = (count: number): string => count.toLocaleString('en-US');
+const COUNTS = new Intl.NumberFormat('en-US');
+
+export const formatCount = (count: number): string =>
+	Number.isInteger(count) && Math.abs(count) < 1000 ? String(count) : COUNTS.format(count);

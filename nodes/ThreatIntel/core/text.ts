@@ -1,8 +1,7 @@
 import { isRecord, type Json } from './json';
-import { maskCardNumbers } from './cardNumbers';
+import { clip, INVISIBLE_MARKS, oneLine } from './frozen/oneLine';
 
-/** Zero-width and direction marks, and halves of characters. */
-export const INVISIBLE_MARKS = /[\p{Cf}\p{Cs}]/gu;
+export { INVISIBLE_MARKS, oneLine };
 
 /** Characters with a meaning in Markdown, Jira, Slack or HTML, and look-alikes that have none. */
 const LOOK_ALIKES: Record<string, string> = {
@@ -61,25 +60,6 @@ const defang = (text: string): string =>
 		LIVE_DOT,
 		'[.]',
 	);
-
-function clip(text: string, maxLength: number): string {
-	if (text.length <= maxLength) return text;
-	return `${text.slice(0, maxLength - 1).replace(/\p{Cs}$/u, '')}…`;
-}
-
-const NEEDS_TIDYING = /[^ -~]|^ | $| {2}/;
-
-/** One visible line. Dropping marks can join the digits of a card number, so those are looked for again. */
-export function oneLine(text: string, maxLength: number): string {
-	const visible = NEEDS_TIDYING.test(text)
-		? text
-				.replace(INVISIBLE_MARKS, '')
-				.replace(/\s+/g, ' ')
-				.replace(/\p{Cc}/gu, '')
-				.trim()
-		: text;
-	return clip(maskCardNumbers(clip(visible, maxLength + 100)), maxLength);
-}
 
 /** Most facts are words or a day with its age, and need no closer look. */
 const PLAIN_WORDS = /^[a-z]+(?:,? [a-z]+)*$|^\d{4}-\d\d-\d\d \((?:\d{1,4} )?[a-z]+(?: ago)?\)$/i;

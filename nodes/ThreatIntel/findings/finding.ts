@@ -1,17 +1,20 @@
-import { createHmac } from 'node:crypto';
+import { createHmac, hash } from 'node:crypto';
+import { rememberingLast } from '../core/frozen/remember';
 import type { JsonRecord } from '../core/json';
 import type { KindName } from '../core/kinds';
+import { formatCount } from '../core/limits';
 import { describeAge, toIso } from '../core/time';
 import type { TextFormat } from './formats';
 import { KINDS } from './kinds';
 import { OUR_WORDS, type View } from './kinds/kind';
 import type { Organisation } from './organisation';
 import type { Details, Role, Signal } from '../records/facts';
-import { assess, type Group, type Priority } from './priority';
+import { assess, type Assessment, type Group, type Priority } from './priority';
+import { MAX_VALUES } from '../records/identity/shorten';
 import type { ParsedRecord } from '../records/record';
 import type { Severity } from '../records/severity';
 import type { Status } from './status';
-import { subjectIdOf } from './subject';
+import { detailsWithRoles } from './subject';
 import { descriptionOf, titleOf, type Frame } from './text';
 
 export { STATUSES, type Status } from './status';
@@ -42,6 +45,8 @@ export type Finding = {
 export interface Style {
 	revealSecrets: boolean;
 	textFormat: TextFormat;
+	/** The zone in which a description names days. UTC if there is none. */
+	timeZone?: string;
 	fingerprintSecret?: string;
 	/** A hash that only someone with the credential can make. */
 	keyedHash(text: string): Buffer;
@@ -74,17 +79,22 @@ export interface Described {
 	urgency: number;
 }
 
+export const SHORTENED = `shortened, as it has more than ${formatCount(MAX_VALUES)} values`;
+
 const BIN_LENGTH = 6;
 const SHORTEST_CARD_WITH_LONG_BIN = 16;
 
 /** Beside the last four digits, a long BIN would leave too little of a short card number hidden. */
 export function targetOf({ record, context: { target } }: Find): string {
 	if (record.kindName !== 'card' || !/^\d{7,}$/.test(target)) return target;
-	return (record.cardLength ?? 0) < SHORTEST_CARD_WITH_LONG_BIN ? target.slice(0, BIN_LENGTH) : target;
+	return (record.summary.cardLength ?? 0) < SHORTEST_CARD_WITH_LONG_BIN
+		? target.slice(0, BIN_LENGTH)
+		: target;
 }
 
 export function recordOf(record: ParsedRecord, { revealSecrets, fingerprintSecret }: Style): JsonRecord {
-	const fields = (revealSecrets ? record.raw : record.masked).record;
+	const shown = (revealSecrets ? record.raw : record.masked).record;
+	const fields = record.isShortened ? { ...shown, shortened: true } : shown;
 	const { fingerprint } = KINDS[record.kindName];
 	if (!fingerprint || !fingerprintSecret || !record.secret) return fields;
 	return {
@@ -93,40 +103,54 @@ export function recordOf(record: ParsedRecord, { revealSecrets, fingerprintSecre
 	};
 }
 
+/** An HMAC for each finding would cost four times as much as a hash that begins with this. */
+const emissionSecretOf = rememberingLast((keyedHash: Style['keyedHash']) =>
+	keyedHash('emissions').toString('hex'),
+);
+
 /** A record is news once, while its status may change the same way again and again. */
 function emissionIdOf({ record, context: { status, now } }: Find, { keyedHash }: Style): string {
 	const change = status === 'new' || status === 'relisted' ? '' : `${status} at ${now} of `;
-	return keyedHash(`emission of ${change}${record.key}`).toString('hex', 0, 16);
+	return hash('sha256', emissionSecretOf(keyedHash) + change + record.key).slice(0, 32);
 }
 
-export function describe(find: Find, style: Style): Described {
+export function assessFind({ record, context }: Find): Assessment {
+	const { organisation, now, target, status } = context;
+	return assess(record, { organisation, now, target, isRelisted: status === 'relisted' });
+}
+
+export function describe(find: Find, style: Style, assessment = assessFind(find)): Described {
 	const { record, context } = find;
 	const { status, organisation, now } = context;
-	const { findingId, details, severity, time, subjectName } = record;
-	const { role, priority, reason, group, signals, isCertain, urgency } = assess(record, {
-		organisation,
+	const { kindName: kind, findingId, severity, time, masked: fields, domain } = record;
+	const { role, priority, reason, group, signals, isCertain, urgency } = assessment;
+	const { timeZone } = style;
+	const { name, id } = record.subject;
+	const details = detailsWithRoles(record, organisation);
+	const { sitePath } = record.summary;
+	const view: View = {
+		fields,
+		sitePath,
+		findingId,
+		subject: { name, id, role },
+		details,
+		signals,
+		domain,
 		now,
-		isRelisted: status === 'relisted',
-	});
-	const subject = {
-		name: subjectName,
-		id: group.by === record.subjectType ? group.id : subjectIdOf(record),
-		role,
+		timeZone,
 	};
-	const { masked: fields, sitePath, domain } = record;
-	const view: View = { fields, sitePath, findingId, subject, details, signals, domain, now };
 	const target = targetOf(find);
 	const moreFacts: Frame['moreFacts'] = [
-		['Observed', time === undefined ? undefined : describeAge(time, now), OUR_WORDS],
+		['Observed', time === undefined ? undefined : describeAge(time, now, timeZone), OUR_WORDS],
 		['Watched', target],
+		['Record', record.isShortened ? SHORTENED : undefined, OUR_WORDS],
 	];
 	const frame: Frame = { status, priority, reason, isCertain, severity, target, organisation, moreFacts };
-	const text = KINDS[record.kindName].describe(view);
-	const name = subjectName ?? 'unknown';
+	const text = KINDS[kind].describe(view);
 	const finding: Finding = {
 		id: findingId,
 		emissionId: emissionIdOf(find, style),
-		kind: record.kindName,
+		kind,
 		status,
 		priority,
 		reason,
@@ -135,13 +159,12 @@ export function describe(find: Find, style: Style): Described {
 		description: descriptionOf(text, frame, style.textFormat),
 		target,
 		watchlists: context.watchlists,
-		subject: role ? { name, id: subject.id, role } : { name, id: subject.id },
+		subject: role ? { name: name ?? 'unknown', id, role } : { name: name ?? 'unknown', id },
 		group,
 		signals,
 		details,
 		observedAt: time === undefined ? null : toIso(time),
 		record: status === 'resolved' ? null : recordOf(record, style),
 	};
-	record.leak?.release();
 	return { finding, view, frame, context, urgency };
 }

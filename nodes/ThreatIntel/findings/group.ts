@@ -1,7 +1,7 @@
 import type { JsonRecord } from '../core/json';
 import { formatCount } from '../core/limits';
 import { describeAge } from '../core/time';
-import type { Described, Style } from './finding';
+import { SHORTENED, type Described, type Finding, type Style } from './finding';
 import { KINDS } from './kinds';
 import { counted, OUR_WORDS, type GroupView } from './kinds/kind';
 import { SIGNALS } from '../records/facts';
@@ -22,16 +22,16 @@ export function partition<T>(items: T[], keyOf: (item: T) => string): Array<[T, 
 	return [...parts.values()];
 }
 
-function lastObserved(members: Described[], now: number): string | undefined {
+function lastObserved(members: Described[], now: number, timeZone?: string): string | undefined {
 	const latest = members.reduce(
 		(max, { finding: { observedAt } }) => (observedAt && observedAt > max ? observedAt : max),
 		'',
 	);
-	return latest ? describeAge(Date.parse(latest), now) : undefined;
+	return latest ? describeAge(Date.parse(latest), now, timeZone) : undefined;
 }
 
 /** The findings of one group and status as one item. */
-export function toGroup(members: [Described, ...Described[]], { textFormat }: Style): JsonRecord {
+export function toGroup(members: [Described, ...Described[]], { textFormat, timeZone }: Style): JsonRecord {
 	// The most urgent finding speaks for the group, and its lists name the urgent ones first.
 	const ranked = members.toSorted(byUrgency);
 	const { finding: worst, frame: worstFrame, view: lead } = ranked[0] ?? members[0];
@@ -44,21 +44,28 @@ export function toGroup(members: [Described, ...Described[]], { textFormat }: St
 		SEVERITIES.findLast((level) => findings.some((one) => one.severity === level)) ?? 'unknown';
 	const signals = SIGNALS.filter((signal) => findings.some((one) => one.signals.includes(signal)));
 	const role = highestRole(findings.map(({ subject }) => subject.role));
-	const watchlists = new Map(
-		findings.flatMap((one) => one.watchlists.map((list) => [list.id, list] as const)),
-	);
+	const watchlists = new Map<string, Finding['watchlists'][number]>();
+	for (const finding of findings) for (const list of finding.watchlists) watchlists.set(list.id, list);
 
 	const view: GroupView = { group, lead, members: ranked.map((member) => member.view), role, signals };
 	const text = KINDS[kind].describeGroup(view);
 	const moreFacts: Frame['moreFacts'] = [
 		['Still open', open === null ? 'unknown' : open === undefined ? undefined : formatCount(open)],
 		['Left out', leftOut ? `${counted(leftOut, 'more login')}, by the filters` : undefined, OUR_WORDS],
-		['Observed', lastObserved(members, now)],
+		['Observed', lastObserved(members, now, timeZone)],
 		['Watched', target],
+		[
+			'A record',
+			findings.some(({ record }) => record?.shortened === true) ? SHORTENED : undefined,
+			OUR_WORDS,
+		],
 	];
-	const frame: Frame = { ...worstFrame, severity, open, moreFacts };
+	const frame: Frame = { open, ...worstFrame, severity, moreFacts };
 	return {
-		...group,
+		id: group.id,
+		by: group.by,
+		name: group.name,
+		...(group.formerId && { formerId: group.formerId }),
 		kind,
 		status,
 		priority,

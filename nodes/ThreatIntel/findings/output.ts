@@ -1,6 +1,6 @@
 import type { JsonRecord } from '../core/json';
 import { mapInSteps, type Steps } from '../core/steps';
-import { describe, recordOf, targetOf, type Find, type Style } from './finding';
+import { assessFind, describe, recordOf, targetOf, type Described, type Find, type Style } from './finding';
 import { partition, toGroup } from './group';
 import { toOcsf } from './ocsf';
 
@@ -15,29 +15,33 @@ function toRecord({ record, context: { status } }: Find, style: Style): JsonReco
 	return status === 'new' || status === 'escalated' ? fields : { ...fields, status };
 }
 
-/** One item must not hold a long BIN at all where it is cut for one of its cards. */
-function withShortBins(finds: Find[]): Find[] {
-	const cut = new Map(
-		finds
-			.filter((find) => targetOf(find) !== find.context.target)
-			.map((find) => [find.context.target, targetOf(find)]),
-	);
-	if (cut.size === 0) return finds;
-	return finds.map(({ record, context }) => ({
-		record,
-		context: { ...context, target: cut.get(context.target) ?? context.target },
-	}));
+/** Group by group, so that what their texts are made from is short-lived. */
+function* toGroups(finds: Find[], style: Style): Steps<JsonRecord[]> {
+	// No item may hold a long BIN at all where it is cut for one of its cards.
+	const cutBins = new Map<string, string>();
+	const assessed = yield* mapInSteps(finds, (find) => {
+		find.record.prepare();
+		if (targetOf(find) !== find.context.target) cutBins.set(find.context.target, targetOf(find));
+		return { find, assessment: assessFind(find) };
+	});
+	const describeMember = ({ find, assessment }: (typeof assessed)[number]) => {
+		const target = cutBins.get(find.context.target);
+		return describe(target ? { ...find, context: { ...find.context, target } } : find, style, assessment);
+	};
+	const items: JsonRecord[] = [];
+	for (const members of partition(
+		assessed,
+		({ find, assessment }) => assessment.group.id + find.context.status,
+	))
+		items.push(toGroup((yield* mapInSteps(members, describeMember)) as [Described], style));
+	return items;
 }
 
 const OUTPUTS = {
 	record: oneByOne(toRecord),
 	finding: oneByOne((find, style) => describe(find, style).finding),
 	ocsf: oneByOne(toOcsf),
-	*group(finds: Find[], style: Style): Steps<JsonRecord[]> {
-		const described = yield* mapInSteps(withShortBins(finds), (find) => describe(find, style));
-		const groups = partition(described, ({ finding }) => finding.group.id + finding.status);
-		return yield* mapInSteps(groups, (members) => toGroup(members, style));
-	},
+	group: toGroups,
 };
 
 export type Output = keyof typeof OUTPUTS;

@@ -1,12 +1,12 @@
-import { isLeak } from '../core/kinds';
-import { hexId } from '../records/identity/hexId';
+import { isLeak, type KindName } from '../core/kinds';
 import type { Organisation } from './organisation';
 import { SIGNALS, type Role, type Signal } from '../records/facts';
 import { OLD_NEWS, PRIORITIES, PRIORITY_TABLE, TRAITS } from './priorityTable';
-import type { GroupBy, Priority, Rule, Trait } from './priorityTable';
+import type { GroupBy } from '../records/identity/group';
+import type { Priority, Trait } from './priorityTable';
 import type { ParsedRecord } from '../records/record';
 import { rankOf, SEVERITIES, type Severity } from '../records/severity';
-import { roleOf, subjectIdOf } from './subject';
+import { roleOf } from './subject';
 
 export { PRIORITIES, type Priority };
 
@@ -40,16 +40,21 @@ export interface Circumstances {
 	isRelisted?: boolean;
 }
 
-function signalsOf(record: ParsedRecord, { now, isRelisted }: Circumstances): Signal[] {
-	const signals = [...record.signals];
-	if (isRelisted) signals.push('relisted');
-	if (record.kindName === 'card' && now >= (record.expiresAt ?? Infinity)) signals.push('expired');
-	return SIGNALS.filter((signal) => signals.includes(signal));
+function signalsOf({ summary }: ParsedRecord, { now, isRelisted }: Circumstances): Signal[] {
+	const isExpired = now >= (summary.expiresAt ?? Infinity);
+	const has = (signal: Signal) =>
+		signal === 'relisted' ? isRelisted : signal === 'expired' ? isExpired : summary.signals.includes(signal);
+	return SIGNALS.filter(has);
 }
 
-function rank(record: ParsedRecord, rule: Rule, signals: Signal[]): Pick<Assessment, 'priority' | 'reason'> {
-	const traits: string[] = [...signals, record.severity];
-	const has = (trait: Trait) => traits.includes(trait);
+/** The look-up in the table. */
+export function priorityOf(
+	{ kindName, severity }: { kindName: KindName; severity: Severity },
+	role: Role | undefined,
+	signals: Signal[],
+): Pick<Assessment, 'priority' | 'reason'> {
+	const rule = PRIORITY_TABLE[kindName === 'credential' ? (role ?? 'unknown') : kindName];
+	const has = (trait: Trait) => trait === severity || signals.includes(trait as Signal);
 	const because = (words?: string) => (words ? `${rule.noun} ${words}` : rule.noun);
 
 	const oldNews = OLD_NEWS.find(has);
@@ -59,40 +64,24 @@ function rank(record: ParsedRecord, rule: Rule, signals: Signal[]): Pick<Assessm
 	const trait = matched && rule[matched]?.find(has);
 	const [priority, words] = matched && trait ? [matched, TRAITS[trait]] : rule.rest;
 	const higher = PRIORITIES[PRIORITIES.indexOf(priority) - 1];
-	return higher && isLeak(record.kindName) && has('critical')
+	return higher && isLeak(kindName) && has('critical')
 		? { priority: higher, reason: `${because(words)}, one level up as the service rates it critical` }
 		: { priority, reason: because(words) };
 }
 
-function groupOf(record: ParsedRecord, by: Rule['by']): Group {
-	const { details, kindName } = record;
-	const named = (name: string | null | undefined, ...scope: string[]): Group => ({
-		id: hexId(by, ...scope, name?.toLowerCase() ?? null),
-		by,
-		name: name ?? 'unknown',
-	});
-	// A person's or a host's group has the subject's ID, which tickets made from single findings carry too.
-	const ofSubject = (type: GroupBy): Group => ({
-		id: subjectIdOf(record),
-		by: type,
-		name: record.subjectName ?? 'unknown',
-	});
+function groupNameOf({ details, domain, subjectName }: ParsedRecord, by: GroupBy): string {
+	const { device, bin, name } = details;
+	return { device, bin, domain, flaw: name, person: subjectName, host: subjectName }[by] ?? 'unknown';
+}
 
-	switch (by) {
-		case 'device':
-			return details.device ? named(details.device) : ofSubject('person');
-		case 'host':
-			return ofSubject('host');
-		case 'bin':
-			return named(details.bin);
-		case 'domain':
-			return named(record.domain, kindName);
-		case 'flaw':
-			// Two flaws without a name need not be one.
-			if (!details.name) return named(null, kindName, record.findingId);
-			// A CVE is one finding, however many domains list it.
-			return named(details.name, kindName, kindName === 'cve' ? '' : (record.domain ?? ''));
-	}
+function groupOf(record: ParsedRecord, target?: string): Group {
+	const former = record.formerGroup;
+	if (!record.rules.ignoresSpelling)
+		return { id: former.id, by: former.by, name: groupNameOf(record, former.by) };
+	const { id, by } = record.meantGroup(target);
+	// A short card's mask hides its BIN, which the target still names.
+	const watchedBin = by === 'bin' ? /^\d{6}/.exec(target ?? '')?.[0] : undefined;
+	return { id, by, name: watchedBin ?? groupNameOf(record, by), formerId: former.id };
 }
 
 /** Each outweighs all that follow it. */
@@ -105,16 +94,13 @@ function urgencyOf(priority: Priority, severity: Severity, signals: Signal[]): n
 
 /** Ranks and groups a record. Both nodes go through here, so that they agree. */
 export function assess(record: ParsedRecord, circumstances: Circumstances): Assessment {
-	const { organisation } = circumstances;
+	const { organisation, target } = circumstances;
 	const role = roleOf(record, organisation);
-	const rule = PRIORITY_TABLE[record.kindName === 'credential' ? (role ?? 'unknown') : record.kindName];
 	const signals = signalsOf(record, circumstances);
-	const { priority, reason } = rank(record, rule, signals);
+	const { priority, reason } = priorityOf(record, role, signals);
 	const isCertain = organisation.isComplete || !role || role === 'executive';
-	const group = groupOf(record, rule.by);
-	if (record.rules.ignoresSpelling) group.formerId = group.id;
 	const urgency = urgencyOf(priority, record.severity, signals);
-	return { role, priority, reason, group, signals, isCertain, urgency };
+	return { role, priority, reason, group: groupOf(record, target), signals, isCertain, urgency };
 }
 
 /** Sorts the most urgent first. */

@@ -27,15 +27,11 @@ export type Trait = keyof typeof TRAITS;
 /** Each of these means P4, whatever else is true. */
 export const OLD_NEWS: Trait[] = ['relisted', 'expired'];
 
-export type GroupBy = 'device' | 'person' | 'bin' | 'flaw' | 'host' | 'domain';
-
 export interface Rule extends Partial<Record<Priority, Trait[]>> {
 	/** The priority of a finding with none of those traits, and how its reason ends. */
 	rest: [Priority, string?];
 	/** How its reason begins. */
 	noun: string;
-	/** A credential without a device is grouped by person. */
-	by: Exclude<GroupBy, 'person'>;
 }
 
 const USABLE: Trait[] = ['session', 'malware', 'plaintext'];
@@ -45,21 +41,20 @@ const FLAW: Omit<Rule, 'noun'> = {
 	P2: ['high'],
 	P3: ['medium', 'unknown'],
 	rest: ['P4', 'rated below medium'],
-	by: 'flaw',
 };
 
 /** By a credential's role, else by kind. A test holds the table in docs/findings.md to this one. */
 // prettier-ignore
 export const PRIORITY_TABLE: Record<Role | Exclude<KindName, 'credential'>, Rule> = {
-	executive:     { noun: "an executive's login",    P1: USABLE,                                    P4: ['relisted'], rest: ['P2', NOT_USABLE], by: 'device' },
-	employee:      { noun: "an employee's login",     P1: ['session', 'malware'], P2: ['plaintext'], P4: ['relisted'], rest: ['P3', NOT_USABLE], by: 'device' },
-	unknown:       { noun: 'a login of unknown role', P2: USABLE,                                    P4: ['relisted'], rest: ['P3', NOT_USABLE], by: 'device' },
-	customer:      { noun: "a customer's login",      P3: USABLE,                                    P4: ['relisted'], rest: ['P4', NOT_USABLE], by: 'device' },
-	card:          { noun: 'a card',                  P1: ['securityCode'],                          P4: OLD_NEWS,     rest: ['P2', 'without its security code'], by: 'bin' },
+	executive:     { noun: "an executive's login",    P1: USABLE,                                    P4: ['relisted'], rest: ['P2', NOT_USABLE] },
+	employee:      { noun: "an employee's login",     P1: ['session', 'malware'], P2: ['plaintext'], P4: ['relisted'], rest: ['P3', NOT_USABLE] },
+	unknown:       { noun: 'a login of unknown role', P2: USABLE,                                    P4: ['relisted'], rest: ['P3', NOT_USABLE] },
+	customer:      { noun: "a customer's login",      P3: USABLE,                                    P4: ['relisted'], rest: ['P4', NOT_USABLE] },
+	card:          { noun: 'a card',                  P1: ['securityCode'],                          P4: OLD_NEWS,     rest: ['P2', 'without its security code'] },
 	vulnerability: { noun: 'a vulnerability',         ...FLAW },
 	cve:           { noun: 'a CVE',                   ...FLAW },
-	port:          { noun: 'a port',                  P2: ['remoteAccess'], rest: ['P4', 'with no sign of remote access'], by: 'host' },
-	document:      { noun: 'a leaked document',       rest: ['P3'], by: 'domain' },
-	host:          { noun: 'a host',                  rest: ['P4', 'that is merely visible'], by: 'domain' },
-	subdomain:     { noun: 'a subdomain',             rest: ['P4', 'that is merely visible'], by: 'domain' },
+	port:          { noun: 'a port',                  P2: ['remoteAccess'], rest: ['P4', 'with no sign of remote access'] },
+	document:      { noun: 'a leaked document',       rest: ['P3'] },
+	host:          { noun: 'a host',                  rest: ['P4', 'that is merely visible'] },
+	subdomain:     { noun: 'a subdomain',             rest: ['P4', 'that is merely visible'] },
 };

@@ -1,31 +1,55 @@
-import { hexId } from '../records/identity/hexId';
-import { ROLES, type Role } from '../records/facts';
-import { isUnder } from '../core/hosts';
-import type { Organisation } from './organisation';
+import { addressKey, domainOfAddress, isUnder } from '../core/hosts';
+import { ROLES, type Details, type Login, type Role } from '../records/facts';
+import { addressOf } from '../records/reader';
 import type { ParsedRecord } from '../records/record';
+import type { Organisation } from './organisation';
 
-/** Without a name, sharing an ID would put strangers on one ticket. */
-export const subjectIdOf = (record: ParsedRecord): string =>
-	hexId(record.subjectType, record.subjectKey ?? { findingId: record.findingId });
+const mailboxes = new WeakMap<Organisation, Set<string | undefined>>();
 
-const domainOf = (address: string) => address.slice(address.lastIndexOf('@') + 1);
+/** A watched address may carry a +tag too. */
+function isExecutive(organisation: Organisation, address: string): boolean {
+	if (!mailboxes.has(organisation))
+		mailboxes.set(organisation, new Set([...organisation.executives].map(addressKey)));
+	return mailboxes.get(organisation)?.has(address) ?? false;
+}
 
-/** Undefined where the subject is not a person. Of several logins in one record, the one nearest to us counts. */
-export function roleOf(record: ParsedRecord, organisation: Organisation): Role | undefined {
-	if (record.subjectType !== 'person') return undefined;
-	const { domains, executives, staffSites, isComplete } = organisation;
-	const { accountAddress, statedRole, details } = record;
-	const logins = details.logins ?? [];
-	const addresses = [accountAddress, ...logins.map(({ account }) => account?.toLowerCase())].filter(
-		(account): account is string => !!account?.includes('@'),
-	);
+function roleOfLogins(logins: Login[], organisation: Organisation, statedRole: Role | undefined): Role {
+	const { domains, staffSites, isComplete } = organisation;
+	const addresses = logins
+		.map(({ account }) => addressOf(account ?? ''))
+		.filter((address) => address !== undefined);
 
 	// What the user watches and lists outranks the service's label, which knows neither.
-	if (statedRole === 'executive' || addresses.some((address) => executives.has(address))) return 'executive';
-	if ([details, ...logins].some(({ site }) => site && isUnder(staffSites, site))) return 'employee';
+	if (statedRole === 'executive' || addresses.some((address) => isExecutive(organisation, address)))
+		return 'executive';
+	if (logins.some(({ site }) => site && isUnder(staffSites, site))) return 'employee';
 	if (statedRole) return statedRole;
-	if (addresses.some((address) => isUnder(domains, domainOf(address)))) return 'employee';
+	if (addresses.some((address) => isUnder(domains, domainOfAddress(address)))) return 'employee';
 	return addresses.length > 0 && isComplete && domains.size > 0 ? 'customer' : 'unknown';
+}
+
+/** Undefined where the subject is not a person. Of several logins in one record, the one nearest to us counts. */
+export function roleOf(
+	record: ParsedRecord,
+	organisation: Organisation,
+	statedRole: Role | undefined = record.statedRole,
+): Role | undefined {
+	if (record.kindName !== 'credential') return undefined;
+	const { accountAddress = null, details } = record;
+	const main = { account: accountAddress, site: details.site ?? null };
+	return roleOfLogins(details.logins ? [main, ...details.logins] : [main], organisation, statedRole);
+}
+
+/** A record's details, with a role for each of its logins that owes nothing to the others. */
+export function detailsWithRoles({ details, summary }: ParsedRecord, organisation: Organisation): Details {
+	if (!details.logins) return details;
+	const withRole = (login: Login, index: number): Login => {
+		const stated = summary.loginRoles?.[index];
+		// An employee is some shop's customer too.
+		const role = roleOfLogins([login], organisation, stated === 'customer' ? undefined : stated);
+		return { account: login.account, site: login.site, role: role === 'unknown' ? (stated ?? role) : role };
+	};
+	return { ...details, logins: details.logins.map(withRole) };
 }
 
 /** A stranger's role ranks above a customer's, since they may be staff. */

@@ -5,7 +5,8 @@ import { Client, type ClientOptions, type Line } from '../api/client';
 import { accountOf } from '../api/account';
 import { textOf } from '../core/json';
 import { createTransport, CREDENTIAL_TYPE, type NodeContext } from './transport';
-import { hexId, type FieldOverrides } from '../records/record';
+import { hexId } from '../records/identity/hexId';
+import type { FieldOverrides } from '../records/record';
 import { versionOf, type Version } from '../versions';
 import { parseFieldOverrides } from './overrides';
 

@@ -136,7 +136,13 @@ export function readPresenter(
 	const options = parameters.within(OPTIONS);
 	const output = parameters.required(OUTPUT, oneOf(OUTPUT_NAMES));
 	const textFormat = options.optional(TEXT_FORMAT, oneOf(TEXT_FORMATS)) ?? 'plain';
-	const style: Style = { revealSecrets: revealsSecrets(options), textFormat, fingerprintSecret, keyedHash };
+	const style: Style = {
+		revealSecrets: revealsSecrets(options),
+		textFormat,
+		timeZone: parameters.parsers.workflowZone,
+		fingerprintSecret,
+		keyedHash,
+	};
 	const finish = readFinisher(options);
 	function* steps(finds: Find[]) {
 		return yield* mapInSteps(yield* presentInSteps(output, finds, style), finish);

@@ -24,6 +24,7 @@ type Field = Pick<INodeProperties, 'name' | 'displayName'>;
 export interface Parsers {
 	/** The zone of a date without an offset. */
 	zone: string;
+	workflowZone: string;
 	date: Parser<number>;
 	cutoff: Parser<Cutoff>;
 	domain: Parser<string>;
@@ -31,10 +32,12 @@ export interface Parsers {
 
 function parsersOf(context: IExecuteFunctions | IPollFunctions): Parsers {
 	const { dateZone, dropsWww } = versionOf(context.getNode());
-	const zone = dateZone === 'workflow' ? context.getTimezone() : 'UTC';
+	const workflowZone = context.getTimezone();
+	const zone = dateZone === 'workflow' ? workflowZone : 'UTC';
 	const cutoff = cutoffParser((local) => tryToParseDateTime(local, zone).toMillis());
 	return {
 		zone,
+		workflowZone,
 		date: (value) => cutoff(value).time,
 		cutoff,
 		domain: dropsWww ? (value) => withoutWww(parseDomain(value)) : parseDomain,

@@ -1,24 +1,10 @@
 import { countOf, type JsonRecord } from '../core/json';
-import type { KindName } from '../core/kinds';
-import { FIELD_NAMES } from './assumed';
-import type { Field, Fields } from './identity/reader/fields';
-import { subjectOf } from './identity/v1';
+import { detailFieldsOf } from './identity/details';
+import type { Fields } from './identity/reader/fields';
 import { names } from './identity/reader/names';
-import type { Overrides } from './identity/overrides';
-
-export type ExposureFields = Partial<Record<'host' | 'port' | 'name', Field>>;
-
-/** A CVE's name is its ID, and a vulnerability's is the flaw. */
-export function exposureFieldsOf(kind: KindName, fields: Fields, overrides: Overrides): ExposureFields {
-	const pointed = (path?: string) => (path ? fields.at(path) : undefined);
-	const subject = subjectOf(kind, fields, overrides.subject);
-	if (kind === 'cve') return { host: pointed(overrides.host), name: pointed(overrides.name) ?? subject };
-	return {
-		host: pointed(overrides.host) ?? subject,
-		port: pointed(overrides.port) ?? fields.own(['port']),
-		name: pointed(overrides.name) ?? (kind === 'vulnerability' ? fields.find(['name']) : undefined),
-	};
-}
+import type { RecordFacts } from './identity/recordFacts';
+import { exposureParts } from './identity/v2';
+import { FIELD_NAMES } from './terms';
 
 /** `open|filtered` means that the scanner could not tell, and so stays a finding. */
 export const isClosedPort = (fields: Fields): boolean =>
@@ -31,10 +17,11 @@ const REMOTE_PORTS = [
 	23, 139, 445, 3389, 5900, 5901, 5902, 5903, 1433, 1521, 3306, 5432, 5984, 6379, 9042, 9200, 11_211, 27_017,
 ];
 
-export function isRemoteAccess(fields: Fields, port: Field | undefined): boolean {
+export function isRemoteAccess({ raw, overrides }: RecordFacts): boolean {
+	if (isClosedPort(raw)) return false;
+	const { port } = detailFieldsOf('port', raw, overrides);
 	return (
-		REMOTE_SERVICE.test(fields.own(['service'])?.text ?? '') ||
-		REMOTE_PORTS.includes(countOf(port?.text) ?? 0)
+		REMOTE_SERVICE.test(raw.own(['service'])?.text ?? '') || REMOTE_PORTS.includes(countOf(port?.text) ?? 0)
 	);
 }
 
@@ -42,12 +29,10 @@ const OUTLINED = names('type protocol service cveid score');
 const MAX_DESCRIPTION_LENGTH = 200;
 
 /** The few fields from which a finding can be named, ranked and grouped again once its record is gone. */
-export function outlineOf(
-	kind: KindName,
-	masked: Fields,
-	overrides: Overrides,
-	hasDomain: boolean,
-): JsonRecord {
+export function outlineOf(facts: RecordFacts): JsonRecord {
+	const { kind, masked, overrides, domain, identity } = facts;
+	const isNamed = kind === 'cve' ? identity.idFieldsOf(facts).length > 0 : exposureParts(facts);
+	if (!isNamed) return masked.record;
 	const outline: JsonRecord = {};
 	const paths = [
 		overrides.subject,
@@ -61,10 +46,10 @@ export function outlineOf(
 		...paths.map((path) => (path ? masked.at(path) : undefined)),
 		...[...OUTLINED, ...FIELD_NAMES.severity].map((name) => masked.own([name])),
 		kind === 'cve' ? masked.own(['id']) : undefined,
-		hasDomain ? undefined : masked.own(['domainid']),
+		domain === undefined ? masked.own(['domainid']) : undefined,
 	];
 	// Under its own name, a nested field is found at the top.
-	for (const field of Object.values(exposureFieldsOf(kind, masked, {}))) {
+	for (const field of Object.values(detailFieldsOf(kind, masked, {}))) {
 		if (field) outline[field.path.split('.').at(-1) ?? ''] = field.text;
 	}
 	for (const field of kept) if (field) outline[field.path] = field.text;

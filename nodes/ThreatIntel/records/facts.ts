@@ -1,3 +1,5 @@
+import type { Details as ReleasedDetails } from './identity/details';
+
 export const SIGNALS = [
 	'plaintext',
 	'hashed',
@@ -15,35 +17,7 @@ export const ROLES = ['executive', 'employee', 'customer', 'unknown'] as const;
 
 export type Role = (typeof ROLES)[number];
 
-export type Login = { account: string | null; site: string | null };
+/** `role` goes by this login alone, and is added by the finding. */
+export type Login = { account: string | null; site: string | null; role?: Role };
 
-/** Facts in the same place whatever the record's shape. A kind has only its own, which are null where unknown. */
-export type Details = {
-	account?: string | null;
-	site?: string | null;
-	device?: string | null;
-	malware?: string | null;
-	source?: string | null;
-	/** ISO 8601, in UTC. */
-	leakedAt?: string | null;
-	victimId?: string | null;
-	/** Null unless the record holds several. */
-	logins?: Login[] | null;
-	/** Six digits. */
-	bin?: string | null;
-	last4?: string | null;
-	/** YYYY-MM. */
-	expiresOn?: string | null;
-	host?: string | null;
-	port?: number | null;
-	name?: string | null;
-};
-
-/** What a leak asserts. Its keys hold secrets, so only their keyed digests may be stored. */
-export interface Claims {
-	keys: string[];
-	/** Whether the record is old news once all of its keys have been seen. */
-	mayBeOldNews: boolean;
-	/** Then they must have been seen in a record from malware too. */
-	isFromMalware?: boolean;
-}
+export type Details = Omit<ReleasedDetails, 'logins'> & { logins?: Login[] | null };

@@ -1,34 +1,40 @@
-import { subjectOf } from './identity/v1';
-import { exposureFieldsOf } from './exposure';
+import { detailFieldsOf } from './identity/details';
+import type { Leak } from './identity/leak';
+import { unknownLeaves } from './identity/mask/meanings';
+import type { DetailName } from './identity/overrides';
 import { mayBePassword } from './identity/reader/forms';
 import type { Leaf } from './identity/reader/leaves';
-import type { DetailName } from './identity/overrides';
+import { fieldOf } from './identity/reader/reading';
 import type { ParsedRecord } from './record';
 
 export type FactName = DetailName | 'password' | 'time';
 
 export type FactPaths = Partial<Record<FactName, string>>;
 
+function fieldsOf({ finds, contents, rules }: Leak) {
+	const [, second] = rules.isCard ? [] : contents.credential.logins;
+	const inLogin = fieldOf(second?.passwords[0] ?? second?.site)?.path;
+	return {
+		...Object.fromEntries(Object.entries(finds).map(([name, find]) => [name, fieldOf(find)])),
+		logins: inLogin ? { path: inLogin.replace(/\.[^.]*$/, '') } : undefined,
+	};
+}
+
 /** The field that each fact was read from, by the name of its override. */
-export function factPathsOf(record: ParsedRecord): FactPaths {
-	const { leak, kindName, raw, overrides, timeField } = record;
-	const fields =
-		leak?.fields ??
-		(kindName === 'document'
-			? { name: subjectOf(kindName, raw, overrides.name ?? overrides.subject) }
-			: exposureFieldsOf(kindName, raw, overrides));
+export function factPathsOf({ facts: { leak, kind, raw, overrides }, timeField }: ParsedRecord): FactPaths {
+	const fields = { ...(leak ? fieldsOf(leak) : detailFieldsOf(kind, raw, overrides)), time: timeField };
 	return Object.fromEntries(
-		Object.entries({ ...fields, time: timeField }).flatMap(([name, field]) =>
-			field ? [[name, field.path]] : [],
-		),
+		Object.entries(fields).flatMap(([name, field]) => (field ? [[name, field.path]] : [])),
 	);
 }
 
-const pathsOf = (leaves: Leaf[] = []) => [...new Set(leaves.map(({ place }) => place.path))];
+const unknownIn = ({ facts: { leak } }: ParsedRecord) =>
+	leak ? unknownLeaves(leak.contents, leak.rules) : [];
+const pathsOf = (leaves: Leaf[]) => [...new Set(leaves.map(({ place }) => place.path))];
 
 /** The fields that an allow list hides only because it does not know them. A deny list shows them. */
-export const unknownPathsOf = ({ leak }: ParsedRecord): string[] => pathsOf(leak?.unknown);
+export const unknownPathsOf = (record: ParsedRecord): string[] => pathsOf(unknownIn(record));
 
 /** Those of them whose value could be a password. */
-export const suspectPathsOf = ({ leak }: ParsedRecord): string[] =>
-	pathsOf(leak?.unknown.filter(({ value }) => mayBePassword(String(value))));
+export const suspectPathsOf = (record: ParsedRecord): string[] =>
+	pathsOf(unknownIn(record).filter(({ value }) => mayBePassword(String(value))));

@@ -1,26 +1,26 @@
-import { countOf, type JsonRecord } from '../core/json';
 import { isLeak, type KindName } from '../core/kinds';
-import { oneLine } from '../core/text';
-import { FIELD_NAMES } from './assumed';
-import { Fields, type Field } from './identity/reader/fields';
-import { findingIdOf, keyOf, outlineOf, subjectKeyOf } from './identity';
-import { cardClaims, credentialClaims, NO_CLAIMS } from './identity/claims';
-import { idFieldsOf, subjectOf } from './identity/v1';
-import { ownIdsOf } from './identity/v2';
-import { fieldOf, Leak } from './leak';
-import { maskRecord, type MaskRules } from './mask';
-import { MAX_DETAIL_LENGTH } from './details';
-import { exposureFieldsOf, isClosedPort, isRemoteAccess } from './exposure';
-import type { Claims, Details, Role, Signal } from './facts';
-import { addressIn } from './identity/reader/forms';
+import type { JsonRecord } from '../core/json';
+import { DAY_MS } from '../core/time';
+import { isClosedPort, isRemoteAccess, outlineOf } from './exposure';
+import type { Details, Signal } from './facts';
+import { cardClaims, credentialClaims, NO_CLAIMS, type Claims } from './identity/claims';
+import { binGroup, deviceGroup, groupIdOf, type GroupId } from './identity/group';
+import { hexId } from './identity/hexId';
 import type { FieldOverrides, Overrides } from './identity/overrides';
+import type { Contents } from './identity/reader/contents';
+import { Fields, type Field } from './identity/reader/fields';
+import { best, fieldOf } from './identity/reader/reading';
 import { readTime } from './identity/reader/times';
+import { isTime, RecordFacts } from './identity/recordFacts';
+import { shorten } from './identity/shorten';
+import { SUBJECT_TYPES } from './identity/subject';
+import { keyContentsOf } from './identity/v2';
+import { summaryOf, type LeakSummary } from './leak';
+import { corrected } from './reader';
 import type { FindingRules } from './rules';
-import { DEFAULT_SEVERITIES, severityOfScore, severityOfWord, type Severity } from './severity';
+import { DEFAULT_SEVERITIES, ratingOf, RELEASED_SCALE, type Rating, type Severity } from './severity';
+import { meantDeviceOf, meantSubjectKeyOf, subjectNameOf } from './spelling';
 
-export { hexId } from './identity/hexId';
-export { identityPathsOf } from './identity';
-export { maskVictim, secretFieldsOf } from './mask';
 export type { FieldOverrides, Overrides };
 
 export interface ParseOptions {
@@ -30,220 +30,205 @@ export interface ParseOptions {
 	domain?: string;
 }
 
-export const maskRulesOf = (kind: KindName, overrides: Overrides): MaskRules => ({
-	isLeak: isLeak(kind),
-	hashesAreFiles: kind === 'document',
-	secretFields: overrides.secrets,
-});
+export const identityPathsOf = (overrides: Overrides = {}, { identity }: FindingRules): string[] =>
+	identity.pathsIn(overrides);
 
-const SUBJECT_DETAILS: Partial<Record<KindName, 'account' | 'name'>> = {
-	credential: 'account',
-	document: 'name',
-	cve: 'name',
-};
+const NO_OVERRIDES: Overrides = {};
 
-/** Subjects of one type and name are the same subject, whichever kind of finding names them. */
-const SUBJECT_TYPES = {
-	credential: 'person',
-	card: 'card',
-	document: 'document',
-	cve: 'cve',
-	vulnerability: 'host',
-	host: 'host',
-	port: 'host',
-	subdomain: 'host',
-} as const;
-
-const isTime = (text: string) => readTime(text) !== undefined;
-const brief = (field: Field | undefined) => oneLine(field?.text ?? '', MAX_DETAIL_LENGTH) || null;
+/** When the service found it, or else the one time at its top level. */
+function timeFieldOf(facts: RecordFacts): Field | undefined {
+	const { timeField, kind, overrides } = facts;
+	if (timeField || overrides.time || !isLeak(kind)) return timeField;
+	const leaked = facts.leakOf().contents.reading.all('leakedAt');
+	return fieldOf(best(leaked.filter(({ leaf, text }) => leaf.place.steps.length === 1 && isTime(text))));
+}
 
 /** One record as its kind understands it. All is put off until it is asked for, since a scan asks for little. */
 export class ParsedRecord {
 	readonly raw: Fields;
 	readonly rules: FindingRules;
-	readonly overrides: Overrides;
-	readonly domain?: string;
-	/** For a credential or a card, whose fields are read by their words. */
-	readonly leak?: Leak;
-	private readonly cache: Map<string, unknown> = new Map();
+	readonly isShortened: boolean;
+	/** As the released versions read it. Keys and IDs come from here. */
+	private readonly released: RecordFacts;
+	private readonly known: {
+		facts?: RecordFacts;
+		summary?: LeakSummary;
+		rating?: Rating;
+		time?: number | null;
+		subject?: { name?: string; id: string; device?: string | null };
+		claims?: Claims;
+	} = {};
 
 	constructor(
 		readonly kindName: KindName,
 		record: JsonRecord,
-		{ rules, overrides = {}, domain }: ParseOptions,
+		{ rules, overrides = NO_OVERRIDES, domain }: ParseOptions,
 	) {
-		this.raw = new Fields(record);
+		this.raw = new Fields(shorten(record));
+		this.isShortened = this.raw.record !== record;
 		this.rules = rules;
-		this.overrides = overrides;
-		this.domain = domain;
-		this.leak =
-			kindName === 'credential' || kindName === 'card' ? new Leak(kindName, record, this) : undefined;
+		this.released = new RecordFacts(kindName, this.raw, rules.identity, overrides, domain);
 	}
 
-	private once<T>(name: string, compute: () => T): T {
-		if (!this.cache.has(name)) this.cache.set(name, compute());
-		return this.cache.get(name) as T;
+	/** As it is read today. All that is shown comes from here. */
+	get facts(): RecordFacts {
+		return (this.known.facts ??= corrected(this.released));
 	}
 
-	get masked(): Fields {
-		return this.once('masked', () => {
-			const { leak, raw, kindName, overrides } = this;
-			return new Fields(
-				leak?.masks.shown.apply() ?? maskRecord(raw.record, maskRulesOf(kindName, overrides)),
-			);
-		});
+	/** Works out what its output will need. For a record that is kept for later, this spares reading it again. */
+	prepare(): void {
+		void [this.key, this.findingId, this.masked, this.subject, this.summary, this.time];
+	}
+
+	get domain(): string | undefined {
+		return this.released.domain;
 	}
 
 	/** False for a closed port, unless each of the service's rows counts. */
 	get isFinding(): boolean {
-		return this.kindName !== 'port' || this.rules.identity.name === 'rowId' || !isClosedPort(this.raw);
+		return this.kindName !== 'port' || this.rules.identity.countsClosedPorts || !isClosedPort(this.raw);
 	}
 
 	/** Tells records apart for the trigger. It may hold a secret, so it is stored only as a salted digest. */
 	get key(): string {
-		return this.once('key', () => keyOf(this));
+		return this.released.key;
 	}
 
 	/** The same in every node and instance. No secret enters it. */
 	get findingId(): string {
-		return this.once('findingId', () => findingIdOf(this));
+		return this.released.findingId;
 	}
 
 	/** The fields that hold the record's own ID: all of them, or none. */
 	idFields(): Field[] {
-		const leak = this.rules.identity.name === 'content' ? this.leak : undefined;
-		return leak
-			? ownIdsOf(leak.identity.reading).map(fieldOf)
-			: idFieldsOf(this.kindName, this.raw, this.overrides.id);
+		return this.rules.identity.idFieldsOf(this.released);
+	}
+
+	/** A credential or a card as its key reads it, unmasked. For digests that are stored. */
+	get keyContents(): Contents | undefined {
+		return keyContentsOf(this.released);
 	}
 
 	get claims(): Claims {
-		const identity = this.leak?.identity;
-		if (!identity) return NO_CLAIMS;
-		return this.once('claims', () =>
-			this.kindName === 'card' ? cardClaims(identity.card) : credentialClaims(identity.credential),
-		);
+		if (this.known.claims) return this.known.claims;
+		const { keyContents: contents, kindName, released } = this;
+		if (!contents) return NO_CLAIMS;
+		const claims = kindName === 'card' ? cardClaims(contents.card) : credentialClaims(contents.credential);
+		// Behind a placeholder, which the released reader took for the password, may be a new one.
+		const shown = kindName === 'credential' && this.facts !== released && this.facts.leakOf().contents;
+		if (shown) claims.mayBeOldNews &&= credentialClaims(shown.credential).mayBeOldNews;
+		return (this.known.claims = claims);
 	}
 
 	/** For exposure: the few masked fields that give the same key, ID, group, priority and title again. */
 	get outline(): JsonRecord {
-		return outlineOf(this);
+		return outlineOf(this.released);
+	}
+
+	get masked(): Fields {
+		return this.facts.masked;
+	}
+
+	/** Safe to show. */
+	get details(): Details {
+		return this.facts.details;
+	}
+
+	get summary(): LeakSummary {
+		if (this.known.summary) return this.known.summary;
+		const { facts } = this;
+		const { leak } = facts;
+		const signals: Signal[] = this.kindName === 'port' && isRemoteAccess(facts) ? ['remoteAccess'] : [];
+		return (this.known.summary = leak ? summaryOf(facts, leak) : { signals });
+	}
+
+	get signals(): Signal[] {
+		return this.summary.signals;
+	}
+
+	get secret(): string | undefined {
+		return this.summary.secret;
+	}
+
+	get accountAddress(): string | undefined {
+		return this.summary.accountAddress;
+	}
+
+	get statedRole(): LeakSummary['statedRole'] {
+		return this.summary.statedRole;
+	}
+
+	private get rating(): Rating {
+		return (this.known.rating ??= ratingOf(this.kindName, this.raw, this.released.overrides.severity));
 	}
 
 	get severityField(): Field | undefined {
-		return this.once('severityField', () => {
-			const { severity } = this.overrides;
-			if (severity) return this.raw.at(severity);
-			return (
-				this.raw.own(FIELD_NAMES.severity, (text) => severityOfWord(text) !== 'unknown') ??
-				this.raw.own(FIELD_NAMES.severity)
-			);
-		});
+		return this.rating.field;
 	}
 
 	/** Undefined unless the record carries a known severity. */
 	get ownSeverity(): Severity | undefined {
-		const inWords = severityOfWord(this.severityField?.text ?? '');
-		const isScored = inWords === 'unknown' && this.kindName === 'cve';
-		const severity = isScored ? severityOfScore(Number(this.raw.own(['score'])?.text)) : inWords;
-		return severity === 'unknown' ? undefined : severity;
+		return this.rating.severity;
 	}
 
 	get severity(): Severity {
 		return this.ownSeverity ?? DEFAULT_SEVERITIES[this.kindName];
 	}
 
-	/** When the service found it, or else the one time that the record has. */
+	/** What the released versions, which knew fewer words for it, have stored as its severity. */
+	get formerSeverity(): Severity {
+		const { kind, raw, overrides } = this.released;
+		return ratingOf(kind, raw, overrides.severity, RELEASED_SCALE).severity ?? DEFAULT_SEVERITIES[kind];
+	}
+
 	get timeField(): Field | undefined {
-		return this.once('timeField', () => {
-			const { raw, leak, overrides } = this;
-			if (!overrides.time)
-				return (
-					raw.own(FIELD_NAMES.foundAt, isTime) ?? leak?.foundTime ?? raw.own(FIELD_NAMES.otherTime, isTime)
-				);
-			const pointed = raw.at(overrides.time) ?? leak?.pointedTime;
-			return pointed && isTime(pointed.text) ? pointed : undefined;
-		});
+		return timeFieldOf(this.released);
 	}
 
 	get time(): number | undefined {
-		return this.once('time', () => readTime(this.timeField?.text ?? ''));
+		if (this.known.time === undefined) this.known.time = readTime(this.timeField?.text ?? '') ?? null;
+		return this.known.time ?? undefined;
 	}
 
 	/** Whether its time names a day and no clock. It is then that day's midnight in UTC. */
 	get isDayOnly(): boolean {
-		return this.time !== undefined && !/:|\d{9}|\d{8}\D\d/.test(this.timeField?.text ?? '');
+		const { time } = this;
+		return time !== undefined && time % DAY_MS === 0 && !/:|\d{9}|\d{8}\D\d/.test(this.timeField?.text ?? '');
 	}
 
-	/** Safe to show. */
-	get details(): Details {
-		return this.once('details', () => {
-			if (this.leak) return this.leak.details;
-			const { kindName, masked, overrides } = this;
-			if (kindName === 'document') {
-				const at = (path?: string) => (path ? masked.at(path) : undefined);
-				const name = subjectOf(kindName, masked, overrides.name ?? overrides.subject);
-				return { name: brief(name), source: brief(at(overrides.source) ?? masked.find(FIELD_NAMES.source)) };
-			}
-			const { host, port, name } = exposureFieldsOf(kindName, masked, overrides);
-			return { host: brief(host), port: countOf(port?.text) ?? null, name: brief(name) };
-		});
+	/** `name` is the account, masked card, host, document or CVE. */
+	get subject(): { name?: string; id: string; device?: string | null } {
+		if (this.known.subject) return this.known.subject;
+		const { facts, released, kindName } = this;
+		const name = subjectNameOf(facts);
+		if (!this.rules.ignoresSpelling) return (this.known.subject = { name, id: released.subject.id });
+		const key = meantSubjectKeyOf(facts);
+		// Strangers whose login is a placeholder may share a finding's ID, so the time tells them apart too.
+		const id =
+			key === released.subject.key
+				? released.subject.id
+				: hexId(SUBJECT_TYPES[kindName], key ?? [this.findingId, this.time ?? null]);
+		const device = kindName === 'credential' ? meantDeviceOf(facts) : undefined;
+		return (this.known.subject = { name, id, device });
 	}
 
-	/** Those that need no clock and no memory. */
-	get signals(): Signal[] {
-		return this.once('signals', (): Signal[] => {
-			if (this.kindName !== 'port') return this.leak?.signals ?? [];
-			const { port } = exposureFieldsOf('port', this.raw, this.overrides);
-			return !isClosedPort(this.raw) && isRemoteAccess(this.raw, port) ? ['remoteAccess'] : [];
-		});
-	}
-
-	get subjectType() {
-		return SUBJECT_TYPES[this.kindName];
-	}
-
-	/** The account, masked card, host, document or CVE. */
 	get subjectName(): string | undefined {
-		const { leak, kindName, overrides } = this;
-		const name = kindName === 'card' ? leak?.cardName : this.details[SUBJECT_DETAILS[kindName] ?? 'host'];
-		return name ?? brief(subjectOf(kindName, this.masked, overrides.subject)) ?? undefined;
+		return this.subject.name;
 	}
 
-	/** What `subject.id` is made from. Undefined where the subject has no name that may be shown. */
-	get subjectKey(): string | undefined {
-		return this.once('subjectKey', () => subjectKeyOf(this));
+	/** Its group as the record spells it. */
+	get formerGroup(): GroupId {
+		return groupIdOf(this.released);
 	}
 
-	/** Unmasked and in lower case: for working out a role, and not for showing. */
-	get accountAddress(): string | undefined {
-		if (this.kindName !== 'credential') return undefined;
-		const account = this.leak?.finds.account ?? subjectOf('credential', this.raw, this.overrides.subject);
-		return addressIn(account?.text ?? '')?.toLowerCase();
-	}
-
-	get statedRole(): Role | undefined {
-		return this.kindName === 'credential' ? this.leak?.main.statedRole : undefined;
-	}
-
-	/** What a fingerprint is made from. */
-	get secret(): string | undefined {
-		return this.leak?.secret;
-	}
-
-	/** The first instant after a card's last month. */
-	get expiresAt(): number | undefined {
-		const [year, month] = this.leak?.finds.expiresOn?.text.split('-').map(Number) ?? [];
-		return year && Date.UTC(year, month ?? 0);
-	}
-
-	get cardLength(): number | undefined {
-		return this.kindName === 'card'
-			? this.leak?.contents.card.maskedNumber?.replace(/[ -]/g, '').length
-			: undefined;
-	}
-
-	get sitePath(): string | undefined {
-		return this.leak?.finds.site?.leaf.place.path;
+	/** Its group by the thing meant. `target` is the watched BIN of a card. */
+	meantGroup(target = ''): GroupId {
+		const { kindName, details, subject } = this;
+		if (kindName === 'port') return { id: subject.id, by: 'host' };
+		if (kindName === 'credential')
+			return subject.device ? deviceGroup(subject.device) : { id: subject.id, by: 'person' };
+		// Ranges within six digits may be those of different banks.
+		const bin = /^\d{7,}$/.test(target) ? target : (details.bin ?? /^\d{6}$/.exec(target)?.[0]);
+		return kindName === 'card' && bin ? binGroup(bin) : this.formerGroup;
 	}
 }

@@ -1,4 +1,7 @@
 import type { KindName } from '../core/kinds';
+import type { Field, Fields } from './identity/reader/fields';
+import { names } from './identity/reader/names';
+import { FIELD_NAMES } from './terms';
 
 /** From lowest to highest. Stored state holds these positions, so the order must stay. */
 export const SEVERITIES = ['unknown', 'info', 'low', 'medium', 'high', 'critical'] as const;
@@ -19,22 +22,52 @@ export const DEFAULT_SEVERITIES: Record<KindName, Severity> = {
 	subdomain: 'info',
 };
 
-const SYNONYMS = new Map<string, Severity>([
-	['none', 'info'],
-	['informational', 'info'],
-	['moderate', 'medium'],
-]);
+type Scale = (text: string) => Severity | undefined;
 
-export function severityOfWord(text: string): Severity {
-	const word = text.toLowerCase();
-	return SYNONYMS.get(word) ?? SEVERITIES.find((severity) => severity === word) ?? 'unknown';
-}
+const byWord = (words: Partial<Record<Severity, string>>) =>
+	new Map(
+		Object.entries(words).flatMap(([severity, list]) =>
+			names(list).map((word) => [word, severity as Severity]),
+		),
+	);
 
-/** The qualitative scale of CVSS 3 and 4. */
-export function severityOfScore(score: number): Severity {
-	if (!(score >= 0 && score <= 10)) return 'unknown';
+const WORDS = byWord({
+	info: 'info informational informative information none negligible unimportant trivial minimal verylow',
+	low: 'low minor',
+	medium: 'medium moderate med',
+	high: 'high important major severe serious',
+	critical: 'critical crit urgent veryhigh',
+});
+const RELEASED_WORDS = byWord({
+	info: 'info informational none',
+	low: 'low',
+	medium: 'medium moderate',
+	high: 'high',
+	critical: 'critical',
+});
+
+/** Also "High risk", "4 - High" and "HIGH (7.5)". */
+const SCALE: Scale = (text) => WORDS.get(text.toLowerCase().replace(/severity|risk|impact|\P{L}/gu, ''));
+
+export const RELEASED_SCALE: Scale = (text) => RELEASED_WORDS.get(text.toLowerCase());
+
+/** The qualitative scale of CVSS 3 and 4. Services write 0 for a CVE that nobody has scored yet. */
+function severityOfScore(score: number): Severity | undefined {
+	if (!(score > 0 && score <= 10)) return undefined;
 	if (score >= 9) return 'critical';
 	if (score >= 7) return 'high';
-	if (score >= 4) return 'medium';
-	return score > 0 ? 'low' : 'info';
+	return score >= 4 ? 'medium' : 'low';
+}
+
+export interface Rating {
+	field?: Field;
+	severity?: Severity;
+}
+
+/** What the service itself says of a record. */
+export function ratingOf(kind: KindName, raw: Fields, path: string | undefined, scale = SCALE): Rating {
+	const first = path ? raw.at(path) : raw.own(FIELD_NAMES.severity);
+	const field = (first && !path && raw.own(FIELD_NAMES.severity, (text) => !!scale(text))) || first;
+	const score = kind === 'cve' ? raw.own(['score']) : undefined;
+	return { field, severity: (field && scale(field.text)) ?? severityOfScore(Number(score?.text)) };
 }

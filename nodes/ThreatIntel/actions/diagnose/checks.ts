@@ -4,7 +4,7 @@ import { countOf, textOf, type JsonRecord } from '../../core/json';
 import { formatCount } from '../../core/limits';
 import { selectRecords } from '../../api/lists';
 import { Fields } from '../../records/identity/reader/fields';
-import { NAMES } from '../../records/identity/v1';
+import { NAMES } from '../../records/identity/v1/names';
 import { openTarget } from '../../n8n/scope';
 import { hostKey, isUnder } from '../../core/hosts';
 import type { Run } from '../operation';

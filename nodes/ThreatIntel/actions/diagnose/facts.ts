@@ -63,7 +63,7 @@ function secretProblem(
 	const names = paths.flatMap((path) => path.split('.').findLast((name) => name !== OTHER) ?? []);
 	const secrets = distinct([...(run.overrides[kind]?.secrets ?? []), ...names]);
 	const password = lacksPassword && paths.length === 1 && !paths[0]?.includes(OTHER) ? paths[0] : undefined;
-	const isShown = run.version.masking === 'denyList';
+	const isShown = run.version.identity.showsUnknownFields;
 	const fate = isShown
 		? 'This version of the node shows it in clear'
 		: 'It is hidden, but only because it is unknown';

@@ -5,7 +5,8 @@ import { isRecord, type Json, type JsonRecord } from '../../core/json';
 import type { KindName } from '../../core/kinds';
 import { isSecretName, type MaskRules } from '../../records/mask';
 import { leavesOf as valuesOf } from '../../records/identity/reader/leaves';
-import { maskRulesOf, type ParsedRecord, type Overrides } from '../../records/record';
+import { maskRulesOf } from '../../records/identity/recordFacts';
+import type { ParsedRecord, Overrides } from '../../records/record';
 
 export const OTHER = '(other)';
 const MAX_FIELD_NAMES = 200;

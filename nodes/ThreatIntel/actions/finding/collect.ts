@@ -67,9 +67,9 @@ export async function scan(
 		const rank = (record: ParsedRecord) => {
 			if (!record.isFinding || !matches(record)) return;
 			// Version 1's keys are row IDs, which two domains may both use.
-			const key = `${record.key} ${record.subjectKey}`;
+			const key = `${record.key} ${record.subject.id}`;
 			take({ record, context, ...assess(record, context), key, time: record.time ?? 0, list, row: row++ });
-			record.leak?.release();
+			record.prepare();
 		};
 		const fault = await readRecords(target, search, rank);
 		if (fault instanceof TooManyResults) throw fault;

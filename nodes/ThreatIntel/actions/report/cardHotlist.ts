@@ -27,14 +27,12 @@ function cardOf({ record }: Find, { fingerprintSecret, keyedHash }: Run): Card {
 		fingerprintSecret,
 		keyedHash,
 	});
-	const card = {
+	return {
 		fingerprint: record.secret && textOf(fields.cardFingerprint),
 		maskedNumber: record.subjectName ?? 'unknown',
 		expiry: record.details.expiresOn ?? '',
 		id: record.masked.text('cardid') ?? '',
 	};
-	record.leak?.release();
-	return card;
 }
 
 export const cardHotlist: BatchOperation = {

@@ -1,4 +1,4 @@
-import { FIELD_NAMES } from '../../records/assumed';
+import { EXPIRY } from '../../records/identity/v1/names';
 import type { Signal } from '../../records/facts';
 import { counted, joined, leakDay, type Kind, type View } from './kind';
 
@@ -26,7 +26,7 @@ export const card: Kind = {
 
 	describe(view) {
 		const { fields, subject, details, signals } = view;
-		const expiry = fields.text(...FIELD_NAMES.expiry) ?? details.expiresOn;
+		const expiry = fields.text(...EXPIRY) ?? details.expiresOn;
 		return {
 			headline: isExpired(view) ? 'Leaked card (expired)' : 'Leaked card',
 			titleParts: [
@@ -53,6 +53,8 @@ export const card: Kind = {
 	describeGroup({ lead, members }) {
 		const [withCode, expired] = [members.filter(hasLiveCode), members.filter(isExpired)];
 		const others = members.filter((view) => !hasLiveCode(view) && !isExpired(view));
+		const banks = members.map(({ fields }) => fields.text('bankname'));
+		const hasOneBank = new Set(banks.filter(Boolean)).size <= 1;
 		const stepIf = (cards: View[], step: string) => (cards.length > 0 ? [step] : []);
 		return {
 			headline: counted(members.length, 'leaked card'),
@@ -61,8 +63,9 @@ export const card: Kind = {
 				[', ', withCode.length > 0 ? `${withCode.length} with security code` : undefined],
 			],
 			summary: 'Payment cards of one BIN were found in leaked data.',
-			facts: [['Bank', lead.fields.text('bankname')]],
+			facts: [['Bank', hasOneBank ? lead.fields.text('bankname') : undefined]],
 			lists: [
+				['Banks', hasOneBank ? [] : banks],
 				['Cards with security code', withCode.map(cardOf)],
 				['Cards', others.map(cardOf)],
 				['Expired cards', expired.map(cardOf)],

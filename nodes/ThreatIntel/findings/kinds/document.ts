@@ -1,4 +1,5 @@
-import { FIELD_NAMES } from '../../records/assumed';
+import { ACCOUNT } from '../../records/identity/v1/names';
+import { FIELD_NAMES } from '../../records/terms';
 import { counted, type Kind } from './kind';
 
 const NEXT_STEPS = [
@@ -15,7 +16,7 @@ export const document: Kind = {
 		facts: [
 			['Document', subject.name],
 			['Location', fields.text(...FIELD_NAMES.documentPlace)],
-			['Account', fields.text(...FIELD_NAMES.account)],
+			['Account', fields.text(...ACCOUNT)],
 			['Source', details.source],
 			['Device', fields.text(...FIELD_NAMES.device)],
 		],

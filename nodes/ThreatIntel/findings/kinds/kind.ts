@@ -2,7 +2,7 @@ import { formatCount } from '../../core/limits';
 import { describeAge } from '../../core/time';
 import type { Fields } from '../../records/identity/reader/fields';
 import type { Details, Role, Signal } from '../../records/facts';
-import type { GroupBy } from '../priorityTable';
+import type { GroupBy } from '../../records/identity/group';
 
 /** What a kind's text and OCSF attributes are made from. Everything in it is masked. */
 export interface View {
@@ -15,6 +15,8 @@ export interface View {
 	signals: Signal[];
 	domain?: string;
 	now: number;
+	/** The zone in which days are named. UTC if there is none. */
+	timeZone?: string;
 }
 
 export interface GroupView {
@@ -66,5 +68,5 @@ export const joined = (separator: string, ...parts: Value[]): string | undefined
 export const counted = (count: number, noun: string): string =>
 	`${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 
-export const leakDay = ({ details: { leakedAt }, now }: View): string | undefined =>
-	leakedAt ? describeAge(Date.parse(leakedAt), now) : undefined;
+export const leakDay = ({ details: { leakedAt }, now, timeZone }: View): string | undefined =>
+	leakedAt ? describeAge(Date.parse(leakedAt), now, timeZone) : undefined;

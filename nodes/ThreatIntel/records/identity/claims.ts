@@ -1,10 +1,18 @@
-import { dayOf } from '../../core/time';
+import { dayOf } from '../../core/frozen/iso';
 import type { CardFacts } from './reader/card';
 import type { CredentialFacts } from './reader/credential';
-import type { Claims } from '../facts';
 import { hostOf, isWithheld } from './reader/forms';
 import { exactTextOf, type Reading } from './reader/reading';
 import { readTime } from './reader/times';
+
+/** What a leak asserts. Its keys hold secrets, so only their keyed digests may be stored. */
+export interface Claims {
+	keys: string[];
+	/** Whether the record is old news once all of its keys have been seen. */
+	mayBeOldNews: boolean;
+	/** Then they must have been seen in a record from malware too. */
+	isFromMalware?: boolean;
+}
 
 export const NO_CLAIMS: Claims = { keys: [], mayBeOldNews: false };
 

@@ -1,4 +1,4 @@
-import { findCardNumbers, maskDigits, wholeCardNumber } from '../../../core/cardNumbers';
+import { findCardNumbers, maskDigits, wholeCardNumber } from '../../../core/frozen/cardNumbers';
 import { FORMS, isWithheld, TRACK } from './forms';
 import type { Leaf } from './leaves';
 import { findAt, type Find, type Reading } from './reading';

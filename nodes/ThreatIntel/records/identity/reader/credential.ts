@@ -1,5 +1,4 @@
 import { names } from './names';
-import type { Signal } from '../../facts';
 import { isHash, isPlaceholder, isWithheld } from './forms';
 import type { Leaf } from './leaves';
 import { loginsOf, type FoundLogin } from './logins';
@@ -28,6 +27,7 @@ const saysNo = (text: string) => isPlaceholder(text) || /^(?:0|n|no|false)$/i.te
 const namesMalware = ({ text, rank }: Find) =>
 	rank === RANKS.override || !(GENERIC_MALWARE.test(text) || SERIAL.test(text));
 
+type LoginSignal = 'plaintext' | 'hashed' | 'malware' | 'session';
 type PasswordForm = 'plaintext' | 'hashed' | 'withheld';
 
 /** The facts of a leaked login, or of a log of many, as they stand in the record. */
@@ -139,9 +139,9 @@ export class CredentialFacts {
 		return sent.length > 0 ? sent : hashes.filter((find) => this.formOf(find) !== 'withheld');
 	}
 
-	get signals(): Signal[] {
+	get signals(): LoginSignal[] {
 		const forms = this.passwords.concat(this.reading.all('hash')).map((find) => this.formOf(find));
-		const signals: Signal[] = [];
+		const signals: LoginSignal[] = [];
 		if (forms.includes('plaintext')) signals.push('plaintext');
 		if (forms.includes('hashed')) signals.push('hashed');
 		if (this.isFromMalware) signals.push('malware');

@@ -17,18 +17,6 @@ function toField(path: string, value: Json | undefined): Field | undefined {
 	return text === undefined ? undefined : { path, text, raw: String(value) };
 }
 
-function index(holders: Array<[prefix: string, record: JsonRecord]>): Map<string, Field> {
-	const fields = new Map<string, Field>();
-	for (const [prefix, record] of holders) {
-		for (const name in record) {
-			const field = toField(prefix + name, record[name]);
-			const key = compact(name);
-			if (field && !fields.has(key)) fields.set(key, field);
-		}
-	}
-	return fields;
-}
-
 function* innerRecords(record: JsonRecord, prefix = '', level = 2): Generator<[string, JsonRecord]> {
 	for (const [name, value] of Object.entries(record)) {
 		const inner = Array.isArray(value) ? value[0] : value;
@@ -38,16 +26,15 @@ function* innerRecords(record: JsonRecord, prefix = '', level = 2): Generator<[s
 	}
 }
 
-function firstOf(
-	fields: Map<string, Field>,
-	names: readonly string[],
-	fits?: (text: string) => boolean,
-): Field | undefined {
-	for (const name of names) {
-		const field = fields.get(name);
-		if (field && (!fits || fits(field.text))) return field;
+/** Of the fields that have a value, the one whose name comes first in the list. */
+function firstOf(record: JsonRecord, names: readonly string[], prefix = ''): Field | undefined {
+	let [best, bestRank] = [undefined as Field | undefined, names.length];
+	for (const name in record) {
+		const rank = names.indexOf(compact(name));
+		const field = rank >= 0 && rank < bestRank && toField(prefix + name, record[name]);
+		if (field) [best, bestRank] = [field, rank];
 	}
-	return undefined;
+	return best;
 }
 
 function child(holder: Json | undefined, step: string): Json | undefined {
@@ -58,22 +45,26 @@ function child(holder: Json | undefined, step: string): Json | undefined {
 
 /** Finds a record's values by name, in any case and spelling. */
 export class Fields {
-	private topLevel?: Map<string, Field>;
-	private nested?: Map<string, Field>;
-
 	constructor(readonly record: JsonRecord) {}
-
-	private get top(): Map<string, Field> {
-		return (this.topLevel ??= index([['', this.record]]));
-	}
 
 	/** At the top level only: a nested `id` is an owner's, not the record's. */
 	own(names: readonly string[], fits?: (text: string) => boolean): Field | undefined {
-		return firstOf(this.top, names, fits);
+		const first = firstOf(this.record, names);
+		if (!first || !fits || fits(first.text)) return first;
+		return this.own(names.slice(names.indexOf(compact(first.path)) + 1), fits);
 	}
 
 	find(names: readonly string[]): Field | undefined {
-		return this.own(names) ?? firstOf((this.nested ??= index([...innerRecords(this.record)])), names);
+		const own = this.own(names);
+		if (own) return own;
+		const inner = [...innerRecords(this.record)];
+		for (const name of inner.length > 0 ? names : []) {
+			for (const [prefix, record] of inner) {
+				const field = firstOf(record, [name], prefix);
+				if (field) return field;
+			}
+		}
+		return undefined;
 	}
 
 	text(...names: readonly string[]): string | undefined {
@@ -87,9 +78,9 @@ export class Fields {
 
 	/** The first value that matches, for a field whose name is unknown. */
 	match(pattern: RegExp): Field | undefined {
-		for (const { path, text } of this.top.values()) {
-			const field = toField(path, pattern.exec(text)?.[0]);
-			if (field) return field;
+		for (const [name, value] of Object.entries(this.record)) {
+			const field = toField(name, pattern.exec(textOf(value) ?? '')?.[0]);
+			if (field && this.own([compact(name)])?.path === name) return field;
 		}
 		return undefined;
 	}

@@ -1,5 +1,5 @@
-import { wholeCardNumber } from '../../../core/cardNumbers';
-import { rememberingLast } from '../../../core/remember';
+import { wholeCardNumber } from '../../../core/frozen/cardNumbers';
+import { rememberingLast } from '../../../core/frozen/remember';
 import { isMonth, readExpiry, readTime } from './times';
 
 const LABEL = String.raw`[\p{L}\p{N}_-]{1,63}`;

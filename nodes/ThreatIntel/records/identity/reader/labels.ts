@@ -1,5 +1,6 @@
+import { cached } from '../../../core/frozen/remember';
 import type { Json, JsonRecord } from '../../../core/json';
-import { cached, compact, names } from './names';
+import { compact, names } from './names';
 
 /* In `{ name: 'email', value: … }` one field says what another holds. */
 

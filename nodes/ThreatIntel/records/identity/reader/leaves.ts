@@ -80,8 +80,10 @@ function add(leaves: Leaf[], value: Json | undefined, place: Place, row?: Row, i
 		value.forEach((element, index) =>
 			add(leaves, element, index === 1 && label ? place.second(label) : place, row, true),
 		);
-	} else if (value !== null && value !== undefined)
-		leaves.push({ value, text: String(value).trim(), place, row });
+	} else if (value !== null && value !== undefined) {
+		const text = String(value).trim();
+		leaves.push({ value, text, place, row });
+	}
 }
 
 /** Every string, number and boolean of a record, in the order of its fields. */

@@ -4,8 +4,8 @@ import { FORMS } from './forms';
 /** A login that was written as text. */
 export interface WrittenLogin {
 	site?: string;
-	account: string;
-	password: string;
+	account?: string;
+	password?: string;
 }
 
 const SEPARATOR = String.raw`[:|;\t]`;
@@ -39,7 +39,7 @@ const LABELS: Array<[keyof WrittenLogin, RegExp]> = [
 
 /** As a stealer writes them: "URL: …", "USER: …", "PASS: …", and then the next login. */
 function labelledLogins(pairs: Array<[label: string, value: string | undefined]>): WrittenLogin[] {
-	const drafts: Array<Partial<WrittenLogin>> = [];
+	const drafts: WrittenLogin[] = [];
 	for (const [label, value] of pairs) {
 		const part = LABELS.find(([, pattern]) => pattern.test(label))?.[0];
 		if (!part || !value) continue;
@@ -47,9 +47,7 @@ function labelledLogins(pairs: Array<[label: string, value: string | undefined]>
 		if (last && !last[part]) last[part] = value;
 		else drafts.push({ [part]: value });
 	}
-	return drafts.flatMap(({ site, account, password }) =>
-		account && password ? { site, account, password } : [],
-	);
+	return drafts.filter(({ account, password }) => account && password);
 }
 
 /** `isLine`: whether the field's name promises a login, so that `user:password` is enough. */

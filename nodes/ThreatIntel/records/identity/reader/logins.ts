@@ -1,6 +1,5 @@
 import { FORMS, isWithheld } from './forms';
 import type { Leaf, Row } from './leaves';
-import { loginsIn } from './lines';
 import { addressesOf, addressOfPath, best, findAt, type Find, type Reading } from './reading';
 import { RANKS, type Fact } from './vocabulary';
 
@@ -14,6 +13,7 @@ export interface FoundLogin {
 }
 
 const PARTS = ['account', 'site', 'password', 'hash'] as const;
+const WRITTEN_PARTS = ['account', 'password', 'site'] as const;
 
 type Part = (typeof PARTS)[number];
 type Parts = Record<Part, Find[]>;
@@ -32,10 +32,9 @@ function writtenFinds(reading: Reading): Find[] {
 			(known ? !fact && String(leaf.value).startsWith(known) : last === 'credential' || fact === 'account');
 		const mayHoldLine = !fact || isLine || HOLDS_LINES.includes(fact) || (fact === 'password' && !known);
 		if (typeof leaf.value !== 'string' || !mayHoldLine) return [];
-		return loginsIn(leaf.value, isLine).flatMap(({ site, account, password }) => {
+		return reading.reader.loginsIn(leaf.value, isLine).flatMap((login) => {
 			const row = { parent: leaf.row };
-			const parts = [findAt(leaf, 'account', account, row), findAt(leaf, 'password', password, row)];
-			return site ? [...parts, findAt(leaf, 'site', site, row)] : parts;
+			return WRITTEN_PARTS.flatMap((part) => (login[part] ? findAt(leaf, part, login[part], row) : []));
 		});
 	});
 }

@@ -1,8 +1,11 @@
-import { cached, compact } from './names';
-import { FORMS, isPlaceholder, TRACK } from './forms';
+import { cached } from '../../../core/frozen/remember';
+import type { Field } from './fields';
+import { compact } from './names';
+import { FORMS, TRACK } from './forms';
 import { byPlace, type Leaf, type Place, type Row } from './leaves';
 import type { Overrides } from '../overrides';
-import { RANKS, type Fact, type Vocabulary } from './vocabulary';
+import type { Reader } from './reader';
+import { RANKS, type Fact } from './vocabulary';
 
 /** A value, and the fact that it states. */
 export interface Find {
@@ -76,7 +79,7 @@ export function best(finds: Find[]): Find | undefined {
 
 const NONE: Find[] = [];
 
-/** What each of a record's leaves says, by one vocabulary. */
+/** What each of a record's leaves says, to one reader. */
 export class Reading {
 	/** For each leaf. Undefined where its field is unknown. */
 	readonly facts: Array<Fact | undefined>;
@@ -84,15 +87,18 @@ export class Reading {
 
 	constructor(
 		readonly leaves: Leaf[],
-		readonly vocabulary: Vocabulary,
+		readonly reader: Reader,
 		readonly overrides: Overrides,
 	) {
 		const pointers = Object.keys(overrides).length > 0 ? POINTERS.filter(([name]) => overrides[name]) : [];
 		this.facts = leaves.map((leaf) => {
 			const { text } = leaf;
-			const isBlank = isPlaceholder(text);
-			const { senses } = vocabulary(leaf.place);
-			const named = isBlank ? senses[0] : senses.find(({ form }) => FORMS[form](text, leaf.value));
+			const isBlank = reader.isPlaceholder(text);
+			const named = reader
+				.vocabulary(leaf.place)
+				.senses.find(
+					({ form }) => isBlank || (typeof form === 'string' ? reader.forms[form] : form)(text, leaf.value),
+				);
 			const isSecret = isNamedSecret(named?.fact);
 			const byForm = isSecret ? undefined : secretByForm(text);
 			const pointed =
@@ -130,7 +136,7 @@ export class Reading {
 	}
 
 	conceptsOf({ place }: Leaf): string[] {
-		return this.vocabulary(place).concepts;
+		return this.reader.vocabulary(place).concepts;
 	}
 
 	/** The strings and numbers whose fields are unknown. */
@@ -152,3 +158,6 @@ export const findAt = (leaf: Leaf, fact: Fact, text = leaf.text, row = leaf.row)
 
 /** Untrimmed, since a password may begin or end with a space. */
 export const exactTextOf = ({ text, leaf }: Find): string => (leaf.text === text ? String(leaf.value) : text);
+
+export const fieldOf = (find: Find | undefined): Field | undefined =>
+	find && { path: find.leaf.place.path, text: find.text, raw: find.text };

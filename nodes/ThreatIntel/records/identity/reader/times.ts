@@ -1,4 +1,4 @@
-import { dayOf, parseIso, parseRecordTime } from '../../../core/time';
+import { dayOf, parseIso } from '../../../core/frozen/iso';
 import { names } from './names';
 
 const MONTHS = names('jan feb mar apr may jun jul aug sep oct nov dec');
@@ -17,6 +17,8 @@ const WRITTEN_DATES = [
 	String.raw`(?<month>[a-z]{3,9})\.? (?<day>\d\d?),? ${YEAR}${CLOCK}`,
 ].map((form) => new RegExp(`^${form}$`, 'i'));
 
+const HTTP_DATE = /^\w{3}, \d\d? \w{3} \d{4} \d\d:\d\d:\d\d (GMT|[+-]\d{4})$/;
+
 const twoDigits = (number: string | number) => String(number).padStart(2, '0');
 
 const monthOf = (text: string): number => Number(text) || MONTHS.indexOf(text.slice(0, 3).toLowerCase()) + 1;
@@ -30,13 +32,22 @@ function parseWrittenDate(text: string): number | undefined {
 	return parseIso(`${date} ${withColons}`) ?? parseIso(date);
 }
 
+function parseEpochOrHttp(text: string): number | undefined {
+	if (/^\d{9,10}(\.\d+)?$/.test(text)) return Math.round(Number(text) * 1000);
+	if (/^\d{12,13}$/.test(text)) return Number(text);
+	return HTTP_DATE.test(text) ? Date.parse(text) : undefined;
+}
+
+/** Databases write a zero time for "none". */
+const unlessZero = (time?: number) => (time && time > 0 ? time : undefined);
+
 /** A record's time as epoch milliseconds, from any form that can mean only one instant. */
 export function readTime(text: string): number | undefined {
 	if (text.length < 8 || text.length > 50) return undefined;
-	if (text[4] === '-') return parseRecordTime(text);
+	if (text[4] === '-') return unlessZero(parseIso(text));
 	// Micro- and nanoseconds.
 	if (/^1\d{15}(\d{3})?$/.test(text)) return Number(text.slice(0, 13));
-	return parseWrittenDate(text) ?? parseRecordTime(text);
+	return parseWrittenDate(text) ?? unlessZero(parseEpochOrHttp(text));
 }
 
 export const isMonth = (text: string): boolean => /^(19|20)\d\d-(0[1-9]|1[0-2])$/.test(text);

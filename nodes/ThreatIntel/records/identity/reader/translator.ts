@@ -1,4 +1,5 @@
-import { cached, names, wordsOf } from './names';
+import { cached } from '../../../core/frozen/remember';
+import { names, wordsOf } from './names';
 
 /** The concept of a word that has none. */
 export const UNKNOWN = '?';

@@ -1,4 +1,5 @@
-import { cached, names } from './names';
+import { cached } from '../../../core/frozen/remember';
+import { names } from './names';
 import type { Form } from './forms';
 import { byPlace, type Place } from './leaves';
 import { createTranslator, UNKNOWN } from './translator';
@@ -53,7 +54,7 @@ export type Fact =
  */
 export interface Rule {
 	fact: Fact;
-	form: Form;
+	form: Form | ((text: string, value: unknown) => boolean);
 	/** Best first, with commas between them. After `^` comes a whole path. */
 	endings: string;
 	/** Concepts that must not be in the field's name, and with `notUnder` not in its parent's either. */
@@ -72,7 +73,7 @@ export interface Terms {
 
 export interface Sense {
 	fact: Fact;
-	form: Form;
+	form: Rule['form'];
 	/** Lower is better. */
 	rank: number;
 }
@@ -94,7 +95,7 @@ const STRANGERS = 'c2 actor';
 /** What these hold counts only where the record has nothing better. */
 const SIDE_NOTES = 'cookie session autofill';
 /** Values of these forms give no secret away, whatever else their name says. */
-const STRICT_FORMS: Form[] = ['time', 'writtenTime', 'count', 'few', 'flag'];
+const STRICT_FORMS: Array<Rule['form']> = ['time', 'writtenTime', 'count', 'few', 'flag'];
 
 const isSecretFact = (fact: Fact) => (SECRET_FACTS as readonly Fact[]).includes(fact);
 const isSecretConcept = (concept: string) => SECRET_CONCEPTS.includes(concept);

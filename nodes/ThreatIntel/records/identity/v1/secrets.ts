@@ -1,10 +1,11 @@
+import { cached } from '../../../core/frozen/remember';
 import { isRecord, type Json, type JsonRecord } from '../../../core/json';
-import type { MaskRules, Meaning } from '../../mask/rules';
-import { cached, compact, lastNameOf, names, wordsOf } from '../reader/names';
-import { ACCOUNT, CARD_NUMBER } from './index';
+import type { MaskRules, Meaning } from '../mask/meanings';
+import { compact, lastNameOf, names, wordsOf } from '../reader/names';
+import { ACCOUNT, CARD_NUMBER, FOUND_AT, OTHER_TIME } from './names';
 
 /*
- * Frozen. What the first release took for a secret is part of its keys and IDs. Masking adds to it, in mask/meanings.ts.
+ * Frozen. What the first release took for a secret is part of its keys and IDs.
  */
 
 /** The name of a field that may hold a whole `user:password` line. */
@@ -39,10 +40,6 @@ const DESCRIPTIVE_WORDS = names(
 	'length len count total type kind format algorithm algo strength score complexity entropy policy status age at date time timestamp expires expiry expiration changed set created updated issued used seen name domain host path url source',
 );
 
-const TIME = names(
-	'createdat discoveredat detectedat firstseen firstseenat addedat indexedat leakedat leakdate breachdate compromisedat datecompromised publishedat observedat timestamp date',
-);
-
 const meaningOf = cached((name): Meaning | 'hash' => {
 	const whole = compact(name);
 	const words = wordsOf(name);
@@ -59,7 +56,7 @@ const meaningOf = cached((name): Meaning | 'hash' => {
 	if (SECRET_STEMS.some((stem) => whole.replace('secretar', '').includes(stem))) return 'secret';
 	if (SECRET_NAMES.includes(whole) || hasWord(SECRET_WORDS)) return 'secret';
 	if (hasWord(HASH_WORDS)) return words.includes('file') ? 'other' : 'hash';
-	return TIME.includes(whole) || whole === 'port' ? 'descriptive' : 'other';
+	return [...FOUND_AT, ...OTHER_TIME, 'port'].includes(whole) ? 'descriptive' : 'other';
 });
 
 const SHOWN = new Set([...SHOWN_WITHIN_SECRETS, ...ACCOUNT]);

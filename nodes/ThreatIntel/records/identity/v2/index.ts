@@ -1,134 +1,77 @@
 import type { Json } from '../../../core/json';
-import type { KindName } from '../../../core/kinds';
-import type { Fields } from '../reader/fields';
-import { compact } from '../reader/names';
-import type { Contents } from '../reader/contents';
-import type { Show } from '../../details';
-import { exposureFieldsOf } from '../../exposure';
-import { FORMS } from '../reader/forms';
-import { DETAIL_NAMES, type Overrides } from '../overrides';
-import { best, exactTextOf, findAt, isAt, type Find, type Reading } from '../reader/reading';
-import { severityOfWord } from '../../severity';
-import { leakDayOf } from '../claims';
+import { detailFieldsOf } from '../details';
 import { hexId } from '../hexId';
-import { CHANGING_CONCEPTS } from './terms';
+import { allowListMasks } from '../mask/policies';
+import { DETAIL_NAMES } from '../overrides';
+import type { Contents } from '../reader/contents';
+import { createReader } from '../reader/reader';
+import { fieldOf } from '../reader/reading';
+import { readTime } from '../reader/times';
+import type { Identity, RecordFacts } from '../recordFacts';
+import { subjectKeyOf } from '../subject';
+import { BY_ROW_ID, identityOf } from '../v1';
+import { leakKey, leakParts, ownIdsOf } from './leaks';
+import { IDENTITY_TERMS } from './terms';
+
+const KEY_READER = createReader(IDENTITY_TERMS);
 
 /** The overrides that decide which records are the same. */
-export const IDENTIFYING_OVERRIDES = [...DETAIL_NAMES, 'subject', 'role', 'password'] as const;
+const IDENTIFYING_OVERRIDES = [...DETAIL_NAMES, 'subject', 'role', 'password'] as const;
 
-const CRYPTIC_NAME_LENGTH = 3;
-/** Enough to tell a second password in a row with the same ID, and too little to confirm a guess. */
-const TELLTALE_DIGITS = 4;
-
-/** A nested ID is an owner's, or one login's of many. */
-export function ownIdsOf(reading: Reading): Find[] {
-	const { id: paths } = reading.overrides;
-	if (!paths) {
-		const id = best(reading.all('id').filter(({ row }) => !row));
-		return id ? [id] : [];
-	}
-	const leaves = paths.map((path) =>
-		reading.leaves.find(({ place, value }) => isAt(place, path) && value !== ''),
-	);
-	return leaves.every((leaf) => leaf !== undefined) ? leaves.map((leaf) => findAt(leaf, 'id')) : [];
-}
-
-const plainly: Show = ({ text }) => text;
-
-/** Addresses and host names have no case. A path or an ID has. */
-const spelled = (find: Find | undefined, show: Show): string => {
-	if (!find) return '';
-	const text = show(find);
-	return find.fact === 'id' || text.includes('/') ? text : text.toLowerCase();
-};
-
-function credentialParts({ reading, credential }: Contents, show: Show): Json[] {
-	const app = reading.best('app');
-	const logins = credential.logins.map(
-		({ account, site }) => `${spelled(account, show)} ${spelled(site ?? app, show)}`,
-	);
-	const cookie = reading.all('cookieName').find(({ row }) => !row);
-	const ip = credential.device || ownIdsOf(reading).length > 0 ? undefined : reading.best('ip');
-	const others = [credential.deviceName, credential.deviceId, ip, cookie];
-	return [logins.sort(), ...others.map((find) => spelled(find, show))];
-}
-
-function cardParts({ reading, card }: Contents, show: Show): Json[] {
-	const number = card.number ? [card.number] : [reading.best('bin'), reading.best('last4')];
-	return [
-		...number.map((find) => card.maskedNumber ?? spelled(find, show)),
-		card.expiry?.text ?? '',
-		spelled(reading.best('holder'), show),
-	];
-}
-
-/** What a leak is, apart from its secret: its own ID with its account or number, site, device and source. */
-export function leakParts(kind: KindName, contents: Contents, show = plainly): Json[] {
-	const { reading } = contents;
-	return [
-		kind,
-		ownIdsOf(reading).map((find) => spelled(find, show)),
-		...(kind === 'card' ? cardParts : credentialParts)(contents, show),
-		spelled(reading.best('source'), show),
-		spelled(reading.best('sourceId'), show),
-		leakDayOf(reading) ?? '',
-	];
-}
-
-/** Text under names that we cannot read. It may be the account, the device or the password. */
-function unreadTexts(reading: Reading, maxNameLength: number): string[] {
-	return reading.unknown
-		.filter(({ value, place }) => typeof value === 'string' && compact(place.name).length <= maxNameLength)
-		.filter((leaf) => !reading.conceptsOf(leaf).some((concept) => CHANGING_CONCEPTS.includes(concept)))
-		.map(({ value }) => String(value))
-		.filter(
-			(text) =>
-				!FORMS.time(text) && !FORMS.few(text) && !FORMS.flag(text) && severityOfWord(text) === 'unknown',
-		)
-		.sort();
-}
-
-function credentialSecrets({ reading, credential }: Contents, hasId: boolean): Json {
-	const passwords = credential.logins.flatMap((login) => {
-		const sent = credential.secretsOf(login);
-		return (sent.length > 0 ? sent : login.passwords).map(exactTextOf);
-	});
-	const secrets = (passwords.length > 0 ? passwords : credential.sessions).toSorted();
-	const hasAccount = credential.logins.some(({ account }) => account);
-	const isUnderstood = hasAccount
-		? hasId || secrets.length > 0
-		: passwords.length === 0 && secrets.length > 0;
-	const unread =
-		isUnderstood && hasId ? [] : unreadTexts(reading, isUnderstood ? CRYPTIC_NAME_LENGTH : Infinity);
-	// The ID may be a breach's, so that only the password tells two of its rows apart.
-	return [hasId ? hexId(secrets).slice(0, TELLTALE_DIGITS) : secrets, unread];
-}
-
-function cardSecrets({ reading, card }: Contents, [id]: Find[]): Json {
-	const isCardsOwnId = id !== undefined && reading.conceptsOf(id.leaf).includes('card');
-	if (isCardsOwnId) return [card.hasSecurityCode];
-	const unread = card.number && id ? [] : unreadTexts(reading, card.number ? CRYPTIC_NAME_LENGTH : Infinity);
-	return [card.hasSecurityCode, card.wholeNumber ?? '', unread];
-}
-
-/** It may hold a secret, so it is stored only as a salted digest. */
-export function leakKey(kind: KindName, contents: Contents): string {
-	const ids = ownIdsOf(contents.reading);
-	const secrets = kind === 'card' ? cardSecrets(contents, ids) : credentialSecrets(contents, ids.length > 0);
-	return JSON.stringify([...leakParts(kind, contents), secrets]);
-}
+/** A credential or a card as its key reads it. */
+export const keyContentsOf = (facts: RecordFacts): Contents | undefined =>
+	facts.kind === 'credential' || facts.kind === 'card' ? facts.leakOf(KEY_READER).contents : undefined;
 
 /** What a scan found, whatever its row ID. Undefined for a record that does not say. */
-export function exposureParts(
-	kind: KindName,
-	masked: Fields,
-	overrides: Overrides,
-	domain?: string,
-): Json[] | undefined {
-	const { host, port, name } = exposureFieldsOf(kind, masked, overrides);
+export function exposureParts({ kind, masked, overrides, domain }: RecordFacts): Json[] | undefined {
+	const { host, port, name } = detailFieldsOf(kind, masked, overrides);
 	if (!host || (kind === 'vulnerability' && !name) || (kind === 'port' && !port)) return undefined;
 	const own = (field: string) => masked.own([field])?.text;
 	const rest = { vulnerability: [name?.text, own('type')], port: [own('protocol')] }[kind as string] ?? [];
 	const parts = [domain ?? own('domainid'), host.text.replace(/\.$/, ''), port?.text, ...rest];
 	return [kind, ...parts.map((part = '') => part.toLowerCase())];
 }
+
+/** Of all kinds but credentials and cards. They are made from masked values, so they serve as key and as ID. */
+function partsOf(facts: RecordFacts): Json[] {
+	const { kind, masked, domain } = facts;
+	const byRowId = () => [kind, BY_ROW_ID.findingIdOf(facts)];
+	if (kind === 'cve') return byRowId();
+	if (kind === 'document') return [...byRowId(), identityOf(kind, masked) ?? null];
+	// A row's ID is the last resort, and may repeat across domains.
+	return exposureParts(facts) ?? [...byRowId(), domain ?? masked.own(['domainid'])?.text ?? ''];
+}
+
+function findingIdOf(facts: RecordFacts): string {
+	const contents = keyContentsOf(facts);
+	if (!contents) return hexId(...partsOf(facts));
+	const leak = facts.leakOf();
+	const parts = leakParts(facts.kind, contents, (find) => leak.show(find));
+	// Without an ID or a name that may be shown, the time keeps strangers off one ticket.
+	const isAnonymous = ownIdsOf(contents.reading).length === 0 && subjectKeyOf(facts) === undefined;
+	return hexId(...parts, isAnonymous ? (readTime(facts.timeField?.text ?? '') ?? null) : null);
+}
+
+/** Version 2 goes by what a record says. */
+export const BY_CONTENT: Identity = {
+	name: 'content',
+	generation: 2,
+	namesDomain: true,
+	countsClosedPorts: false,
+	showsUnknownFields: false,
+	masksOf: allowListMasks,
+	keyOf(facts) {
+		const contents = keyContentsOf(facts);
+		return contents ? leakKey(facts.kind, contents) : JSON.stringify(partsOf(facts));
+	},
+	findingIdOf,
+	subjectKeyOf,
+	idFieldsOf(facts) {
+		const reading = keyContentsOf(facts)?.reading;
+		return reading ? ownIdsOf(reading).flatMap((find) => fieldOf(find) ?? []) : BY_ROW_ID.idFieldsOf(facts);
+	},
+	pathsIn: (overrides) => [
+		...(overrides.id ?? []),
+		...IDENTIFYING_OVERRIDES.flatMap((name) => (overrides[name] ? `${name} ${overrides[name]}` : [])),
+	],
+};

@@ -3,8 +3,8 @@ import type { Rule, Terms } from '../reader/vocabulary';
 import { WORDS } from './words';
 
 /*
- * Pinned. Version 2's keys and IDs depend on how these terms read a record, so a change here repeats records.
- * New words and rules go in parse/displayTerms.ts.
+ * Frozen. Version 2's keys and IDs depend on how these terms read a record, so a change here repeats records.
+ * New words and rules go in records/terms.ts.
  */
 
 /** Such as "password used". */

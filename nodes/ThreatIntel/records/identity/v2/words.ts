@@ -1,4 +1,4 @@
-/** Each concept, and the other words for it. Pinned, like the rules of version2Terms.ts that are written in them. */
+/** Each concept, and the other words for it. Frozen, like the rules of terms.ts that are written in them. */
 export const WORDS = {
 	filler: 'value val string list of on the utc gmt iso exposed primary full',
 	wrapper:

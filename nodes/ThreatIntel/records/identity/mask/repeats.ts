@@ -1,4 +1,4 @@
-import type { Span } from '../../core/span';
+import type { Span } from '../../../core/frozen/span';
 
 /** A shorter secret turns up inside other words by chance, so it counts only where it stands alone. */
 const DISTINCTIVE_LENGTH = 6;

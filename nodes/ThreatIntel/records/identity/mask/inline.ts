@@ -1,7 +1,8 @@
-import type { Span } from '../../core/span';
-import { ACCOUNT } from '../identity/v1';
-import { RAW_LINE_NAME } from '../identity/v1/secrets';
-import { cached, compact } from '../identity/reader/names';
+import { cached } from '../../../core/frozen/remember';
+import type { Span } from '../../../core/frozen/span';
+import { ACCOUNT } from '../v1/names';
+import { RAW_LINE_NAME } from '../v1/secrets';
+import { compact } from '../reader/names';
 
 /*
  * Secrets that give themselves away by what stands before them. In each pattern group 1 is the secret, and every other

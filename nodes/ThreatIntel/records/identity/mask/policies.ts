@@ -1,48 +1,14 @@
-import { releasedMeanings } from '../identity/v1/secrets';
-import { compact, lastNameOf } from '../identity/reader/names';
-import type { Contents } from '../identity/reader/contents';
-import { isPlaceholder, mayBePassword } from '../identity/reader/forms';
-import type { Leaf, Place } from '../identity/reader/leaves';
-import { addressesOf, addressOfPath, isNamedSecret } from '../identity/reader/reading';
-import type { Fact } from '../identity/reader/vocabulary';
-import type { Verdicts } from './mask';
-import type { MaskRules, Meaning } from './rules';
-
-/** Facts that are not here are shown as any other text. */
-export const MEANINGS: Partial<Record<Fact, Meaning>> = {
-	cardNumber: 'card',
-	bin: 'bin',
-	id: 'id',
-	sourceId: 'id',
-	victimId: 'id',
-	otherId: 'id',
-	figure: 'descriptive',
-	hasCookies: 'descriptive',
-	foundAt: 'descriptive',
-	leakedAt: 'descriptive',
-	last4: 'descriptive',
-	month: 'descriptive',
-	year: 'descriptive',
-};
+import type { JsonRecord } from '../../../core/json';
+import type { Contents } from '../reader/contents';
+import { isPlaceholder, mayBePassword } from '../reader/forms';
+import { leavesOf, type Leaf, type Place } from '../reader/leaves';
+import { isNamedSecret } from '../reader/reading';
+import { releasedMeanings } from '../v1/secrets';
+import { Mask, type MaskPlan } from './mask';
+import { isMarkedSecret, isMarkedShown, MEANINGS, type MaskRules, type Meaning } from './meanings';
 
 /** Shorter cookies are settings such as "en" or "mail", and would blank out the record's own words. */
 const MIN_REPEATED_LENGTH = 8;
-
-export const isMarkedSecret = ({ place }: Leaf, secretFields?: string[]): boolean =>
-	secretFields !== undefined &&
-	secretFields.some((path) =>
-		[place.name, ...place.steps].some((name) => compact(name) === lastNameOf(path)),
-	);
-
-/** A name counts at any depth, and a dotted path with all that lies under it. */
-const isMarkedShown = ({ place }: Leaf, shownFields: string[]): boolean =>
-	shownFields
-		.map(addressOfPath)
-		.some((shown) =>
-			addressesOf(place).some(
-				(address) => `${address}.`.startsWith(`${shown}.`) || address.endsWith(`.${shown}`),
-			),
-		);
 
 /** Stricter than `mayBePassword`, since whatever repeats such a value is masked too. */
 function looksLikePassword(text: string, hasKnownPassword: boolean): boolean {
@@ -51,30 +17,13 @@ function looksLikePassword(text: string, hasKnownPassword: boolean): boolean {
 }
 
 /** Secrets that are only a part of their field, or that a card's other fields give away. */
-function hiddenParts(contents: Contents, isCard: boolean): Verdicts['parts'] {
+function hiddenParts(contents: Contents, isCard: boolean): MaskPlan['parts'] {
 	if (isCard) return { cardNumber: contents.card.wholeNumber };
 	return { passwords: contents.credential.passwords.map(({ text }) => text) };
 }
 
-export interface LeakRules extends MaskRules {
-	isCard?: boolean;
-	shownFields?: string[];
-}
-
-/** What the allow list hides for no other reason than that its field is unknown. */
-export function unknownLeaves(
-	contents: Contents,
-	{ secretFields, shownFields = [], isCard }: LeakRules,
-): Leaf[] {
-	const understood = new Set(isCard ? contents.card.unnamedSecrets : contents.credential.lines);
-	return contents.reading.unknown.filter(
-		(leaf) =>
-			!understood.has(leaf) && !isMarkedSecret(leaf, secretFields) && !isMarkedShown(leaf, shownFields),
-	);
-}
-
 /** Shows only what is known to be harmless. */
-export function allowList(contents: Contents, rules: LeakRules): Verdicts {
+function allowList(contents: Contents, rules: MaskRules): MaskPlan {
 	const { leaves, facts } = contents.reading;
 	const { secretFields, shownFields, isCard = false } = rules;
 	const parts = hiddenParts(contents, isCard);
@@ -99,7 +48,7 @@ export function allowList(contents: Contents, rules: LeakRules): Verdicts {
 const isWithinCookie = ({ steps }: Place) => steps.slice(0, -1).some((name) => /cookie/i.test(name));
 
 /** Hides what the first release hid, and what its lists missed. Version 1's IDs are made from this. */
-export function widenedDenyList(contents: Contents, rules: LeakRules): Verdicts {
+function widenedDenyList(contents: Contents, rules: MaskRules): MaskPlan {
 	const { leaves, facts } = contents.reading;
 	const { isCard = false, hashesAreFiles } = rules;
 	const parts = hiddenParts(contents, isCard);
@@ -123,11 +72,7 @@ export function widenedDenyList(contents: Contents, rules: LeakRules): Verdicts 
 }
 
 /** The same, but it shows what those lists hid by mistake, such as `passwordless: 0`. */
-export function denyList(
-	widened: Verdicts,
-	{ reading: { leaves, facts } }: Contents,
-	rules: LeakRules,
-): Verdicts {
+function denyList(widened: MaskPlan, { reading: { leaves, facts } }: Contents, rules: MaskRules): MaskPlan {
 	const meanings = widened.meanings.map((meaning, index): Meaning => {
 		const [leaf, fact] = [leaves[index] as Leaf, facts[index]];
 		const isHarmless = fact && fact !== 'withinSecret' && fact !== 'cardNumber' && !isNamedSecret(fact);
@@ -138,4 +83,28 @@ export function denyList(
 	return meanings.every((meaning, index) => meaning === widened.meanings[index])
 		? widened
 		: { ...widened, meanings };
+}
+
+/** By the first release's lists alone, which is all that a scan's record or a watchlist entry needs. */
+export const firstReleaseMask = (record: JsonRecord, rules: MaskRules): Mask =>
+	new Mask(record, leavesOf(record), { meanings: releasedMeanings(record, rules), isLeak: rules.isLeak });
+
+export interface Masks {
+	shown: Mask;
+	/** It hides all that `shown` does, and for version 1 all that the first release did. */
+	forIds: Mask;
+}
+
+export function allowListMasks(contents: Contents, rules: MaskRules): Masks {
+	const mask = new Mask(contents.record, contents.reading.leaves, allowList(contents, rules));
+	return { shown: mask, forIds: mask };
+}
+
+export function denyListMasks(contents: Contents, rules: MaskRules): Masks {
+	const { record, reading } = contents;
+	const widened = widenedDenyList(contents, rules);
+	const forIds = new Mask(record, reading.leaves, widened);
+	// A document's ID is made from what is shown of it, so what was once hidden stays so.
+	const plan = rules.hashesAreFiles ? widened : denyList(widened, contents, rules);
+	return { forIds, shown: plan === widened ? forIds : new Mask(record, reading.leaves, plan) };
 }

@@ -1,12 +1,11 @@
-import type { Role } from './facts';
-import { names } from './identity/reader/names';
-import { isUnder } from '../core/hosts';
-import { addressIn, hostOf } from './identity/reader/forms';
-import type { Row } from './identity/reader/leaves';
-import type { FoundLogin } from './identity/reader/logins';
-import type { Reading } from './identity/reader/reading';
+import { names } from './names';
+import type { Row } from './leaves';
+import type { FoundLogin } from './logins';
+import type { Reading } from './reading';
 
-const ROLE_WORDS: Array<[Role, string]> = [
+export type StatedRole = 'executive' | 'employee' | 'customer';
+
+const ROLE_WORDS: Array<[StatedRole, string]> = [
 	['executive', 'executive executives exec vip'],
 	['employee', 'employee employees staff internal corporate'],
 	['customer', 'customer customers client consumer'],
@@ -17,7 +16,7 @@ const ROLE_OF_WORD = new Map(
 );
 
 /** By the row that states it. A bare `type` counts at the top and in a login's row, and not for whatever else is nested. */
-function statedRoles(reading: Reading): Map<Row | undefined, Role> {
+export function statedRoles(reading: Reading): Map<Row | undefined, StatedRole> {
 	const isPointed = reading.overrides.role !== undefined;
 	const named = reading.all('role');
 	const finds = isPointed
@@ -26,7 +25,7 @@ function statedRoles(reading: Reading): Map<Row | undefined, Role> {
 				reading.all('category'),
 				reading.all('passwordType'),
 			);
-	const roles = new Map<Row | undefined, Role>();
+	const roles = new Map<Row | undefined, StatedRole>();
 	for (const { row, text } of finds) {
 		const role = ROLE_OF_WORD.get(text.toLowerCase());
 		if (role && !roles.has(row)) roles.set(row, role);
@@ -36,7 +35,7 @@ function statedRoles(reading: Reading): Map<Row | undefined, Role> {
 
 export interface MainLogin {
 	login?: FoundLogin;
-	statedRole?: Role;
+	statedRole?: StatedRole;
 }
 
 /** Of a log's many logins, the one that concerns the watched domain or address most. */
@@ -45,17 +44,19 @@ export function mainLoginOf(reading: Reading, logins: FoundLogin[], watched = ''
 	const [first, second] = logins;
 	if (!second) return { login: first, statedRole: roles.get(first?.row) ?? roles.get(undefined) };
 
-	const domains = new Set([watched.slice(watched.indexOf('@') + 1).toLowerCase()]);
-	const addressOf = ({ account }: FoundLogin) => addressIn(account?.text ?? '')?.toLowerCase() ?? '';
-	const isOurs = (login: FoundLogin) =>
-		watched !== '' && isUnder(domains, addressOf(login).split('@')[1] ?? '');
+	const { addressKey, hostKey, hostOf } = reading.reader;
+	const domain = watched.slice(watched.indexOf('@') + 1).toLowerCase();
+	const watchedAddress = addressKey(watched);
+	const isWatched = (host = '') => domain !== '' && `.${hostKey(host)}`.endsWith(`.${domain}`);
+	const addressOf = ({ account }: FoundLogin) => addressKey(account?.text ?? '') ?? '';
+	const isOurs = (login: FoundLogin) => isWatched(addressOf(login).split('@')[1]);
 	const weightOf = (login: FoundLogin) =>
 		[
-			watched !== '' && addressOf(login) === watched.toLowerCase(),
+			addressOf(login) === watchedAddress,
 			roles.get(login.row) === 'executive',
 			roles.get(login.row) === 'employee',
 			isOurs(login),
-			watched !== '' && isUnder(domains, hostOf(login.site?.text ?? '') ?? ''),
+			isWatched(hostOf(login.site?.text ?? '')),
 			login.account !== undefined,
 		].reduce((weight, holds) => weight * 2 + Number(holds), 0);
 	const weights = logins.map(weightOf);

@@ -1,15 +1,16 @@
-import { digitsOf, findCardNumbers, maskDigits, wholeCardNumber } from '../../core/cardNumbers';
-import type { Json, JsonRecord } from '../../core/json';
-import { hide, MASK, type Span } from '../../core/span';
-import { INVISIBLE_MARKS } from '../../core/text';
-import { parseIso } from '../../core/time';
-import { PASSWORD } from '../identity/v1';
-import { cached, compact } from '../identity/reader/names';
-import { mayBePassword } from '../identity/reader/forms';
-import { replaceLeaves, type Leaf, type Place } from '../identity/reader/leaves';
+import { digitsOf, findCardNumbers, maskDigits, wholeCardNumber } from '../../../core/frozen/cardNumbers';
+import { cached } from '../../../core/frozen/remember';
+import type { Json, JsonRecord } from '../../../core/json';
+import { hide, MASK, type Span } from '../../../core/frozen/span';
+import { INVISIBLE_MARKS } from '../../../core/frozen/oneLine';
+import { parseIso } from '../../../core/frozen/iso';
+import { PASSWORD } from '../v1/names';
+import { compact } from '../reader/names';
+import { mayBePassword } from '../reader/forms';
+import { replaceLeaves, type Leaf, type Place } from '../reader/leaves';
 import { findInlineSecrets, findOpaqueParameters, textKindOf } from './inline';
 import { createRepeatFinder } from './repeats';
-import type { Meaning } from './rules';
+import type { Meaning } from './meanings';
 
 /** An address is left whole when a password such as "john1985" merely occurs in it: a gap would give it away. */
 const EMAIL_ADDRESS = /^[\w.%+'-]{1,64}@[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){1,9}$/i;
@@ -24,7 +25,7 @@ const PLAIN_VALUES: Partial<Record<Meaning, RegExp>> = {
 };
 
 /** How one record is to be masked. */
-export interface Verdicts {
+export interface MaskPlan {
 	/** One for each leaf. */
 	meanings: Meaning[];
 	isLeak: boolean;
@@ -46,9 +47,9 @@ export class Mask {
 	constructor(
 		private readonly record: JsonRecord,
 		private readonly leaves: Leaf[],
-		readonly verdicts: Verdicts,
+		readonly plan: MaskPlan,
 	) {
-		const { meanings, parts } = verdicts;
+		const { meanings, parts } = plan;
 		const { passwords = [], cardNumber } = parts ?? {};
 		const secrets = [...passwords];
 		if (cardNumber) this.cardNumbers.add(cardNumber);
@@ -79,7 +80,7 @@ export class Mask {
 
 	private valueAt(index: number): Json {
 		const { value, place } = this.leaves[index] as Leaf;
-		const meaning = this.verdicts.meanings[index];
+		const meaning = this.plan.meanings[index];
 		if (typeof value === 'boolean' || value === '') return value;
 		if (meaning === 'secret' || meaning === 'unknown') return MASK;
 		const shown = this.text(String(value), place, meaning);
@@ -91,7 +92,7 @@ export class Mask {
 		const last = this.lastShown.get(place);
 		if (last?.text === text && last.meaning === meaning) return last.shown;
 		// A `value` is what its label or its parent says. Version 1 took each for a raw line.
-		const shown = this.conceal(text, this.verdicts.isWary ? place.tellingName : place.name, meaning);
+		const shown = this.conceal(text, this.plan.isWary ? place.tellingName : place.name, meaning);
 		this.lastShown.set(place, { text, meaning, shown });
 		return shown;
 	}
@@ -118,7 +119,7 @@ export class Mask {
 	/** A record may be keyed by its passwords. */
 	private name(name: string, firstLeaf: number): string {
 		if (isPlainName(name)) return name;
-		if (this.verdicts.isWary && mayBePassword(name)) {
+		if (this.plan.isWary && mayBePassword(name)) {
 			const steps = this.leaves[firstLeaf]?.place.steps ?? [];
 			if (/[^\w$@.: -]/.test(name) || /passwords$/i.test(steps[steps.indexOf(name) - 1] ?? '')) return MASK;
 		}
@@ -134,7 +135,7 @@ export class Mask {
 	}
 
 	private findSecrets(text: string, fieldName: string): Span[] {
-		const { isLeak, isWary } = this.verdicts;
+		const { isLeak, isWary } = this.plan;
 		// Text output drops invisible marks, which would join a secret that they split.
 		const visible = this.hasSecrets && /[^ -~]/.test(text) ? text.replace(INVISIBLE_MARKS, '') : text;
 		if (visible !== text && this.findRepeats(visible).length > 0) return [{ start: 0, end: text.length }];

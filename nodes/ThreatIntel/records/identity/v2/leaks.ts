@@ -1,0 +1,113 @@
+import type { Json } from '../../../core/json';
+import type { KindName } from '../../../core/kinds';
+import { leakDayOf } from '../claims';
+import { hexId } from '../hexId';
+import type { Contents } from '../reader/contents';
+import { FORMS } from '../reader/forms';
+import { compact } from '../reader/names';
+import { best, exactTextOf, findAt, isAt, type Find, type Reading } from '../reader/reading';
+import { CHANGING_CONCEPTS } from './terms';
+
+type Show = (find: Find) => string;
+
+const RATING = /^(?:none|info|informational|low|medium|moderate|high|critical)$/;
+const CRYPTIC_NAME_LENGTH = 3;
+/** Enough to tell a second password in a row with the same ID, and too little to confirm a guess. */
+const TELLTALE_DIGITS = 4;
+
+/** A nested ID is an owner's, or one login's of many. */
+export function ownIdsOf(reading: Reading): Find[] {
+	const { id: paths } = reading.overrides;
+	if (!paths) {
+		const id = best(reading.all('id').filter(({ row }) => !row));
+		return id ? [id] : [];
+	}
+	const leaves = paths.map((path) =>
+		reading.leaves.find(({ place, value }) => isAt(place, path) && value !== ''),
+	);
+	return leaves.every((leaf) => leaf !== undefined) ? leaves.map((leaf) => findAt(leaf, 'id')) : [];
+}
+
+const plainly: Show = ({ text }) => text;
+
+/** Addresses and host names have no case. A path or an ID has. */
+const spelled = (find: Find | undefined, show: Show): string => {
+	if (!find) return '';
+	const text = show(find);
+	return find.fact === 'id' || text.includes('/') ? text : text.toLowerCase();
+};
+
+function credentialParts({ reading, credential }: Contents, show: Show): Json[] {
+	const app = reading.best('app');
+	const logins = credential.logins.map(
+		({ account, site }) => `${spelled(account, show)} ${spelled(site ?? app, show)}`,
+	);
+	const cookie = reading.all('cookieName').find(({ row }) => !row);
+	const ip = credential.device || ownIdsOf(reading).length > 0 ? undefined : reading.best('ip');
+	const others = [credential.deviceName, credential.deviceId, ip, cookie];
+	return [logins.sort(), ...others.map((find) => spelled(find, show))];
+}
+
+function cardParts({ reading, card }: Contents, show: Show): Json[] {
+	const number = card.number ? [card.number] : [reading.best('bin'), reading.best('last4')];
+	return [
+		...number.map((find) => card.maskedNumber ?? spelled(find, show)),
+		card.expiry?.text ?? '',
+		spelled(reading.best('holder'), show),
+	];
+}
+
+/** What a leak is, apart from its secret: its own ID with its account or number, site, device and source. */
+export function leakParts(kind: KindName, contents: Contents, show = plainly): Json[] {
+	const { reading } = contents;
+	return [
+		kind,
+		ownIdsOf(reading).map((find) => spelled(find, show)),
+		...(kind === 'card' ? cardParts : credentialParts)(contents, show),
+		spelled(reading.best('source'), show),
+		spelled(reading.best('sourceId'), show),
+		leakDayOf(reading) ?? '',
+	];
+}
+
+/** Text under names that we cannot read. It may be the account, the device or the password. */
+function unreadTexts(reading: Reading, maxNameLength: number): string[] {
+	return reading.unknown
+		.filter(({ value, place }) => typeof value === 'string' && compact(place.name).length <= maxNameLength)
+		.filter((leaf) => !reading.conceptsOf(leaf).some((concept) => CHANGING_CONCEPTS.includes(concept)))
+		.map(({ value }) => String(value))
+		.filter(
+			(text) =>
+				!FORMS.time(text) && !FORMS.few(text) && !FORMS.flag(text) && !RATING.test(text.toLowerCase()),
+		)
+		.sort();
+}
+
+function credentialSecrets({ reading, credential }: Contents, hasId: boolean): Json {
+	const passwords = credential.logins.flatMap((login) => {
+		const sent = credential.secretsOf(login);
+		return (sent.length > 0 ? sent : login.passwords).map(exactTextOf);
+	});
+	const secrets = (passwords.length > 0 ? passwords : credential.sessions).toSorted();
+	const hasAccount = credential.logins.some(({ account }) => account);
+	const isUnderstood = hasAccount
+		? hasId || secrets.length > 0
+		: passwords.length === 0 && secrets.length > 0;
+	const unread =
+		isUnderstood && hasId ? [] : unreadTexts(reading, isUnderstood ? CRYPTIC_NAME_LENGTH : Infinity);
+	// The ID may be a breach's, so that only the password tells two of its rows apart.
+	return [hasId ? hexId(secrets).slice(0, TELLTALE_DIGITS) : secrets, unread];
+}
+
+function cardSecrets({ reading, card }: Contents, [id]: Find[]): Json {
+	const isCardsOwnId = id !== undefined && reading.conceptsOf(id.leaf).includes('card');
+	if (isCardsOwnId) return [card.hasSecurityCode];
+	const unread = card.number && id ? [] : unreadTexts(reading, card.number ? CRYPTIC_NAME_LENGTH : Infinity);
+	return [card.hasSecurityCode, card.wholeNumber ?? '', unread];
+}
+
+export function leakKey(kind: KindName, contents: Contents): string {
+	const ids = ownIdsOf(contents.reading);
+	const secrets = kind === 'card' ? cardSecrets(contents, ids) : credentialSecrets(contents, ids.length > 0);
+	return JSON.stringify([...leakParts(kind, contents), secrets]);
+}
