@@ -161,14 +161,21 @@ export class Service {
 		return [];
 	}
 
-	/** The same login or card in a new row. */
+	/** The same login or card in a new row, with another time if it has one. */
 	private relist({ kind }, records) {
 		return records
 			.filter(({ password, cardnumber }) => password ?? cardnumber)
 			.map((record) => {
 				const serial = ++this.serial;
 				this.originals.set(serial, this.originals.get(record.serial) ?? record.serial);
-				return this.keep({ ...record, serial, [kind === 'card' ? 'cardid' : 'id']: `again-${serial}` });
+				const created_at =
+					record.created_at && new Date(Date.parse(record.created_at) - serial).toISOString();
+				return this.keep({
+					...record,
+					serial,
+					created_at,
+					[kind === 'card' ? 'cardid' : 'id']: `again-${serial}`,
+				});
 			});
 	}
 
