@@ -7,16 +7,17 @@ import { readWorkflow, stockReadWorkflow } from './workflows';
 
 async function againstStock(list: List): Promise<Row> {
 	return await Bench.with(list, SMALL, async (bench) => {
-		const ms = median(await bench.timeRuns(readWorkflow(bench.source), 5));
+		const [firstMs = NaN, ...later] = await bench.timeRuns(readWorkflow(bench.source), 6);
+		const ms = median(later);
 		const requests = bench.sandbox.requests.length;
 		const stockMs = Math.min(...(await bench.timeRuns(stockReadWorkflow(bench.source), 2)));
 		const stockRequests = bench.sandbox.requests.length;
 		return {
 			measure: `Reading ${count(SMALL)} ${list.plural}, masked, against the stock read`,
-			measured: `${versus(ms, stockMs)}, with ${requests} requests against ${stockRequests}`,
+			measured: `${versus(ms, stockMs)}, with ${requests} requests against ${stockRequests}. The first read: ${duration(firstMs)}`,
 			goal: goal(
-				'5× as fast, 10% more requests at most',
-				stockMs / ms >= 5 && requests <= 1.1 * stockRequests,
+				'6.5× as fast, 10% more requests at most',
+				stockMs / ms >= 6.5 && requests <= 1.1 * stockRequests,
 			),
 		};
 	});

@@ -42,6 +42,36 @@ test.each([
 	expect((await readAll(records, { paging })).requests).toBe(requests);
 });
 
+test('a list that was read before is read at full width from the start, however it has changed', async () => {
+	await inVirtualTime({ empty: true, pageSize: 10, latencyMs: LATENCY_MS }, async (world) => {
+		const { watchlists, records, requests } = world.sandbox;
+		watchlists.watch('bin', '411111');
+		const read = async (parameters = { returnAll: true }) => {
+			const [start, sent] = [Date.now(), requests.length];
+			const { length } = await world.run({
+				resource: 'dataLeak',
+				operation: 'getCards',
+				bin: '411111',
+				...parameters,
+			});
+			return {
+				length,
+				requests: requests.length - sent,
+				roundTrips: Math.round((Date.now() - start) / LATENCY_MS),
+			};
+		};
+		const cards = records.addMany('card', '411111', 1000);
+		expect(await read()).toMatchObject({ length: 1000, roundTrips: 16 });
+		expect(await read()).toEqual({ length: 1000, requests: 100, roundTrips: 13 });
+		expect(await read({ limit: 5 })).toMatchObject({ length: 5, requests: 1 });
+		records.addMany('card', '411111', 55);
+		expect(await read()).toMatchObject({ length: 1055 });
+		records.remove(cards);
+		expect(await read()).toMatchObject({ length: 55 });
+		expect(await read()).toMatchObject({ length: 55, requests: 6 });
+	});
+});
+
 test('a page past the end may fail or hang', async () => {
 	await readAll(200, { fault: { type: 'status', status: 500, page: 21 } });
 	expect((await readAll(200, { fault: { type: 'hang', page: 21 } })).roundTrips).toBeLessThan(10);

@@ -143,17 +143,14 @@ export function recordsOperation(
 				let setting = output === 'record' ? NO_SETTING : undefined;
 				const parse = (record: JsonRecord, domain?: string) =>
 					new ParsedRecord(dataset.kind, record, { rules: run.version, overrides, domain });
-				const list = openList(
-					client,
-					dataset,
-					value ? { ...query, [dataset.source]: value } : query,
-					(record) => parse(record).key,
-				);
+				const asked = value ? { ...query, [dataset.source]: value } : query;
+				const list = openList(client, dataset, asked, (record) => parse(record).key);
+				const length = client.lengthOf(dataset.path, asked);
 				const keeps = (record: JsonRecord) =>
 					(range.isOpen || range.includes(parse(record))) &&
 					(output === 'record' || dataset.kind !== 'port' || parse(record).isFinding);
 
-				await readRecords(run, list, { limit: limit - count, keeps }, async (records) => {
+				await readRecords(run, list, { limit: limit - count, keeps, length }, async (records) => {
 					count += records.length;
 					checkResultSize(count, run.version);
 					const { domain, context } = (setting ??= await lookUpSetting(dataset, value, staffSites, run));

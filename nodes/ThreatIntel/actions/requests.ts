@@ -1,7 +1,7 @@
 import type { INodeProperties } from 'n8n-workflow';
 import { toResource } from '../api/envelope';
 import type { JsonRecord } from '../core/json';
-import { openList, selectRecords } from '../api/lists';
+import { openList, selectRecords, type Selection } from '../api/lists';
 import type { PagedList } from '../api/paging';
 import type { Call } from '../api/call';
 import { mayBeIn, type EntryRoute } from '../api/watchlists';
@@ -72,7 +72,7 @@ export async function requestOne(parameters: Parameters, { client }: Run, call: 
 export async function readRecords(
 	{ client, version, tell }: Run,
 	list: PagedList,
-	selection: { limit: number; keeps(record: JsonRecord): boolean },
+	selection: Omit<Selection, 'concurrency'>,
 	take: (records: JsonRecord[]) => unknown,
 ): Promise<void> {
 	const { type, fault } = await selectRecords(list, { ...selection, concurrency: client.concurrency }, take);

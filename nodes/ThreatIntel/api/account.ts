@@ -7,6 +7,8 @@ import { Limiter } from './limiter';
 export interface Account {
 	limiter: Limiter;
 	holds: Holds;
+	/** Of the lists that actions have read, so that the next read need not begin page by page. */
+	lengths: Map<string, { pages?: number }>;
 	sleep: Sleep;
 }
 
@@ -27,7 +29,7 @@ function createClock(): () => number {
 
 function createAccount(sleep: Sleep): Account {
 	const now = createClock();
-	return { limiter: new Limiter(sleep, now), holds: new Holds(now), sleep };
+	return { limiter: new Limiter(sleep, now), holds: new Holds(now), lengths: new Map(), sleep };
 }
 
 const accounts = new Map<string, { account: Account; usedAt: number }>();

@@ -24,8 +24,12 @@ export interface Line {
 /** The limiter spaces out the tries after a 429, and twelve of them outlast a limit by the minute. */
 const MAX_TRIES = { rateLimited: 12, unavailable: 4 };
 const FIRST_BACKOFF_MS = 400;
+const MAX_REMEMBERED_LISTS = 10_000;
 
-const listOf = ({ path, query }: Call): ListKey => [path, JSON.stringify({ ...query, page: undefined })];
+const listOf = ({ path, query }: Omit<Call, 'method'>): ListKey => [
+	path,
+	JSON.stringify({ ...query, page: undefined }),
+];
 
 /** The one way to the service: it limits, retries and stops the requests of a run. */
 export class Client {
@@ -50,6 +54,16 @@ export class Client {
 
 	get isStopped(): boolean {
 		return this.isClosed || this.options.cancelSignal?.aborted === true || performance.now() >= this.deadline;
+	}
+
+	/** What the process remembers of a list's length. */
+	lengthOf(path: string, query: Call['query']): { pages?: number } {
+		const { lengths } = this.line.account;
+		const key = listOf({ path, query }).join();
+		if (lengths.size > MAX_REMEMBERED_LISTS) lengths.clear();
+		const length = lengths.get(key) ?? {};
+		lengths.set(key, length);
+		return length;
 	}
 
 	/** Ends all requests, among them pages that were fetched ahead and are no longer wanted. */

@@ -35,20 +35,24 @@ export interface Selection {
 	concurrency: number;
 	limit?: number;
 	keeps?: (record: JsonRecord) => boolean;
+	/** How many pages the list had when it was last read to its end. It is brought up to date. */
+	length?: { pages?: number };
 }
 
 /** Hands the wanted records over page by page, and fetches no page that the limit could not need. */
 export async function selectRecords(
 	list: PagedList,
-	{ concurrency, limit = Infinity, keeps = () => true }: Selection,
+	{ concurrency, limit = Infinity, keeps = () => true, length = {} }: Selection,
 	take: (records: JsonRecord[]) => unknown,
 ): Promise<Ending> {
 	let wanted = limit;
-	let pageSize = 1;
+	let [pageSize, pages] = [1, 0];
 	// Twice the concurrency, so that one slow page leaves no connection idle.
 	const ahead = () => Math.min(2 * concurrency, Math.ceil(wanted / pageSize));
+	const expectedPages = limit === Infinity ? length.pages : undefined;
 
-	const ending = await readList(list, { ahead }, async (page) => {
+	const ending = await readList(list, { ahead, expectedPages }, async (page) => {
+		pages = page.number;
 		const records = page.records.filter(keeps).slice(0, wanted);
 		wanted -= records.length;
 		pageSize = Math.max(pageSize, page.records.length);
@@ -56,5 +60,6 @@ export async function selectRecords(
 		return wanted > 0 ? 'on' : 'stop';
 	});
 	if (ending.type === 'failed') throw ending.fault;
+	if (ending.type === 'complete') length.pages = pages;
 	return ending;
 }
