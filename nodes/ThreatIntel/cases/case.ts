@@ -24,6 +24,7 @@ export interface Case {
 	openedAt: number;
 	/** Undefined while a finding is open. */
 	closedAt?: number;
+	spells: History['spells'];
 	/** Past and live, with the mutes of its subjects. */
 	exceptions: Exception[];
 	/** A live one that covers one of its findings. */
@@ -82,6 +83,7 @@ export function caseOf(all: Entry[], mutes: Entry[], now: number): Case | undefi
 		priority: lead.priority,
 		openedAt: earliest(findings.map(({ foundAt }) => foundAt)) ?? now,
 		closedAt: history.closedAt,
+		spells: history.spells,
 		exceptions: history.exceptions,
 		exception: accepted[0]?.exception,
 		filings,

@@ -26,7 +26,7 @@ export interface Terms {
 export const ACCEPTED = entryType<Terms>('accepted');
 
 /** Ends the exception with that key before its time. */
-export const REVOKED = entryType<{ exception: string }>('revoked');
+export const REVOKED = entryType<{ exception: string; note?: string }>('revoked');
 
 export interface Exception extends Terms {
 	key: string;

@@ -29,6 +29,8 @@ export class History {
 	readonly exceptions: Exception[] = [];
 	/** When the last open finding ceased to be so. */
 	closedAt?: number;
+	/** Each stretch in which a finding was open. */
+	readonly spells: Array<{ from: number; to?: number; endedAs?: CaseFinding['state'] }> = [];
 	private readonly settledOnTicket = new Set<CaseFinding>();
 	private openCount = 0;
 	private escalation?: Pick<Found, 'priority'>;
@@ -61,6 +63,8 @@ export class History {
 		this.openCount += Number(state === 'open') - Number(finding.state === 'open');
 		if (this.openCount > 0) this.closedAt = undefined;
 		else if (wasOpen || this.closedAt === undefined) this.closedAt = at;
+		if (!wasOpen && this.openCount > 0) this.spells.push({ from: at });
+		if (wasOpen && this.openCount === 0) Object.assign(this.spells.at(-1) ?? {}, { to: at, endedAs: state });
 		finding.state = state;
 		if (!cause) return;
 		finding.revision = `${slotOf(finding.revision)}:${digestOf(cause, state).slice(0, 6)}`;

@@ -1,11 +1,12 @@
 import { isN8n1 } from '../support/version';
 import { Stage } from './stage';
 import { describeContainment } from './suites/containment';
-import { describeCves } from './suites/cves';
+import { describeDashboard } from './suites/dashboard';
 import { describeEditor } from './suites/editor';
 import { describeFiles } from './suites/files';
 import { describeHotlist } from './suites/hotlist';
 import { describeJira } from './suites/jira';
+import { describeKnownExploited } from './suites/known-exploited';
 import { describeReport } from './suites/report';
 import { describeSecrets } from './suites/secrets';
 import { describeSiem } from './suites/siem';
@@ -35,7 +36,8 @@ describe('in a running n8n', () => {
 	describeHotlist(stage);
 	if (!isN8n1) describeSync(stage);
 	if (!isN8n1) describeReport(stage);
-	describeCves(stage);
+	if (!isN8n1) describeDashboard(stage);
+	if (!isN8n1) describeKnownExploited(stage);
 	describeContainment(stage);
 	// Last, so that it searches what all the others left behind.
 	describeSecrets(stage);

@@ -55,7 +55,7 @@ function connect(chains: Chain[], placed: Step[]): IConnections {
 }
 
 /** In the form of a UUID, and the same at every build. */
-function stableId(text: string): string {
+export function stableId(text: string): string {
 	const hex = createHash('sha256').update(text).digest('hex');
 	return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
 }

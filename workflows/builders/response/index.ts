@@ -4,7 +4,6 @@ import { containOne } from './containment/case';
 import { entraDirectory } from './containment/entra';
 import { containLeaks } from './containment/leaks';
 import { oktaDirectory } from './containment/okta';
-import { cveRanking } from './cves';
 import { hotlist } from './hotlist';
 import { posture } from './posture';
 import { siem } from './siem';
@@ -16,7 +15,6 @@ export const RESPONSE: Blueprint[] = [
 	watchlistFromTable,
 	posture,
 	containLeaks,
-	cveRanking,
 	containOne,
 	activeDirectory,
 	oktaDirectory,

@@ -1,10 +1,16 @@
 import { NodeConnectionTypes, type ExpressionString } from 'n8n-workflow';
 import type { DescribedResource } from '../operation';
+import { dashboard } from './dashboard';
+import { knownExploited } from './knownExploited';
 import { BULK_TABLE, TENANT, type CaseOperation } from './operation';
 import { record } from './record';
+import { report } from './report';
 
 export const CASE_OPERATIONS: Record<string, CaseOperation> = {
+	dashboard,
+	knownExploited,
 	record,
+	report,
 };
 
 const eachOperation = <T>(convert: (operation: CaseOperation) => T): Record<string, T> =>
