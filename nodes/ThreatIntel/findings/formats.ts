@@ -5,7 +5,7 @@ const MAX_DESCRIPTION_LENGTH = 2900;
 /** What a description says. The values are already inert, and the rest is our own words. */
 export interface Description {
 	summary: string;
-	facts: Array<[label: string, value: string]>;
+	facts: Array<{ label: string; value: string }>;
 	/** Each has its first values, and the number of all. */
 	lists: Array<{ label: string; values: string[]; total: number }>;
 	nextSteps: string[];
@@ -48,11 +48,13 @@ function listLine(
 ): string {
 	const lineOf = (shown: number) => {
 		const leftOut = formatCount(total - shown);
-		const rest = shown === total ? [] : [shown > 0 ? `and ${leftOut} more` : `${leftOut}, not shown`];
-		return format.fact(label, [...values.slice(0, shown), ...rest].join(', '));
+		const rest = shown > 0 ? `and ${leftOut} more` : `${leftOut}, not shown`;
+		return format.fact(label, (shown === total ? values : [...values.slice(0, shown), rest]).join(', '));
 	};
-	let [fits, isTooMany] = [0, values.length + 1];
-	for (let shown = values.length; shown > fits; shown = (fits + isTooMany) >> 1) {
+	const whole = lineOf(values.length);
+	if (whole.length < room) return whole;
+	let [fits, isTooMany] = [0, values.length];
+	for (let shown; (shown = (fits + isTooMany) >> 1) > fits;) {
 		if (lineOf(shown).length < room) fits = shown;
 		else isTooMany = shown;
 	}
@@ -75,15 +77,33 @@ function listLines(lists: Description['lists'], room: number, format: Format): s
 /** Enough for a label and a count. */
 const MIN_ROOM_OF_LIST = 60;
 
+/** Most findings end in one of a few lists of steps, and can share its text. */
+const endings = new Map(TEXT_FORMATS.map((name) => [name, new WeakMap<string[], string>()]));
+
+function endingOf(nextSteps: string[], textFormat: TextFormat): string {
+	let ending = endings.get(textFormat)?.get(nextSteps);
+	if (ending) return ending;
+	const { heading, step }: Format = FORMATS[textFormat];
+	ending = ['', '', heading('Next steps'), ...nextSteps.map((text, index) => step(text, index + 1))].join(
+		'\n',
+	);
+	endings.get(textFormat)?.set(nextSteps, ending);
+	return ending;
+}
+
 /** Leaves out whole facts that do not fit, since a cut could fall inside markup or take the next steps. */
 export function render({ summary, facts, lists, nextSteps }: Description, textFormat: TextFormat): string {
 	const format: Format = FORMATS[textFormat];
-	const steps = nextSteps.map((step, index) => format.step(step, index + 1));
-	const ending = `${format.heading('Next steps')}\n${steps.join('\n')}`;
+	const ending = endingOf(nextSteps, textFormat);
 	const reserved = lists.length * MIN_ROOM_OF_LIST;
-	let room = MAX_DESCRIPTION_LENGTH - summary.length - ending.length - '\n\n\n'.length - reserved;
-	const lines = facts
-		.map(([label, value]) => format.fact(label, value))
-		.filter((line) => line.length < room && (room -= line.length + 1) >= 0);
-	return [summary, '', ...lines, ...listLines(lists, room + reserved, format), '', ending].join('\n');
+	let room = MAX_DESCRIPTION_LENGTH - summary.length - ending.length - '\n'.length - reserved;
+	const lines = [summary, ''];
+	for (const { label, value } of facts) {
+		const line = format.fact(label, value);
+		if (line.length >= room) continue;
+		lines.push(line);
+		room -= line.length + 1;
+	}
+	if (lists.length > 0) lines.push(...listLines(lists, room + reserved, format));
+	return lines.join('\n') + ending;
 }

@@ -11,14 +11,14 @@ import { highestRole } from './subject';
 import { descriptionOf, titleOf, type Frame } from './text';
 
 /** One list for each key, in the order in which the keys first occur. */
-export function partition<T>(items: T[], keyOf: (item: T) => string): Array<[T, ...T[]]> {
+export function partition<T>(items: T[], keyOf: (item: T, index: number) => string): Array<[T, ...T[]]> {
 	const parts = new Map<string, [T, ...T[]]>();
-	for (const item of items) {
-		const key = keyOf(item);
+	items.forEach((item, index) => {
+		const key = keyOf(item, index);
 		const part = parts.get(key);
 		if (part) part.push(item);
 		else parts.set(key, [item]);
-	}
+	});
 	return [...parts.values()];
 }
 
@@ -33,7 +33,7 @@ function lastObserved(members: Described[], now: number, timeZone?: string): str
 /** The findings of one group and status as one item. */
 export function toGroup(members: [Described, ...Described[]], { textFormat, timeZone }: Style): JsonRecord {
 	// The most urgent finding speaks for the group, and its lists name the urgent ones first.
-	const ranked = members.toSorted(byUrgency);
+	const ranked = members.length > 1 ? members.toSorted(byUrgency) : members;
 	const { finding: worst, frame: worstFrame, view: lead } = ranked[0] ?? members[0];
 	const { kind, status, priority, group, target } = worst;
 	const findings = members.map(({ finding }) => finding);

@@ -1,8 +1,9 @@
 import type { JsonRecord } from '../core/json';
 import { mapInSteps, type Steps } from '../core/steps';
-import { assessFind, describe, recordOf, targetOf, type Described, type Find, type Style } from './finding';
+import { describe, recordOf, targetOf, type Described, type Find, type Style } from './finding';
 import { partition, toGroup } from './group';
 import { toOcsf } from './ocsf';
+import { groupOf } from './priority';
 
 const oneByOne =
 	(convert: (find: Find, style: Style) => JsonRecord) =>
@@ -19,21 +20,20 @@ function toRecord({ record, context: { status } }: Find, style: Style): JsonReco
 function* toGroups(finds: Find[], style: Style): Steps<JsonRecord[]> {
 	// No item may hold a long BIN at all where it is cut for one of its cards.
 	const cutBins = new Map<string, string>();
-	const assessed = yield* mapInSteps(finds, (find) => {
-		find.record.prepare();
-		if (targetOf(find) !== find.context.target) cutBins.set(find.context.target, targetOf(find));
-		return { find, assessment: assessFind(find) };
+	const keys = yield* mapInSteps(finds, (find) => {
+		const { record, context } = find;
+		record.prepare();
+		if (targetOf(find) !== context.target) cutBins.set(context.target, targetOf(find));
+		const { id } = groupOf(record, context.target);
+		return context.status === 'new' ? id : id + context.status;
 	});
-	const describeMember = ({ find, assessment }: (typeof assessed)[number]) => {
-		const target = cutBins.get(find.context.target);
-		return describe(target ? { ...find, context: { ...find.context, target } } : find, style, assessment);
-	};
 	const items: JsonRecord[] = [];
-	for (const members of partition(
-		assessed,
-		({ find, assessment }) => assessment.group.id + find.context.status,
-	))
-		items.push(toGroup((yield* mapInSteps(members, describeMember)) as [Described], style));
+	for (const members of partition(finds, (_, index) => keys[index] ?? '')) {
+		const described = yield* mapInSteps(members, (find) =>
+			describe(find, style, cutBins.get(find.context.target)),
+		);
+		items.push(toGroup(described as [Described], style));
+	}
 	return items;
 }
 

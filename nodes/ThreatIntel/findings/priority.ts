@@ -74,7 +74,7 @@ function groupNameOf({ details, domain, subjectName }: ParsedRecord, by: GroupBy
 	return { device, bin, domain, flaw: name, person: subjectName, host: subjectName }[by] ?? 'unknown';
 }
 
-function groupOf(record: ParsedRecord, target?: string): Group {
+export function groupOf(record: ParsedRecord, target?: string): Group {
 	const former = record.formerGroup;
 	if (!record.rules.ignoresSpelling)
 		return { id: former.id, by: former.by, name: groupNameOf(record, former.by) };

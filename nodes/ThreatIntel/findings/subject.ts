@@ -15,17 +15,17 @@ function isExecutive(organisation: Organisation, address: string): boolean {
 
 function roleOfLogins(logins: Login[], organisation: Organisation, statedRole: Role | undefined): Role {
 	const { domains, staffSites, isComplete } = organisation;
-	const addresses = logins
-		.map(({ account }) => addressOf(account ?? ''))
-		.filter((address) => address !== undefined);
+	const addresses = logins.map(({ account }) => account && addressOf(account));
+	const hasAddress = (test: (address: string) => boolean) =>
+		addresses.some((address) => address && test(address));
 
 	// What the user watches and lists outranks the service's label, which knows neither.
-	if (statedRole === 'executive' || addresses.some((address) => isExecutive(organisation, address)))
+	if (statedRole === 'executive' || hasAddress((address) => isExecutive(organisation, address)))
 		return 'executive';
 	if (logins.some(({ site }) => site && isUnder(staffSites, site))) return 'employee';
 	if (statedRole) return statedRole;
-	if (addresses.some((address) => isUnder(domains, domainOfAddress(address)))) return 'employee';
-	return addresses.length > 0 && isComplete && domains.size > 0 ? 'customer' : 'unknown';
+	if (hasAddress((address) => isUnder(domains, domainOfAddress(address)))) return 'employee';
+	return addresses.some(Boolean) && isComplete && domains.size > 0 ? 'customer' : 'unknown';
 }
 
 /** Undefined where the subject is not a person. Of several logins in one record, the one nearest to us counts. */

@@ -1,7 +1,8 @@
+import { cached } from '../core/frozen/remember';
 import { inert } from '../core/text';
 import { render, type TextFormat } from './formats';
 import { OUR_WORDS, type Fact, type List, type Text } from './kinds/kind';
-import { isUnder } from '../core/hosts';
+import { domainOfAddress, isUnder } from '../core/hosts';
 import type { Organisation } from './organisation';
 import type { Assessment } from './priority';
 import type { Severity } from '../records/severity';
@@ -28,12 +29,16 @@ const BARE_NAME = /^(?:[a-z\d]+(?:[._+-][a-z\d]+)*@)?(?!www\.)[a-z\d]+(?:(?:\.|-
 
 const IN_DOUBT = '. It may be higher, as the watchlists could not be read';
 
+/** A value stands in several texts, and its neighbours repeat it. */
+const inertWhole = cached((value) => inert(value, Infinity));
+
 /** Your own addresses and host names stay as they are, so that tickets can be searched for them. */
 function quote(value: string, maxLength: number, frame: Frame): string {
 	const isBare = value.length <= Math.min(maxLength, 80) && value.includes('.') && BARE_NAME.test(value);
-	const host = value.slice(value.indexOf('@') + 1);
-	const isOwn = isBare && (value === frame.target || isUnder(frame.organisation.domains, host));
-	return isOwn ? value : inert(value, maxLength);
+	if (isBare && (value === frame.target || isUnder(frame.organisation.domains, domainOfAddress(value))))
+		return value;
+	const whole = value.length <= maxLength ? inertWhole(value) : undefined;
+	return whole !== undefined && whole.length <= maxLength ? whole : inert(value, maxLength);
 }
 
 export function titleOf({ headline, titleParts }: Text, frame: Frame): string {
@@ -48,22 +53,26 @@ export function titleOf({ headline, titleParts }: Text, frame: Frame): string {
 }
 
 function quoteList([label, all]: List, frame: Frame) {
-	const distinct = [...new Set(all)].filter((value): value is string => !!value);
-	const values = distinct.slice(0, MAX_LISTED_VALUES).map((value) => quote(value, MAX_LISTED_LENGTH, frame));
-	return { label, values: values.filter(Boolean), total: distinct.length };
+	const distinct = all.length > 1 ? new Set(all) : all;
+	const list = { label, values: [] as string[], total: 0 };
+	for (const value of distinct) {
+		const quoted = value && list.total++ < MAX_LISTED_VALUES && quote(value, MAX_LISTED_LENGTH, frame);
+		if (quoted) list.values.push(quoted);
+	}
+	return list;
 }
 
 export function descriptionOf(text: Text, frame: Frame, textFormat: TextFormat): string {
 	const { priority, reason, isCertain, severity, status } = frame;
-	const facts: Array<[string, string]> = [
-		['Priority', `${priority}, for ${reason}${isCertain ? '' : IN_DOUBT}`],
-	];
-	if (severity !== 'unknown') facts.push(['Severity', severity]);
-	for (const [label, value, maxLength = MAX_FACT_LENGTH] of [...text.facts, ...frame.moreFacts]) {
-		const quoted = value && (maxLength === OUR_WORDS ? value : quote(value, maxLength, frame));
-		if (quoted) facts.push([label, quoted]);
-	}
-	const lists = (text.lists ?? []).map((list) => quoteList(list, frame)).filter(({ total }) => total > 0);
+	const facts = [{ label: 'Priority', value: `${priority}, for ${reason}${isCertain ? '' : IN_DOUBT}` }];
+	if (severity !== 'unknown') facts.push({ label: 'Severity', value: severity });
+	const add = ([label, raw, maxLength = MAX_FACT_LENGTH]: Fact) => {
+		const value = raw && (maxLength === OUR_WORDS ? raw : quote(raw, maxLength, frame));
+		if (value) facts.push({ label, value });
+	};
+	text.facts.forEach(add);
+	frame.moreFacts.forEach(add);
+	const lists = text.lists?.map((list) => quoteList(list, frame)).filter(({ total }) => total > 0) ?? [];
 	const { summary, nextSteps } = STATUS_TEXTS[status].advise(text, frame.open);
 	return render({ summary, facts, lists, nextSteps }, textFormat);
 }

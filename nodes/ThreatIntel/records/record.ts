@@ -9,7 +9,7 @@ import { hexId } from './identity/hexId';
 import type { FieldOverrides, Overrides } from './identity/overrides';
 import type { Contents } from './identity/reader/contents';
 import { Fields, type Field } from './identity/reader/fields';
-import { best, fieldOf } from './identity/reader/reading';
+import { fieldOf } from './identity/reader/reading';
 import { readTime } from './identity/reader/times';
 import { isTime, RecordFacts } from './identity/recordFacts';
 import { shorten } from './identity/shorten';
@@ -39,8 +39,8 @@ const NO_OVERRIDES: Overrides = {};
 function timeFieldOf(facts: RecordFacts): Field | undefined {
 	const { timeField, kind, overrides } = facts;
 	if (timeField || overrides.time || !isLeak(kind)) return timeField;
-	const leaked = facts.leakOf().contents.reading.all('leakedAt');
-	return fieldOf(best(leaked.filter(({ leaf, text }) => leaf.place.steps.length === 1 && isTime(text))));
+	const { reading } = facts.leakOf().contents;
+	return fieldOf(reading.best('leakedAt', ({ leaf, text }) => leaf.place.steps.length === 1 && isTime(text)));
 }
 
 /** One record as its kind understands it. All is put off until it is asked for, since a scan asks for little. */

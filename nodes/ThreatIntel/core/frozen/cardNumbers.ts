@@ -1,7 +1,7 @@
 import { hide, type Span } from './span';
 
 const SEPARATOR = /^[\s._\p{Pd}\p{Cf}]{1,3}$/u;
-const MAY_HOLD_CARD = /\d(?:[\s._\p{Pd}\p{Cf}]{0,3}\d){11}/u;
+const MAY_HOLD_CARD = /\d(?:[^\da-z:]{0,6}\d){11}/;
 /** Long hashes and UUIDs hold a run of digits that passes the check now and then. */
 const HASH_OR_UUID = /^(?=.*[a-f])(?:[\da-f]{32,128}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})$/i;
 const NO_CARDS: ReadonlySet<string> = new Set();

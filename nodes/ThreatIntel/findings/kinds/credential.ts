@@ -3,14 +3,13 @@ import type { Login, Role, Signal } from '../../records/facts';
 import { adviceOn } from './credentialAdvice';
 import { counted, joined, leakDay, OUR_WORDS, type Kind, type List, type View } from './kind';
 
-const STOLEN: Array<[Signal, string]> = [
-	['plaintext', 'password in clear'],
-	['hashed', 'password hash'],
-	['session', 'session cookie or token'],
-];
+const STOLEN: Partial<Record<Signal, string>> = {
+	plaintext: 'password in clear',
+	hashed: 'password hash',
+	session: 'session cookie or token',
+};
 
-const stolenOf = (signals: Signal[]) =>
-	joined(', ', ...STOLEN.map(([signal, words]) => (signals.includes(signal) ? words : undefined)));
+const stolenOf = (signals: Signal[]) => joined(', ', ...signals.map((signal) => STOLEN[signal]));
 
 const known = (role?: Role) => (role === 'unknown' ? undefined : role);
 

@@ -6,6 +6,8 @@ const CHECK_DEVICE = "Check the person's device for an infostealer, or the new p
 const REVIEW = 'Review the sign-ins since the leak.';
 const END_CUSTOMER_SESSIONS = "End the customer's sessions, and force a password reset.";
 const REVIEW_FRAUD = 'Review the account for fraud since the leak.';
+const WARN_EXECUTIVE = 'Warn the executive and their office of targeted phishing.';
+const IF_CUSTOMER = "If the account turns out to be a customer's, force a reset and review it for fraud.";
 
 /** The order of the steps matters: a password set on an infected device leaks again, and a session outlives a reset. */
 const ADVICE = {
@@ -48,18 +50,23 @@ const ADVICE = {
 	},
 };
 
-const LAST_STEPS: Partial<Record<Role, string>> = {
-	executive: 'Warn the executive and their office of targeted phishing.',
-	unknown: "If the account turns out to be a customer's, force a reset and review it for fraud.",
-};
+const byRole = ({ summary, staff, customer }: (typeof ADVICE)['other']) => ({
+	executive: { summary, nextSteps: [...staff, WARN_EXECUTIVE] },
+	employee: { summary, nextSteps: staff },
+	customer: { summary, nextSteps: customer },
+	unknown: { summary, nextSteps: [...staff, IF_CUSTOMER] },
+});
 
-export function adviceOn(
+/** The first that a finding has decides. */
+const BY_SIGNAL = [
+	{ signal: 'malware', advice: byRole(ADVICE.malware) },
+	{ signal: 'session', advice: byRole(ADVICE.session) },
+	{ signal: 'plaintext', advice: byRole(ADVICE.other) },
+	{ signal: 'hashed', advice: byRole(ADVICE.hashed) },
+] as const;
+
+export const adviceOn = (
 	signals: Signal[],
 	role: Role = 'unknown',
-): { summary: string; nextSteps: string[] } {
-	const worst = (['malware', 'session', 'plaintext', 'hashed'] as const).find((one) => signals.includes(one));
-	const { summary, staff, customer } = ADVICE[!worst || worst === 'plaintext' ? 'other' : worst];
-	const lastStep = LAST_STEPS[role];
-	if (role === 'customer') return { summary, nextSteps: customer };
-	return { summary, nextSteps: lastStep ? [...staff, lastStep] : staff };
-}
+): { summary: string; nextSteps: string[] } =>
+	(BY_SIGNAL.find(({ signal }) => signals.includes(signal))?.advice ?? byRole(ADVICE.other))[role];

@@ -62,7 +62,7 @@ export interface Kind {
 }
 
 export const joined = (separator: string, ...parts: Value[]): string | undefined =>
-	parts.filter(Boolean).join(separator) || undefined;
+	parts.reduce((text, part) => (text && part ? text + separator + part : text || part), '') || undefined;
 
 /** Such as "1 host" and "1,200 hosts". */
 export const counted = (count: number, noun: string): string =>

@@ -159,7 +159,7 @@ export class RecordFacts {
 		}
 		return (
 			raw.own(FOUND_AT, isTime) ??
-			fieldOf(best(found().filter(({ text }) => isTime(text)))) ??
+			fieldOf(best(found(), ({ text }) => isTime(text))) ??
 			raw.own(OTHER_TIME, isTime)
 		);
 	}

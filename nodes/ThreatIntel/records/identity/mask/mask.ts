@@ -12,12 +12,15 @@ import { findInlineSecrets, findOpaqueParameters, textKindOf } from './inline';
 import { createRepeatFinder } from './repeats';
 import type { Meaning } from './meanings';
 
-/** An address is left whole when a password such as "john1985" merely occurs in it: a gap would give it away. */
 const EMAIL_ADDRESS = /^[\w.%+'-]{1,64}@[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){1,9}$/i;
 const ADDRESS_OR_SITE =
 	/^(?:[\w.%+'-]{1,64}@|https?:\/\/|\.)?[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){0,8}\.[a-z]{2,24}\/?$/i;
 /** Left alone, or the password "email" would rename a field. */
 const isPlainName = cached((name) => /^[a-z_$][a-z_ .$-]{0,60}$/i.test(name));
+
+/** Most values can hide nothing but a repeat: they are no line, query or header, and hold no card's digits. */
+const INNOCENT = /^(?:https?:\/\/[\w./-]*|(?!.*Bearer )[\w.@ /-]{0,100})$/;
+const EIGHT_DIGITS = /\d(?:[ ._/-]{0,3}\d){7}/;
 
 const PLAIN_VALUES: Partial<Record<Meaning, RegExp>> = {
 	id: /^[\w-]+$/,
@@ -89,6 +92,9 @@ export class Mask {
 
 	/** A value of the record, or a part of one, as it may be shown. */
 	text(text: string, place: Place, meaning: Meaning = 'other'): string {
+		const isInnocent =
+			meaning !== 'card' && meaning !== 'bin' && INNOCENT.test(text) && !EIGHT_DIGITS.test(text);
+		if (isInnocent && this.findRepeats(text).length === 0) return text;
 		const last = this.lastShown.get(place);
 		if (last?.text === text && last.meaning === meaning) return last.shown;
 		// A `value` is what its label or its parent says. Version 1 took each for a raw line.
@@ -141,16 +147,14 @@ export class Mask {
 		if (visible !== text && this.findRepeats(visible).length > 0) return [{ start: 0, end: text.length }];
 		const repeats = this.findRepeats(text);
 
-		const found = [
-			findCardNumbers(text, this.cardNumbers),
+		// A gap in an address would give away a password such as "john1985" that merely occurs in it.
+		const isAddress = repeats.length > 0 && EMAIL_ADDRESS.test(text);
+		return findCardNumbers(text, this.cardNumbers).concat(
 			this.findOwnCards(text),
 			findInlineSecrets(text, isLeak ? textKindOf(fieldName) : 'any'),
 			isWary ? findOpaqueParameters(text) : [],
-			repeats.length > 0 && EMAIL_ADDRESS.test(text)
-				? repeats.filter(({ start, end }) => end - start === text.length)
-				: repeats,
-		];
-		return found.some(({ length }) => length > 0) ? found.flat() : [];
+			isAddress ? repeats.filter(({ start, end }) => end - start === text.length) : repeats,
+		);
 	}
 
 	/** An ID or a count may match a short secret, or pass a card's check, by chance. */

@@ -2,7 +2,7 @@ import { names } from './names';
 import { isHash, isPlaceholder, isWithheld } from './forms';
 import type { Leaf } from './leaves';
 import { loginsOf, type FoundLogin } from './logins';
-import { best, findAt, type Find, type Reading } from './reading';
+import { findAt, type Find, type Reading } from './reading';
 import { RANKS } from './vocabulary';
 
 const FAMILY =
@@ -27,6 +27,10 @@ const saysNo = (text: string) => isPlaceholder(text) || /^(?:0|n|no|false)$/i.te
 const namesMalware = ({ text, rank }: Find) =>
 	rank === RANKS.override || !(GENERIC_MALWARE.test(text) || SERIAL.test(text));
 
+/** A bot's name is the computer's at some services, and the malware's at others. */
+const isBotFamily = (reading: Reading, { text, leaf, rank }: Find): boolean =>
+	rank !== RANKS.override && reading.conceptsOf(leaf).includes('bot') && FAMILY.exec(text)?.[0] === text;
+
 type LoginSignal = 'plaintext' | 'hashed' | 'malware' | 'session';
 type PasswordForm = 'plaintext' | 'hashed' | 'withheld';
 
@@ -34,10 +38,17 @@ type PasswordForm = 'plaintext' | 'hashed' | 'withheld';
 export class CredentialFacts {
 	readonly logins: FoundLogin[];
 	/** The fields that hold whole logins as text. */
-	readonly lines: Set<Leaf>;
+	readonly lines: ReadonlySet<Leaf>;
+	readonly deviceName?: Find;
+	readonly deviceId?: Find;
 
 	constructor(readonly reading: Reading) {
 		({ logins: this.logins, lines: this.lines } = loginsOf(reading));
+		this.deviceName = reading.best(
+			'device',
+			(find) => !GENERIC_DEVICE.test(find.text) && !isBotFamily(reading, find),
+		);
+		this.deviceId = reading.best('deviceId', (find) => !isBotFamily(reading, find));
 	}
 
 	/** Wherever they stand, in fields of their own or in lines. */
@@ -50,45 +61,32 @@ export class CredentialFacts {
 		];
 	}
 
-	/** A bot's name is the computer's at some services, and the malware's at others. */
-	private readonly isBotFamily = ({ text, leaf, rank }: Find): boolean =>
-		rank !== RANKS.override &&
-		FAMILY.exec(text)?.[0] === text &&
-		this.reading.conceptsOf(leaf).includes('bot');
-
-	get deviceName(): Find | undefined {
-		return best(
-			this.reading.all('device').filter((find) => !GENERIC_DEVICE.test(find.text) && !this.isBotFamily(find)),
-		);
-	}
-
-	get deviceId(): Find | undefined {
-		return best(this.reading.all('deviceId').filter((find) => !this.isBotFamily(find)));
-	}
-
 	get device(): Find | undefined {
 		return this.deviceName ?? this.deviceId;
 	}
 
-	private get origins(): Find[] {
-		const categories = this.reading.all('category');
-		return categories.length > 0 ? this.reading.all('source').concat(categories) : this.reading.all('source');
+	private originLike(pattern: RegExp): Find | undefined {
+		const matches = ({ text }: Find) => pattern.test(text);
+		return this.reading.all('source').find(matches) ?? this.reading.all('category').find(matches);
 	}
 
 	get malware(): Find | undefined {
-		const bot = [...this.reading.all('device'), ...this.reading.all('deviceId')].find(this.isBotFamily);
-		const named = best(this.reading.all('malware').filter(namesMalware)) ?? bot;
-		const mention = named ? undefined : this.origins.find(({ text }) => FAMILY.test(text));
+		const { reading } = this;
+		const isBot = (find: Find) => isBotFamily(reading, find);
+		const named =
+			reading.best('malware', namesMalware) ??
+			reading.all('device').find(isBot) ??
+			reading.all('deviceId').find(isBot);
+		const mention = named ? undefined : this.originLike(FAMILY);
 		return mention ? findAt(mention.leaf, 'malware', FAMILY.exec(mention.text)?.[0]) : named;
 	}
 
 	get isFromMalware(): boolean {
 		const { reading } = this;
-		if (this.malware || this.origins.some(({ text }) => FROM_MALWARE.test(text))) return true;
+		if (this.malware || this.originLike(FROM_MALWARE)) return true;
 		const telling = this.device ? INFECTED_DEVICE_CONCEPTS : INFECTION_CONCEPTS;
-		return reading.leaves.some(
-			(leaf) => reading.conceptsOf(leaf).some((concept) => telling.includes(concept)) && !saysNo(leaf.text),
-		);
+		const tells = (concept: string) => telling.includes(concept);
+		return reading.leaves.some((leaf) => reading.conceptsOf(leaf).some(tells) && !saysNo(leaf.text));
 	}
 
 	/** Cookies and tokens, also where they stand in a raw header. */

@@ -18,6 +18,8 @@ const WRITTEN_PARTS = ['account', 'password', 'site'] as const;
 type Part = (typeof PARTS)[number];
 type Parts = Record<Part, Find[]>;
 
+const NO_LINES: ReadonlySet<Leaf> = new Set();
+
 const HOLDS_LINES: Fact[] = ['site', 'app', 'withinSecret'];
 
 /** Logins such as `url:user:password`, where the record has no fields for their parts. */
@@ -55,17 +57,18 @@ const BARE_DOMAIN = /(?<!(?:login|target|app|site|url|breach|cookie) )\bdomain(?
 
 /** A bare `domain` that repeats the account's is where the mail goes, and not where the password was used. */
 function isMailDomain(reading: Reading, { text, leaf, rank }: Find, account: Find | undefined): boolean {
-	if (rank === RANKS.override || !account?.text.toLowerCase().endsWith(`@${text.toLowerCase()}`))
+	const concepts = reading.conceptsOf(leaf);
+	if (rank === RANKS.override || !concepts.includes('domain') || !BARE_DOMAIN.test(concepts.join(' ')))
 		return false;
-	return BARE_DOMAIN.test(reading.conceptsOf(leaf).join(' '));
+	return account?.text.toLowerCase().endsWith(`@${text.toLowerCase()}`) ?? false;
 }
 
 /** A leak's own link leads to where it was found, unless the leak is what holds the login. */
 function isLeaksLink(reading: Reading, { leaf, rank }: Find, account: Find | undefined): boolean {
-	const [parent, own] = reading.conceptsOf(leaf).slice(-2);
+	const concepts = reading.conceptsOf(leaf);
 	return (
-		parent === 'leak' &&
-		own === 'url' &&
+		concepts.at(-2) === 'leak' &&
+		concepts.at(-1) === 'url' &&
 		rank !== RANKS.override &&
 		!(account && reading.conceptsOf(account.leaf).includes('leak'))
 	);
@@ -79,7 +82,7 @@ function ofBestField(finds: Find[]): Find[] {
 
 const isWebAddress = (text: string) => /^https?:/i.test(text) && FORMS.url(text);
 
-function partsOf(reading: Reading, written: Find[], lines: Set<Leaf>): Parts {
+function partsOf(reading: Reading, written: Find[], lines: ReadonlySet<Leaf>): Parts {
 	const all = (fact: Part) =>
 		lines.size === 0
 			? reading.all(fact)
@@ -109,7 +112,6 @@ function loginRowsOf(parts: Parts, listPath: string | undefined): Row[] {
 			partsByRow.set(row, (partsByRow.get(row) ?? new Set<Part>()).add(part));
 		}
 	}
-	if (partsByRow.size === 0) return [];
 	const isLogin = (held: Set<Part>) => prefix || (held.size > 1 && (held.has('account') || held.has('site')));
 	return [...partsByRow].filter(([, held]) => isLogin(held)).map(([row]) => row);
 }
@@ -124,7 +126,7 @@ function loginsFrom(reading: Reading, own: Parts, row?: Row, around?: FoundLogin
 	return (accounts.length > 0 ? accounts : [around?.account]).map((account) => {
 		const isSite = (find: Find) =>
 			!isMailDomain(reading, find, account) && !isLeaksLink(reading, find, account);
-		const site = best(own.site.filter(isSite)) ?? (siteAround && isSite(siteAround) ? siteAround : undefined);
+		const site = best(own.site, isSite) ?? (siteAround && isSite(siteAround) ? siteAround : undefined);
 		return { account, site, passwords, hashes, row };
 	});
 }
@@ -146,10 +148,11 @@ function splitByRow(reading: Reading, parts: Parts, rows: Row[]): FoundLogin[] {
 }
 
 /** At least one login, whose parts may all be missing, and the fields that hold whole logins as text. */
-export function loginsOf(reading: Reading): { logins: FoundLogin[]; lines: Set<Leaf> } {
+export function loginsOf(reading: Reading): { logins: FoundLogin[]; lines: ReadonlySet<Leaf> } {
 	const written = writtenFinds(reading);
-	const lines = new Set(written.map(({ leaf }) => leaf));
+	const lines = written.length > 0 ? new Set(written.map(({ leaf }) => leaf)) : NO_LINES;
 	const parts = partsOf(reading, written, lines);
-	const rows = loginRowsOf(parts, reading.overrides.logins);
+	const hasRows = written.length > 0 || reading.leaves.some(({ row }) => row);
+	const rows = hasRows ? loginRowsOf(parts, reading.overrides.logins) : [];
 	return { logins: rows.length > 0 ? splitByRow(reading, parts, rows) : loginsFrom(reading, parts), lines };
 }

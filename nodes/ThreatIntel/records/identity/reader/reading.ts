@@ -1,11 +1,11 @@
-import { cached } from '../../../core/frozen/remember';
+import { cached, rememberingLast } from '../../../core/frozen/remember';
 import type { Field } from './fields';
 import { compact } from './names';
 import { FORMS, TRACK } from './forms';
 import { byPlace, type Leaf, type Place, type Row } from './leaves';
 import type { Overrides } from '../overrides';
 import type { Reader } from './reader';
-import { RANKS, type Fact } from './vocabulary';
+import { RANKS, type Fact, type Sense } from './vocabulary';
 
 /** A value, and the fact that it states. */
 export interface Find {
@@ -35,6 +35,8 @@ const POINTERS: Array<[Exclude<keyof Overrides, 'id' | 'secrets' | 'shown' | 'qu
 	['bin', 'bin'],
 	['last4', 'last4'],
 ];
+
+const pointersOf = rememberingLast((overrides: Overrides) => POINTERS.filter(([name]) => overrides[name]));
 
 /** A path as a user typed it, in any case and with or without the brackets of lists. */
 export const addressOfPath = cached((path) =>
@@ -71,9 +73,10 @@ const SECRET_BY_NAME = new Set<Fact>(['password', 'hash', 'session', 'securityCo
 export const isNamedSecret = (fact: Fact | undefined): boolean =>
 	fact !== undefined && SECRET_BY_NAME.has(fact);
 
-export function best(finds: Find[]): Find | undefined {
-	let winner = finds[0];
-	for (const find of finds) if (!winner || find.rank < winner.rank) winner = find;
+export function best(finds: Find[], counts?: (find: Find) => boolean): Find | undefined {
+	let winner: Find | undefined;
+	for (const find of finds)
+		if ((!winner || find.rank < winner.rank) && (!counts || counts(find))) winner = find;
 	return winner;
 }
 
@@ -83,6 +86,7 @@ const NONE: Find[] = [];
 export class Reading {
 	/** For each leaf. Undefined where its field is unknown. */
 	readonly facts: Array<Fact | undefined>;
+	private unknownLeaves?: Leaf[];
 	private readonly finds = new Map<Fact, Find[]>();
 
 	constructor(
@@ -90,28 +94,37 @@ export class Reading {
 		readonly reader: Reader,
 		readonly overrides: Overrides,
 	) {
-		const pointers = Object.keys(overrides).length > 0 ? POINTERS.filter(([name]) => overrides[name]) : [];
-		this.facts = leaves.map((leaf) => {
-			const { text } = leaf;
-			const isBlank = reader.isPlaceholder(text);
-			const named = reader
-				.vocabulary(leaf.place)
-				.senses.find(
-					({ form }) => isBlank || (typeof form === 'string' ? reader.forms[form] : form)(text, leaf.value),
-				);
-			const isSecret = isNamedSecret(named?.fact);
-			const byForm = isSecret ? undefined : secretByForm(text);
-			const pointed =
-				pointers.length === 0
-					? undefined
-					: pointers.find(([name]) => isAt(leaf.place, overrides[name] ?? ''))?.[1];
-			// No override makes a secret a fact that is shown.
-			const isPointed = pointed && (pointed === 'password' || !(isSecret || byForm));
-			const fact = isPointed ? this.fitting(pointed, text) : (byForm ?? named?.fact);
-			const rank = isPointed ? RANKS.override : (named?.rank ?? 0);
-			if (fact && !isBlank) this.add({ fact, text, leaf, row: leaf.row, rank });
-			return fact;
-		});
+		const pointers = pointersOf(overrides);
+		this.facts = leaves.map((leaf) => this.read(leaf, pointers));
+	}
+
+	private read(leaf: Leaf, pointers: typeof POINTERS): Fact | undefined {
+		const { text } = leaf;
+		const isBlank = this.reader.isPlaceholder(text);
+		const named = this.senseOf(leaf, isBlank);
+		const isSecret = isNamedSecret(named?.fact);
+		const byForm = isSecret ? undefined : secretByForm(text);
+		const pointed = pointers.length === 0 ? undefined : this.pointedAt(leaf, pointers);
+		// No override makes a secret a fact that is shown.
+		const isPointed = pointed && (pointed === 'password' || !(isSecret || byForm));
+		const fact = isPointed ? this.fitting(pointed, text) : (byForm ?? named?.fact);
+		const rank = isPointed ? RANKS.override : (named?.rank ?? 0);
+		if (fact && !isBlank) this.add({ fact, text, leaf, row: leaf.row, rank });
+		return fact;
+	}
+
+	/** The first thing that its name can mean and whose form its value has. */
+	private senseOf({ place, text, value }: Leaf, isBlank: boolean): Sense | undefined {
+		const { vocabulary, forms } = this.reader;
+		for (const sense of vocabulary(place).senses) {
+			const { form } = sense;
+			if (isBlank || (typeof form === 'string' ? forms[form] : form)(text, value)) return sense;
+		}
+		return undefined;
+	}
+
+	private pointedAt({ place }: Leaf, pointers: typeof POINTERS): Fact | undefined {
+		return pointers.find(([name]) => isAt(place, this.overrides[name] ?? ''))?.[1];
 	}
 
 	/** `bin` and `last4` may point at the whole number. */
@@ -131,8 +144,8 @@ export class Reading {
 		return this.finds.get(fact) ?? NONE;
 	}
 
-	best(fact: Fact): Find | undefined {
-		return best(this.all(fact));
+	best(fact: Fact, counts?: (find: Find) => boolean): Find | undefined {
+		return best(this.all(fact), counts);
 	}
 
 	conceptsOf({ place }: Leaf): string[] {
@@ -141,9 +154,9 @@ export class Reading {
 
 	/** The strings and numbers whose fields are unknown. */
 	get unknown(): Leaf[] {
-		return this.leaves.filter(
+		return (this.unknownLeaves ??= this.leaves.filter(
 			({ value }, index) => !this.facts[index] && typeof value !== 'boolean' && value !== '',
-		);
+		));
 	}
 }
 

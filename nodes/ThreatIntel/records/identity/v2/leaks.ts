@@ -5,7 +5,7 @@ import { hexId } from '../hexId';
 import type { Contents } from '../reader/contents';
 import { FORMS } from '../reader/forms';
 import { compact } from '../reader/names';
-import { best, exactTextOf, findAt, isAt, type Find, type Reading } from '../reader/reading';
+import { exactTextOf, findAt, isAt, type Find, type Reading } from '../reader/reading';
 import { CHANGING_CONCEPTS } from './terms';
 
 type Show = (find: Find) => string;
@@ -15,11 +15,13 @@ const CRYPTIC_NAME_LENGTH = 3;
 /** Enough to tell a second password in a row with the same ID, and too little to confirm a guess. */
 const TELLTALE_DIGITS = 4;
 
+const isAtTop = ({ row }: Find) => !row;
+
 /** A nested ID is an owner's, or one login's of many. */
 export function ownIdsOf(reading: Reading): Find[] {
 	const { id: paths } = reading.overrides;
 	if (!paths) {
-		const id = best(reading.all('id').filter(({ row }) => !row));
+		const id = reading.best('id', isAtTop);
 		return id ? [id] : [];
 	}
 	const leaves = paths.map((path) =>
@@ -37,15 +39,18 @@ const spelled = (find: Find | undefined, show: Show): string => {
 	return find.fact === 'id' || text.includes('/') ? text : text.toLowerCase();
 };
 
-function credentialParts({ reading, credential }: Contents, show: Show): Json[] {
+function credentialParts({ reading, credential }: Contents, hasId: boolean, show: Show): Json[] {
 	const app = reading.best('app');
 	const logins = credential.logins.map(
 		({ account, site }) => `${spelled(account, show)} ${spelled(site ?? app, show)}`,
 	);
-	const cookie = reading.all('cookieName').find(({ row }) => !row);
-	const ip = credential.device || ownIdsOf(reading).length > 0 ? undefined : reading.best('ip');
-	const others = [credential.deviceName, credential.deviceId, ip, cookie];
-	return [logins.sort(), ...others.map((find) => spelled(find, show))];
+	return [
+		logins.length > 1 ? logins.sort() : logins,
+		spelled(credential.deviceName, show),
+		spelled(credential.deviceId, show),
+		spelled(credential.device || hasId ? undefined : reading.best('ip'), show),
+		spelled(reading.all('cookieName').find(isAtTop), show),
+	];
 }
 
 function cardParts({ reading, card }: Contents, show: Show): Json[] {
@@ -60,10 +65,11 @@ function cardParts({ reading, card }: Contents, show: Show): Json[] {
 /** What a leak is, apart from its secret: its own ID with its account or number, site, device and source. */
 export function leakParts(kind: KindName, contents: Contents, show = plainly): Json[] {
 	const { reading } = contents;
+	const ids = ownIdsOf(reading).map((find) => spelled(find, show));
 	return [
 		kind,
-		ownIdsOf(reading).map((find) => spelled(find, show)),
-		...(kind === 'card' ? cardParts : credentialParts)(contents, show),
+		ids,
+		...(kind === 'card' ? cardParts(contents, show) : credentialParts(contents, ids.length > 0, show)),
 		spelled(reading.best('source'), show),
 		spelled(reading.best('sourceId'), show),
 		leakDayOf(reading) ?? '',
