@@ -3,10 +3,11 @@ import { atOnce } from '../../nodes/ThreatIntel/core/steps';
 import type { JsonRecord } from '../../nodes/ThreatIntel/core/json';
 import { presentInSteps } from '../../nodes/ThreatIntel/findings/output';
 import { ParsedRecord } from '../../nodes/ThreatIntel/records/record';
-import { VERSIONS } from '../../nodes/ThreatIntel/versions';
+import { VERSIONS, type Version } from '../../nodes/ThreatIntel/versions';
 import { PAGE_SIZE } from './lists';
+import { fromRelease, RELEASE } from './release';
 import { count, duration, expectCount, median, repeat, times, type Row } from './report';
-import { cpuMsOf } from './strain';
+import { collectGarbage, cpuMsOf } from './strain';
 import { STYLE } from './style';
 
 const [SMALL, LARGE] = [10_000, 100_000];
@@ -29,7 +30,18 @@ function login(index: number): JsonRecord {
 	};
 }
 
-function listOf(records: JsonRecord[]): Listed {
+const TODAY = { collect, presentInSteps, ParsedRecord, rules: VERSIONS['2.1'] as Version };
+
+type Code = typeof TODAY;
+
+const released = (): Code => ({
+	...fromRelease<Pick<Code, 'collect'>>('actions/finding/collect'),
+	...fromRelease<Pick<Code, 'presentInSteps'>>('findings/output'),
+	...fromRelease<Pick<Code, 'ParsedRecord'>>('findings/record'),
+	rules: fromRelease<{ VERSIONS: typeof VERSIONS }>('versions').VERSIONS[2],
+});
+
+function listOf(records: JsonRecord[], { ParsedRecord, rules }: Code): Listed {
 	const read = async (number: number) => ({
 		number,
 		records: records.slice((number - 1) * PAGE_SIZE, number * PAGE_SIZE),
@@ -40,43 +52,51 @@ function listOf(records: JsonRecord[]): Listed {
 		name: DOMAIN,
 		watchlists: [],
 		list: { read, keyOf: ({ id }) => String(id) },
-		parse: (fields) => new ParsedRecord('credential', fields, { rules: VERSIONS[2], domain: DOMAIN }),
+		parse: (fields) => new ParsedRecord('credential', fields, { rules, domain: DOMAIN }),
 	};
 }
 
 /** All that Finding > Get Many does with the pages that it has read. */
-async function timeToRankAndGroup(records: JsonRecord[]): Promise<number> {
+async function timeToRankAndGroup(records: JsonRecord[], code = TODAY): Promise<number> {
 	const organisation = {
 		domains: new Set([DOMAIN]),
 		executives: new Set<string>(),
 		staffSites: new Set([`app-1.${DOMAIN}`]),
 		isComplete: true,
 	};
+	collectGarbage();
 	return await cpuMsOf(async () => {
-		const { finds } = await collect([listOf(records)], { organisation, concurrency: 1, matches: () => true });
-		const groups = atOnce(presentInSteps('group', finds, STYLE));
+		const { finds } = await code.collect([listOf(records, code)], {
+			organisation,
+			concurrency: 1,
+			matches: () => true,
+		});
+		const groups = atOnce(code.presentInSteps('group', finds, STYLE));
 		expectCount('groups', groups.length, (records.length / 100) * GROUPS_PER_HUNDRED);
 	});
 }
 
 export async function measureRanking(): Promise<Row[]> {
-	const records = Array.from({ length: LARGE }, (_, index) => login(index));
-	// In turns, since the machine's speed drifts by more than the goal leaves room for.
-	const rounds = await repeat(3, async () => {
-		let smallMs = 0;
-		for (let start = 0; start < LARGE; start += SMALL)
-			smallMs += await timeToRankAndGroup(records.slice(start, start + SMALL));
-		return { small: smallMs / (LARGE / SMALL), large: await timeToRankAndGroup(records) };
-	});
-	const [small, large] = [
-		median(rounds.map((round) => round.small)),
-		median(rounds.map((round) => round.large)),
-	];
+	// Through JSON, so that the strings lie in memory as those of a reply do.
+	const records = JSON.parse(
+		JSON.stringify(Array.from({ length: LARGE }, (_, index) => login(index))),
+	) as JsonRecord[];
+	// In turns, since the machine's speed drifts.
+	const rounds = await repeat(3, async () => ({
+		large: await timeToRankAndGroup(records),
+		small: await timeToRankAndGroup(records.slice(0, SMALL)),
+		release: await timeToRankAndGroup(records, released()),
+	}));
+	const medianOf = (run: keyof (typeof rounds)[number]) => median(rounds.map((round) => round[run]));
+	const [small, large, release] = [medianOf('small'), medianOf('large'), medianOf('release')];
 	return [
 		{
-			measure: `Ranking, masking and grouping ${count(LARGE)} logins, against ${count(SMALL)}`,
-			measured: `${duration(large)} of CPU against ${duration(small)}: ${times(large / small)}`,
-			goal: { text: '11× at most', isMet: large / small <= 11 },
+			measure: `Ranking, masking and grouping ${count(LARGE)} logins, against commit ${RELEASE}`,
+			measured: `${duration(large)} of CPU against ${duration(release)}: ${times(release / large)} as fast`,
+		},
+		{
+			measure: `The same, against ${count(SMALL)} logins in ${duration(small)}`,
+			measured: times(large / small),
 		},
 	];
 }

@@ -16,6 +16,11 @@ export async function cpuMsOf(task: () => unknown): Promise<number> {
 	return (user + system) / 1000;
 }
 
+export function collectGarbage(): void {
+	setFlagsFromString('--expose-gc');
+	(runInNewContext('gc') as () => void)();
+}
+
 export interface Strain {
 	megabytes: number;
 	stallMs: number;
@@ -23,8 +28,7 @@ export interface Strain {
 
 /** The digests live outside V8's heap, so buffers count too. Garbage that is not yet collected is included. */
 export async function strainOf(task: () => Promise<unknown>): Promise<Strain> {
-	setFlagsFromString('--expose-gc');
-	(runInNewContext('gc') as () => void)();
+	collectGarbage();
 	const inUse = () => process.memoryUsage().heapUsed + process.memoryUsage().external;
 	const before = inUse();
 	let peak = before;

@@ -1,3 +1,4 @@
+const MAX_HOST_LENGTH = 300;
 const PLAIN_HOST = /^[a-z\d_.-]*[a-z\d]$/;
 const BARE_IPV6 = /^([\da-f]*:[\da-f]*:[\da-f:.]*)(?:%\w+)?$/i;
 
@@ -11,11 +12,10 @@ export function hostKey(text: string): string {
 /** Whether a host is one of the domains, or lies under one. The domains are spelled as `hostKey` spells them. */
 export function isUnder(domains: ReadonlySet<string>, host: string): boolean {
 	if (domains.size === 0) return false;
-	const name = hostKey(host);
-	for (let dot = name.length, labels = 0; dot > 0 && labels < 10; labels++) {
-		dot = name.lastIndexOf('.', dot - 1);
-		if (domains.has(name.slice(dot + 1))) return true;
-	}
+	const name = hostKey(host).slice(-MAX_HOST_LENGTH);
+	let start = 0;
+	do if (domains.has(name.slice(start))) return true;
+	while ((start = name.indexOf('.', start) + 1) > 0);
 	return false;
 }
 
@@ -31,4 +31,4 @@ export function addressKey(login: string): string | undefined {
 	return name && domain && `${name}@${hostKey(domain)}`;
 }
 
-export const domainOfAddress = (address: string): string => address.slice(address.lastIndexOf('@') + 1);
+export const domainOfAddress = (address: string): string => address.slice(address.indexOf('@') + 1);

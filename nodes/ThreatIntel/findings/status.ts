@@ -24,7 +24,10 @@ export const STATUS_TEXTS: Record<
 	new: { prefix: '', advise: (asNew) => asNew },
 	escalated: {
 		prefix: 'Escalated: ',
-		advise: ({ summary, nextSteps }) => ({ summary: `${summary} Its severity has risen.`, nextSteps }),
+		advise: ({ summary, nextSteps }) => ({
+			summary: `${summary} Its severity has risen, or new facts make it more urgent.`,
+			nextSteps,
+		}),
 	},
 	relisted: {
 		prefix: 'Relisted: ',
