@@ -42,12 +42,12 @@ const LOGINS = [
 }));
 
 test('the finding and the group on the page are what the node gives', () => {
-	const options = { version: 2, context: { watchlists: [{ id: '1', name: 'Corporate' }] } };
+	const options = { version: 2.1, context: { watchlists: [{ id: '1', name: 'Corporate' }] } };
 	const [finding] = outputsOf('credential', LOGINS, options);
 	const [group] = outputsOf('credential', LOGINS, { ...options, output: 'group' });
 	expect(blocks('json').map((text) => JSON.parse(text))).toEqual([
-		{ ...finding, description: '…' },
-		{ ...group, description: '…', findings: ['…', '…', '…'] },
+		{ ...finding, description: '…', record: '…' },
 	]);
+	expect(Object.keys(group).filter((name) => !PAGE.includes(`\`${name}\``))).toEqual([]);
 	expect(blocks('text')).toEqual([group.description]);
 });

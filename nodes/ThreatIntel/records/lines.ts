@@ -40,11 +40,11 @@ function loginOf(line: string, isLine: boolean): WrittenLogin | undefined {
 	return { site: host && `tcp://${host}`, account, password };
 }
 
-/** Its colons part no login. */
-const IPV6_URL = new RegExp(`^${SCHEME}${IPV6}`, 'i');
+/** Their colons part no login. */
+const NO_LINE = new RegExp(`^${SCHEME}${IPV6}|^mailto:[^:|;]*$`, 'i');
 
 export function loginsIn(text: string, isLine: boolean): WrittenLogin[] {
-	const asReleased = (part: string) => (IPV6_URL.test(part) ? [] : releasedLoginsIn(part, isLine));
+	const asReleased = (part: string) => (NO_LINE.test(part) ? [] : releasedLoginsIn(part, isLine));
 	if (!holdsNewLine(text)) return asReleased(text);
 	return text.split(/[\r\n]+/).flatMap((line) => loginOf(line.trim(), isLine) ?? asReleased(line));
 }
