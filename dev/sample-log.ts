@@ -45,14 +45,12 @@ export class Story {
 	filed(at: number, name: string): this {
 		const { title, priority } = this.finding;
 		const ticket = { id: name, name, url: `https://jira.example.com/browse/${name}` };
-		const written = { title, priority, dueAt: at + DUE_DAYS[priority] * DAY_MS, ref: '' };
+		const written = { title, priority, dueAt: at + DUE_DAYS[priority] * DAY_MS, shows: '' };
 		return this.add(FILED.make(this.id, 'Jira', { ...PLACE, ...ticket, ...written }, { at }));
 	}
 
 	refused(at: number, reason: string): this {
-		return this.add(
-			REFUSED.make(this.id, 'Jira', { ...PLACE, reason, retryAt: at + HOUR_MS, isUncertain: false }, { at }),
-		);
+		return this.add(REFUSED.make(this.id, 'Jira', { ...PLACE, reason, retryAt: at + HOUR_MS }, { at }));
 	}
 
 	contained(at: number, outcome = 'contained'): this {

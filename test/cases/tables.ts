@@ -44,7 +44,11 @@ export class Tables {
 
 	insert(fields, table = 'log') {
 		const name = tableName(this.tenant, table);
-		const row = { ...fields, id: (this.lastIds.get(name) ?? 0) + 1, createdAt: new Date().toISOString() };
+		const row = {
+			...fields,
+			id: (this.lastIds.get(name) ?? 0) + 1,
+			createdAt: new Date(Date.now()).toISOString(),
+		};
 		this.lastIds.set(name, row.id);
 		this.rows(table).push(row);
 		return row;

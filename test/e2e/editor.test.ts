@@ -1,6 +1,5 @@
 import { chain, freePort, startN8n, waitFor, type N8n } from '../../dev/n8n';
 import { seeded, startSandbox, type Sandbox } from '../../dev/sandbox';
-import findingsToJira from '../../workflows/1b-findings-to-jira.json';
 import { Editor } from './support/editor';
 import { ACTION_TYPE, credentialFor, setNode, START } from './support/nodes';
 import { isN8n1 } from './support/version';
@@ -151,13 +150,6 @@ test('a new user adds both nodes, connects, picks from lists and runs steps', as
 	await addAndRunAction();
 	await pickEntryToUpdate();
 	await findCredentialInHttpRequest();
-});
-
-test('the Jira example opens with its note and a trigger that n8n knows', async () => {
-	await editor.openWorkflow((await n8n.workflows.create(findingsToJira)).id);
-	await editor.page.getByText('Fill in', { exact: true }).waitFor();
-	expect(await editor.node('Findings by group').innerText()).toContain('Leaked Credential, Leaked Card');
-	await editor.picture('findings-to-jira');
 });
 
 describe('in a workflow in New York', () => {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { INode } from 'n8n-workflow';
 import { build, render, stepsOf } from '../../workflows/builders/canvas';
 import { BLUEPRINTS, FOLDER } from '../../workflows/builders/registry';
-import { TICKETS } from '../../workflows/builders/tickets';
+import { CASES } from '../../workflows/builders/cases';
 
 /** With the name below it. */
 const NODE_SIZE = { width: 128, height: 144 };
@@ -20,8 +20,10 @@ test('each file comes from one blueprint', () => {
 	expect(readdirSync(FOLDER).sort()).toEqual([...BLUEPRINTS.map(({ file }) => file), 'builders'].sort());
 });
 
-test('no ticket workflow has more than 20 nodes', () => {
-	expect(TICKETS.filter((blueprint) => stepsOf(blueprint).length > 20)).toEqual([]);
+test.each(CASES)('$file has at most 25 nodes, and no expression of over 120 characters', (blueprint) => {
+	expect(stepsOf(blueprint).length).toBeLessThanOrEqual(25);
+	const expressions = render(blueprint).match(/\{\{.*?\}\}/g) ?? [];
+	expect(expressions.filter(({ length }) => length > 120)).toEqual([]);
 });
 
 for (const blueprint of BLUEPRINTS) {
@@ -48,7 +50,8 @@ for (const blueprint of BLUEPRINTS) {
 			const targets = Object.values(connections).flatMap(({ main = [] }) =>
 				main.flat().map((to) => to?.node),
 			);
-			expect([...new Set([...Object.keys(connections), ...targets])].sort()).toEqual([...names].sort());
+			const connected = stepsOf(blueprint).flatMap(({ name, holdsSettings }) => (holdsSettings ? [] : name));
+			expect([...new Set([...Object.keys(connections), ...targets])].sort()).toEqual(connected.sort());
 			const referred = [...text.matchAll(/\$\('([^']+)'\)/g)].map(([, name]) => name);
 			expect(names).toEqual(expect.arrayContaining(referred));
 		});

@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import type { Blueprint } from './canvas';
 import { CASES } from './cases';
 import { RESPONSE } from './response';
-import { TICKETS } from './tickets';
+import { slack } from './tickets/slack';
 
 export const FOLDER = join(__dirname, '..');
 
-export const BLUEPRINTS: Blueprint[] = [...CASES, ...TICKETS, ...RESPONSE];
+export const BLUEPRINTS: Blueprint[] = [...CASES, slack, ...RESPONSE];

@@ -19,6 +19,8 @@ export interface Terms {
 	until: number;
 	/** The keys of the findings that its author was shown. */
 	covers?: string[];
+	/** The highest priority that its author was shown, where that is more than `covers` tells. */
+	priority?: Priority;
 	/** The account or host of a mute. */
 	subject?: string;
 }

@@ -122,7 +122,7 @@ export class History {
 		const isMute = exception.kind === 'mute';
 		const shown = standing.filter((one) => (isMute ? isAbout(exception, one) : keys.has(one.key)));
 		exception.shown.ids = new Set(shown.map(({ id }) => id));
-		exception.shown.priority = shown.toSorted(byPriority)[0]?.priority ?? 'P4';
+		exception.shown.priority = exception.priority ?? shown.toSorted(byPriority)[0]?.priority ?? 'P4';
 		this.exceptions.push(exception);
 
 		const isFurtherHost = (one: Found) => !isMute && !isLeak(one.kind) && judge(exception, one) === 'covered';
@@ -132,7 +132,12 @@ export class History {
 		}
 	}
 
-	private end(exception: Exception, at: number, cause: NonNullable<Exception['end']>['cause']): void {
+	private end(
+		exception: Exception,
+		at: number,
+		cause: NonNullable<Exception['end']>['cause'],
+		isNews = true,
+	): void {
 		exception.end = { at, cause };
 		for (const finding of this.findings.values()) {
 			if (finding.exception !== exception || finding.state !== 'accepted') continue;
@@ -140,7 +145,7 @@ export class History {
 				(one) => one.shown.ids.has(finding.id) || judge(one, finding) === 'covered',
 			);
 			if (other) finding.exception = other;
-			else this.change(finding, 'open', at, exception.key);
+			else this.change(finding, 'open', at, isNews ? exception.key : undefined);
 		}
 	}
 
@@ -159,6 +164,6 @@ export class History {
 		for (const finding of this.settledOnTicket)
 			if (finding.state === 'settled') this.change(finding, 'open', at);
 		this.settledOnTicket.clear();
-		for (const exception of this.live.filter(isFromTicket)) this.end(exception, at, 'revoked');
+		for (const exception of this.live.filter(isFromTicket)) this.end(exception, at, 'revoked', false);
 	}
 }

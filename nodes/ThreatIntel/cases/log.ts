@@ -3,7 +3,7 @@ import type { JsonRecord } from '../core/json';
 import { fromRow, toRow, type Entry } from './entry';
 import { ask, type Task } from './task';
 
-/** Saved files connect these outputs by position, so a list of steps only ever grows at its end. */
+/** Saved files connect outputs by position, so a new step goes at the end of an operation's own list. */
 export const LOG_STEPS = ['List tables', 'Make log', 'Read log', 'Read case', 'Append', 'Append in bulk'];
 
 export const DEFAULT_TENANT = 'main';

@@ -127,12 +127,10 @@ export class Queue {
 
 	/** Fails if the lease was lost, so append the intent before each write to the outside. */
 	*append(entries: Entry[]): Task {
-		const isStale = this.head.leaseUntil - LEASE_MS + RENEW_AFTER_MS < Date.now();
-		if (isStale && !(yield* this.lease())) {
-			throw new Fault('stopped', 'This run was so slow that a later one took over', 'Nothing is lost.');
-		}
+		yield* this.keepLease();
 		yield* this.log.append(entries);
 		for (const entry of entries) this.entries.get(entry.caseId)?.push(entry);
+		yield* this.keepLease();
 	}
 
 	/** With what this run has appended. */
@@ -158,6 +156,13 @@ export class Queue {
 		const isOurs = yield* this.headRow.write(head);
 		if (isOurs) this.head = head;
 		return isOurs;
+	}
+
+	private *keepLease(): Task {
+		while (this.head.leaseUntil - LEASE_MS + RENEW_AFTER_MS < Date.now()) {
+			if (yield* this.lease()) continue;
+			throw new Fault('stopped', 'This run was so slow that a later one took over', 'Nothing is lost.');
+		}
 	}
 
 	private *readIndex(): Task<Index> {

@@ -26,7 +26,9 @@ export class Imported {
 	}
 
 	async unpublish(): Promise<void> {
-		if (this.isPublished) await this.n8n.workflows.unpublish(this.id);
+		if (!this.isPublished) return;
+		await this.n8n.workflows.unpublish(this.id);
+		await waitFor('its last run to end', async () => !(await this.n8n.executions.isBusy(this.id)), PATIENCE);
 		this.isPublished = false;
 	}
 
@@ -53,12 +55,12 @@ export class Imported {
 		return isEmpty ? this.nextDelivery() : execution;
 	}
 
-	/** Changes a node as a user would, in a sub-workflow. */
+	/** Changes a node as a user would. */
 	async edit(nodeName: string, change: (parameters: INodeParameters) => INodeParameters): Promise<void> {
 		const { nodes } = await this.n8n.workflows.get(this.id);
 		for (const node of nodes) if (node.name === nodeName) node.parameters = change(node.parameters);
 		await this.n8n.workflows.update(this.id, { nodes });
-		await this.release();
+		if (this.isPublished) await this.publish();
 	}
 }
 

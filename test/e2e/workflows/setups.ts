@@ -1,3 +1,6 @@
+import { join } from 'node:path';
+import type { INodeParameters } from 'n8n-workflow';
+import { RESOLVE_AT_ONCE } from './scenes';
 import { withSettings } from './settings';
 import { byId, type Setup } from './stage';
 import { COLLECTOR_AUTHORIZATION } from './stand-ins/collector';
@@ -8,40 +11,46 @@ import { THEHIVE_KEY } from './stand-ins/thehive';
 
 const HOTLIST = 'card-hotlist.json';
 
+const RELEASED = join(__dirname, '..', '..', 'fixtures', 'workflows-v2');
+const PICKED = { project: byId(JIRA.projectId), issueType: byId(JIRA.issueTypeId) };
+const EVERY_SECOND = { 'Every minute': { rule: { interval: [{ field: 'seconds', secondsInterval: 1 }] } } };
+
+const jiraCredential = (domain: string) => ({
+	nodeType: 'n8n-nodes-base.jira',
+	type: 'jiraSoftwareCloudApi',
+	data: { domain, email: JIRA.email, apiToken: JIRA.apiToken },
+});
+
 /** How each shipped file is pointed at its stand-in. */
 export const setups = {
-	jira: (url: string) => ({
-		file: '1b-findings-to-jira.json',
-		calls: {
-			file: '1a-file-in-jira.json',
-			credentials: [
-				{
-					nodeType: 'n8n-nodes-base.jira',
-					type: 'jiraSoftwareCloudApi',
-					data: { domain: url, email: JIRA.email, apiToken: JIRA.apiToken },
-				},
-			],
-			addresses: { 'Create ticket': { project: byId(JIRA.projectId), issueType: byId(JIRA.issueTypeId) } },
-		},
+	/** Its findings resolve as soon as the trigger can tell. */
+	watch: (addresses: Setup['addresses'] = {}) => ({
+		file: 'watch.json',
+		addresses,
+		options: RESOLVE_AT_ONCE,
 	}),
-	theHive: (url: string) => ({
-		file: '2b-findings-to-thehive.json',
-		calls: {
-			file: '2a-file-in-thehive.json',
-			credentials: [
-				{
-					nodeType: 'n8n-nodes-base.theHiveProject',
-					type: 'theHiveProjectApi',
-					data: { url, ApiKey: THEHIVE_KEY },
-				},
-			],
-		},
+	jira: (url: string, settings: INodeParameters = {}) => ({
+		file: 'jira.json',
+		credentials: [jiraCredential(url)],
+		addresses: { ...EVERY_SECOND, 'Project and issue type': PICKED, Tickets: settings },
 	}),
-	serviceNow: () => ({
-		file: '3b-findings-to-servicenow.json',
+	theHive: (url: string, settings: INodeParameters = {}) => ({
+		file: 'thehive.json',
+		credentials: [{ type: 'theHiveProjectApi', data: { url, ApiKey: THEHIVE_KEY } }],
+		addresses: { Tickets: { siteUrl: url, ...settings } },
+	}),
+	serviceNow: (url: string, settings: INodeParameters = {}) => ({
+		file: 'servicenow.json',
+		credentials: [{ type: 'serviceNowBasicApi', data: SERVICENOW }],
+		addresses: { Tickets: { siteUrl: url, ...settings } },
+	}),
+	/** The two files for Jira, exactly as they were released. */
+	releasedJira: (url: string) => ({
+		file: join(RELEASED, '1b-findings-to-jira.json'),
 		calls: {
-			file: '3a-file-in-servicenow.json',
-			credentials: [{ nodeType: 'n8n-nodes-base.serviceNow', type: 'serviceNowBasicApi', data: SERVICENOW }],
+			file: join(RELEASED, '1a-file-in-jira.json'),
+			credentials: [jiraCredential(url)],
+			addresses: { 'Create ticket': PICKED },
 		},
 	}),
 	slack: () => ({

@@ -16,6 +16,8 @@ export const API_KEY = 'MARKED-key-7c1e5b90d3a4';
 export const FINGERPRINT_SECRET = 'MARKED-fingerprint-2f8a6d41';
 export const DOMAIN = 'example.com';
 export const BIN = '411111';
+/** Little enough for a test to fill n8n's data tables. */
+export const TABLE_BYTES = 8_000_000;
 
 /** A credential, for the nodes of this type and for each HTTP Request node that asks for the credential's type. */
 type Link = Pick<Credential, 'type' | 'data'> & { nodeType?: string };
@@ -59,7 +61,13 @@ export class Stage {
 	}
 
 	async open(): Promise<void> {
-		this.n8n = await startN8n({ env: { N8N_LOG_LEVEL: 'debug', ...(await this.proxy.start()) } });
+		this.n8n = await startN8n({
+			env: {
+				N8N_LOG_LEVEL: 'debug',
+				N8N_DATA_TABLES_MAX_SIZE_BYTES: String(TABLE_BYTES),
+				...(await this.proxy.start()),
+			},
+		});
 		mkdirSync(this.filesFolder);
 	}
 

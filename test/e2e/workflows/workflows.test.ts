@@ -1,12 +1,13 @@
 import { isN8n1 } from '../support/version';
 import { Stage } from './stage';
+import { describeCases } from './suites/cases';
 import { describeContainment } from './suites/containment';
 import { describeDashboard } from './suites/dashboard';
 import { describeEditor } from './suites/editor';
 import { describeFiles } from './suites/files';
 import { describeHotlist } from './suites/hotlist';
-import { describeJira } from './suites/jira';
 import { describeKnownExploited } from './suites/known-exploited';
+import { describeLog } from './suites/log';
 import { describeReport } from './suites/report';
 import { describeSecrets } from './suites/secrets';
 import { describeSiem } from './suites/siem';
@@ -28,8 +29,9 @@ describe('in a running n8n', () => {
 	beforeEach(() => stage.setScene());
 	afterEach(async () => expect(await stage.clearScene()).toEqual([]));
 
-	describeTickets(stage);
-	describeJira(stage);
+	if (!isN8n1) describeTickets(stage);
+	if (!isN8n1) describeCases(stage);
+	if (!isN8n1) describeLog(stage);
 	describeSlack(stage);
 	describeVersion1(stage);
 	describeSiem(stage);

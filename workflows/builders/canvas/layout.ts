@@ -50,6 +50,7 @@ export function layOut(setup: string, rows: Rows): Placed[] {
 			if ('markdown' in cell) return [sticky(`Note ${row + 1}.${column + 1}`, cell, top, left, NOTE.grey)];
 			const placed = { ...cell, position: [left, top] satisfies INode['position'] };
 			delete placed.blanks;
+			delete placed.holdsSettings;
 			return [placed];
 		}),
 	);

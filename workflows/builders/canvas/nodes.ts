@@ -4,6 +4,8 @@ import type { INode, INodeParameters } from 'n8n-workflow';
 export interface Step extends Omit<INode, 'id' | 'position'> {
 	/** The required parameters that only the user can know. n8n flags them until they are filled in. */
 	blanks?: string[];
+	/** It is there for its pickers, and has no connection. */
+	holdsSettings?: boolean;
 }
 
 export type Settings = Partial<Omit<Step, 'name' | 'type' | 'parameters'>>;

@@ -2,6 +2,7 @@ import { NodeConnectionTypes, type ExpressionString } from 'n8n-workflow';
 import type { DescribedResource } from '../operation';
 import { dashboard } from './dashboard';
 import { knownExploited } from './knownExploited';
+import { fileInJira, fileInServiceNow, fileInTheHive } from './desks';
 import { BULK_TABLE, TENANT, type CaseOperation } from './operation';
 import { record } from './record';
 import { report } from './report';
@@ -9,6 +10,9 @@ import { report } from './report';
 export const CASE_OPERATIONS: Record<string, CaseOperation> = {
 	dashboard,
 	knownExploited,
+	fileInJira,
+	fileInServiceNow,
+	fileInTheHive,
 	record,
 	report,
 };

@@ -5,7 +5,7 @@ import { casesOf, type Case } from '../case';
 import type { Entry, Remarks } from '../entry';
 import { ACCEPTED, EXCEPTION_LABELS, MUTES, mutesOf, REVOKED, type Exception } from '../exceptions';
 import { ESCALATED, FOUND, type Found } from '../found';
-import { CLOSED, FILED, REFUSED, REOPENED, UPDATED, WRITING } from '../tickets/entries';
+import { CLOSED, DROPPED, FILED, REFUSED, REOPENED, UPDATED, WRITING } from '../tickets/entries';
 import { briefOf, type Brief } from './figures';
 import { isIn, type Period } from './period';
 
@@ -78,7 +78,7 @@ export function historyOf({ entries, exceptions }: Case, mutes: Entry[], zone: s
 	const keys = new Set(exceptions.map(({ key }) => key));
 	const ownMutes = mutes.filter((entry) => keys.has(REVOKED.is(entry) ? entry.data.exception : entry.key));
 	const events = [...entries, ...ownMutes]
-		.filter(({ type }) => type !== WRITING.type)
+		.filter(({ type }) => type !== WRITING.type && type !== DROPPED.type)
 		.map((entry) => eventOf(entry, zone));
 	return [...events, ...exceptions.flatMap(endOf)].sort((a, b) => a.at - b.at);
 }

@@ -14,37 +14,49 @@ export interface TicketLink {
 	url: string;
 }
 
-/** What was last written to a ticket. */
+/** What was last written to a ticket, and what has been learned of it. */
 export interface Written {
 	title: string;
 	priority: Priority;
 	dueAt: number;
+	/** A digest of the findings that its title and description show. */
+	shows: string;
+	/** It was there already, as those of an earlier release's workflows are. */
+	isAdopted?: boolean;
+	/** It cannot be reopened. */
+	isFinal?: boolean;
+	/** A person has reopened it, or has to close it. That holds until its findings change. */
+	isLeftOpen?: boolean;
+	/** It was reopened for news, so its priority and due date start afresh. */
+	isStale?: boolean;
+}
+
+/** What a write does to a filing, once it is known to have happened. */
+export interface Effect {
+	/** The revisions of the findings, and the keys of the notes, that need no telling again. */
+	tells?: string[];
+	writes?: Partial<Written>;
+}
+
+/** Stands before a write that must not happen twice. Its text ends in `ref`, and is known by it after a lost reply. */
+export interface Intent extends Effect {
+	does: 'create' | 'comment' | 'reopen' | 'close';
+	ref: string;
 }
 
 export type Closing = 'done' | 'wontDo' | 'falsePositive' | 'deleted';
 
-/** Stands before each write. The text that is written ends in `ref`, so that it is known again after a lost reply. */
-export interface Intent {
-	ref: string;
-	/** The revisions of the findings, and the keys of the notes, that the text tells of. */
-	tells: string[];
-	/** Only for a new ticket. */
-	makes?: Written;
-}
-
 export const WRITING = entryType<Place & Intent>('writing');
-export const FILED = entryType<Place & TicketLink & Written & { ref: string; isAdopted?: boolean }>('filed');
-export const UPDATED = entryType<Place & Partial<Written> & { ref: string }>('updated');
+export const FILED = entryType<Place & TicketLink & Written & Pick<Effect, 'tells'>>('filed');
+export const UPDATED = entryType<Place & Effect>('updated');
 export const CLOSED = entryType<Place & { how: Closing; byPerson: boolean; settles?: string[] }>('closed');
 export const REOPENED = entryType<Place & { byPerson: boolean }>('reopened');
-export const REFUSED = entryType<Place & { reason: string; retryAt: number; isUncertain: boolean }>(
-	'refused',
-);
+export const REFUSED = entryType<Place & { reason: string; retryAt: number }>('refused');
+/** The last intent is known not to have been carried out. */
+export const DROPPED = entryType<Place>('dropped');
 
 export interface Ticket extends TicketLink, Written, Place {
 	filedAt: number;
-	/** Whether the workflows of an earlier release made it. */
-	isAdopted?: boolean;
 	closed?: { at: number; how: Closing; byPerson: boolean };
 }
 
@@ -54,9 +66,11 @@ export interface Filing extends Place {
 	/** The IDs of all its tickets, since one that cannot be reopened gets a successor. */
 	ticketIds: string[];
 	told: Set<string>;
-	/** The writes that may or may not have happened. */
-	unconfirmed: Array<Entry<Intent>>;
-	/** Since the last write that worked. */
+	/** The last comment, until the ticket has been seen open after it. A person may have closed it just before. */
+	lastComment?: { at: number; tells: string[] };
+	/** A write that may or may not have happened. */
+	unconfirmed?: Entry<Intent>;
+	/** Since the last step that worked. */
 	refusal?: { reason: string; since: number; tries: number; retryAt: number };
 }
 
@@ -65,42 +79,39 @@ export const emptyFiling = ({ system, route }: Place): Filing => ({
 	route,
 	ticketIds: [],
 	told: new Set(),
-	unconfirmed: [],
 });
 
-function confirm(filing: Filing, ref: string): void {
-	const intent = filing.unconfirmed.find(({ data }) => data.ref === ref);
-	for (const one of intent?.data.tells ?? []) filing.told.add(one);
-	filing.unconfirmed = filing.unconfirmed.filter((other) => other !== intent);
-	delete filing.refusal;
+function applyOutcome(filing: Filing, entry: Entry<Effect>): void {
+	const { at } = entry;
+	const { ticket } = filing;
+	for (const one of entry.data.tells ?? []) filing.told.add(one);
+	if (ticket) Object.assign(ticket, entry.data.writes);
+	filing.lastComment = entry.type === UPDATED.type ? { at, tells: entry.data.tells ?? [] } : undefined;
+	if (FILED.is(entry)) {
+		filing.ticket = { ...entry.data, filedAt: at };
+		filing.ticketIds.push(entry.data.id);
+	} else if (CLOSED.is(entry) && ticket) {
+		ticket.closed = { at, how: entry.data.how, byPerson: entry.data.byPerson };
+	} else if (REOPENED.is(entry) && ticket) {
+		const { byPerson } = entry.data;
+		Object.assign(ticket, { closed: undefined, isFinal: false, isLeftOpen: byPerson, isStale: !byPerson });
+	}
 }
 
 function apply(filing: Filing, entry: Entry): void {
-	const { at } = entry;
-	const { ticket, refusal, unconfirmed } = filing;
-	if (WRITING.is(entry)) unconfirmed.push(entry);
-	if (FILED.is(entry)) {
-		const { ref, ...filed } = entry.data;
-		confirm(filing, ref);
-		filing.ticket = { ...filed, filedAt: at };
-		filing.ticketIds.push(filed.id);
-		filing.unconfirmed = [];
-	}
-	if (UPDATED.is(entry)) {
-		const { ref, ...written } = entry.data;
-		confirm(filing, ref);
-		if (ticket) Object.assign(ticket, written);
-	}
-	if (CLOSED.is(entry) && ticket) ticket.closed = { at, how: entry.data.how, byPerson: entry.data.byPerson };
-	if (REOPENED.is(entry)) delete ticket?.closed;
+	const { refusal } = filing;
 	if (REFUSED.is(entry)) {
-		const { reason, retryAt, isUncertain } = entry.data;
-		filing.refusal = { reason, retryAt, since: refusal?.since ?? at, tries: (refusal?.tries ?? 0) + 1 };
-		if (!isUncertain) unconfirmed.pop();
+		const { reason, retryAt } = entry.data;
+		filing.refusal = { reason, retryAt, since: refusal?.since ?? entry.at, tries: (refusal?.tries ?? 0) + 1 };
+		return;
 	}
+	filing.unconfirmed = WRITING.is(entry) ? entry : undefined;
+	if (entry.type === WRITING.type || entry.type === DROPPED.type) return;
+	delete filing.refusal;
+	applyOutcome(filing, entry);
 }
 
-const TYPES = new Set([WRITING, FILED, UPDATED, CLOSED, REOPENED, REFUSED].map(({ type }) => type));
+const TYPES = new Set([WRITING, FILED, UPDATED, CLOSED, REOPENED, REFUSED, DROPPED].map(({ type }) => type));
 
 export function filingsOf(entries: Entry[]): Filing[] {
 	const filings: Filing[] = [];

@@ -1,5 +1,5 @@
 import type { Refusal, Reply } from '../../../../dev/sandbox/http';
-import { Desk, type Ticket } from './desk';
+import { Desk, PERSON, type Closing, type Ticket } from './desk';
 import { demand, demandLengths, type Received } from './server';
 
 export const JIRA = {
@@ -9,10 +9,16 @@ export const JIRA = {
 	apiToken: 'jira-token',
 };
 
-const PRIORITIES: Record<string, string> = { 1: 'Highest', 2: 'High', 3: 'Medium', 4: 'Low', 5: 'Lowest' };
+const PROJECTS = [
+	{ id: JIRA.projectId, key: 'SEC', name: 'Security' },
+	{ id: '10010', key: 'FRAUD', name: 'Fraud' },
+];
+const ISSUE_TYPES = [{ id: JIRA.issueTypeId, name: 'Task', subtask: false }];
+const PRIORITY_IDS = ['1', '2', '3', '4', '5'];
 const MAX_TEXT_LENGTH = 32_767;
 /** Jira may give fewer than were asked for. This few makes every longer list need its next page. */
 const COMMENTS_PER_PAGE = 2;
+const ISSUES_PER_PAGE = 50;
 
 /** With the category of each. */
 const STATUSES = {
@@ -25,28 +31,37 @@ const STATUSES = {
 
 type Status = keyof typeof STATUSES;
 
+const CLOSINGS: Record<Closing, Status> = { done: 'Done', wontDo: "Won't Do", forGood: 'Archived' };
+
 interface Fields {
-	project: { id: string };
-	issuetype: { id: string };
+	project: { id?: string; key?: string };
+	issuetype: { id?: string; name?: string };
 	summary: string;
 	description: string;
 	labels: string[];
-	priority: { id: string };
+	priority?: { id: string };
+	duedate?: string;
+	assignee?: { id: string };
 }
 
 interface Issue {
+	id: string;
 	key: string;
 	fields: Fields;
 	comments: string[];
 	status: Status;
 	resolution?: string;
-	isIndexed: boolean;
+	moves: Array<{ at: number; by: string }>;
+	createdAt: number;
+	updatedAt: number;
 }
 
 interface Sent {
 	jql: string;
 	maxResults: number;
+	nextPageToken?: string;
 	fields: Fields & { resolution?: { name: string } };
+	update?: { labels?: Array<{ add: string }> };
 	transition: { id: string };
 	body: unknown;
 }
@@ -58,26 +73,14 @@ const asDocument = (text: string) => ({
 });
 
 const described = (name: Status) => ({ name, statusCategory: { key: STATUSES[name] } });
-
-function checked(fields: Fields): Fields {
-	demand(fields.project.id === JIRA.projectId, 'project: valid project is required');
-	demand(fields.issuetype.id === JIRA.issueTypeId, 'issuetype: Specify an issue type');
-	demand(PRIORITIES[fields.priority.id], 'priority: The priority selected is invalid.');
-	demand(/^[^\r\n]+$/.test(fields.summary), 'The summary must be one line');
-	demand(typeof fields.description === 'string', 'Version 2 takes the description as text');
-	demand(
-		fields.labels.every((label) => /^\S{1,255}$/.test(label)),
-		'A label is one word of up to 255 characters',
-	);
-	demandLengths(fields, { summary: 255, description: MAX_TEXT_LENGTH });
-	return fields;
-}
+const timeOf = (time: number) => new Date(time).toISOString().replace('Z', '+0000');
+const projectOf = ({ project }: Fields) =>
+	PROJECTS.find(({ id, key }) => id === project.id || key === project.key);
+const ok = (body: unknown): Reply => ({ status: 200, body });
 
 /** Jira Cloud. */
 export class Jira extends Desk {
 	readonly issues: Issue[] = [];
-	/** While set, new issues stay out of the search results. */
-	isIndexLagging = false;
 	/** Where each status can lead. */
 	readonly workflow: Record<Status, Status[]> = {
 		'To Do': ['In Progress', "Won't Do", 'Done'],
@@ -88,28 +91,40 @@ export class Jira extends Desk {
 	};
 	/** Whether the move to Done has a screen that requires a resolution. Without one, it refuses a resolution. */
 	asksForResolution = false;
+	/** Fields that the project's screens lack. */
+	hiddenFields: string[] = [];
+	/** Jira then treats a request as a stranger's, whose search finds nothing. */
+	isTokenExpired = false;
+	private lastNumber = 0;
 
 	tickets(): Ticket[] {
-		return this.issues.map(({ fields: { summary, description, priority }, status, comments }) => ({
+		return this.issues.map(({ fields: { summary, description, priority, labels }, status, comments }) => ({
 			title: summary,
 			description,
-			level: String(PRIORITIES[priority.id]),
+			priority: `P${priority?.id}`,
 			isOpen: STATUSES[status] !== 'done',
 			comments: [...comments],
+			labels,
 		}));
 	}
 
-	closeAll({ forGood }: { forGood: boolean }): void {
-		for (const issue of this.issues) issue.status = forGood ? 'Archived' : "Won't Do";
+	closeTicket(index: number, how: Closing): void {
+		this.move(this.issueAt(index), CLOSINGS[how], PERSON);
+	}
+
+	reopenTicket(index: number): void {
+		this.move(this.issueAt(index), 'In Progress', PERSON);
+	}
+
+	retitleTicket(index: number, title: string): void {
+		this.issueAt(index).fields.summary = title;
 	}
 
 	/** What is wrong with a field stands under the field's name, and nowhere else. */
 	protected override refuse({ message, reply }: Refusal): Reply {
-		const [, field, complaint] = /^(\w+): (.*)/.exec(message) ?? [];
-		const body = field
-			? { errorMessages: [], errors: { [field]: complaint } }
-			: { errorMessages: [message], errors: {} };
-		return { status: reply.status, body };
+		const complaints = [...message.matchAll(/^(\w+): (.*)/gm)].map(([, field, words]) => [field, words]);
+		const errorMessages = complaints.length > 0 ? [] : [message];
+		return { status: reply.status, body: { errorMessages, errors: Object.fromEntries(complaints) } };
 	}
 
 	protected override isWrite(request: Received): boolean {
@@ -118,56 +133,127 @@ export class Jira extends Desk {
 
 	protected answer({ method, path, query, headers, body }: Received): Reply {
 		demand(headers.authorization === `Basic ${btoa(`${JIRA.email}:${JIRA.apiToken}`)}`, 'Not signed in', 401);
+		demand(method !== 'GET' || !body, 'A GET must have no body', 403);
 		const sent = JSON.parse(body || '{}') as Sent;
-		const key = /SEC-\d+/.exec(path)?.[0];
-		const route = `${method} ${path.replace('/rest/api', '').replace(String(key), '{key}')}`;
+		const idOrKey = /(?<=\/issue\/)[^/]+/.exec(path)?.[0];
+		const route = `${method} ${path.replace('/rest/api', '').replace(/(?<=\/issue\/)[^/]+/, '{id}')}`;
+		if (this.isTokenExpired) return route === 'POST /2/search/jql' ? ok({ issues: [] }) : { status: 401 };
 
-		if (route === 'GET /2/issuetype')
-			return { status: 200, body: [{ id: JIRA.issueTypeId, subtask: false }] };
-		if (route === 'POST /2/search/jql') return { status: 200, body: this.search(sent) };
-		if (route === 'POST /2/issue') return { status: 201, body: this.create(sent.fields) };
-
-		const issue = this.issues.find((candidate) => candidate.key === key);
-		demand(issue, 'No such route or issue', 404);
 		switch (route) {
-			case 'GET /2/issue/{key}': {
-				const status = described(issue.status);
-				const asked = Object.entries({ ...issue.fields, status }).filter(([name]) =>
-					query.fields?.split(',').includes(name),
-				);
-				return {
-					status: 200,
-					body: { key, self: `${this.url}/rest/api/2/issue/${key}`, fields: Object.fromEntries(asked) },
-				};
-			}
-			case 'GET /2/issue/{key}/transitions': {
-				const transitions = this.transitionsOf(issue);
+			case 'GET /2/myself':
+				return ok({ self: `${this.url}/rest/api/2/user?accountId=n8n`, accountId: 'n8n' });
+			case 'GET /2/project/search':
+				return ok({ values: PROJECTS, startAt: 0, maxResults: 100, total: PROJECTS.length });
+			case `GET /2/project/${JIRA.projectId}`:
+				return ok({ issueTypes: ISSUE_TYPES });
+			case 'GET /2/issuetype':
+				return ok(ISSUE_TYPES);
+			case 'POST /2/search/jql':
+				return ok(this.search(sent));
+			case 'POST /2/issue':
+				return { status: 201, body: this.create(sent.fields) };
+		}
+		const issue = this.issues.find(({ id, key }) => id === idOrKey || key === idOrKey);
+		demand(issue, 'No such route or issue', 404);
+		if (method !== 'GET') issue.updatedAt = Date.now();
+		return this.answerAbout(issue, route, query, sent);
+	}
+
+	private issueAt(index: number): Issue {
+		const issue = this.issues[index];
+		if (!issue) throw new Error(`There is no issue at ${index}`);
+		return issue;
+	}
+
+	private answerAbout(issue: Issue, route: string, query: Received['query'], sent: Sent): Reply {
+		switch (route) {
+			case 'GET /2/issue/{id}':
+				return ok(this.shown(issue, query.fields?.split(',') ?? [], query.expand));
+			case 'GET /2/issue/{id}/transitions': {
 				const isExpanded = query.expand === 'transitions.fields';
-				return {
-					status: 200,
-					body: { transitions: transitions.map((one) => (isExpanded ? one : { ...one, fields: undefined })) },
-				};
+				const all = this.transitionsOf(issue);
+				return ok({ transitions: all.map((one) => (isExpanded ? one : { ...one, fields: undefined })) });
 			}
-			case 'POST /2/issue/{key}/transitions':
-				this.move(issue, sent);
+			case 'POST /2/issue/{id}/transitions': {
+				const chosen = this.transitionsOf(issue).find(({ id }) => id === sent.transition.id);
+				demand(chosen, `Transition id '${sent.transition.id}' is not valid for this issue.`);
+				const resolution = sent.fields?.resolution?.name;
+				demand(
+					!chosen.fields.resolution === !resolution,
+					'resolution: It is required, or not on the screen.',
+				);
+				this.move(issue, chosen.to.name, 'n8n', resolution);
 				return { status: 204 };
-			case 'PUT /2/issue/{key}':
+			}
+			case 'PUT /2/issue/{id}': {
 				demand(STATUSES[issue.status] !== 'done', 'A closed issue is not editable');
-				issue.fields = checked({ ...issue.fields, ...sent.fields });
+				const labels = new Set([
+					...issue.fields.labels,
+					...(sent.update?.labels?.map(({ add }) => add) ?? []),
+				]);
+				issue.fields = this.checked({ ...issue.fields, labels: [...labels], ...sent.fields });
 				return { status: 204 };
-			case 'POST /2/issue/{key}/comment':
+			}
+			case 'POST /2/issue/{id}/comment':
 				demand(typeof sent.body === 'string', 'Version 2 takes a comment as text');
 				demandLengths(sent, { body: MAX_TEXT_LENGTH });
 				return { status: 201, body: { id: String(issue.comments.push(sent.body)) } };
 			default: {
-				demand(route === 'GET /3/issue/{key}/comment', 'No such route', 404);
+				demand(/^GET \/[23]\/issue\/{id}\/comment$/.test(route), 'No such route', 404);
 				const startAt = Number(query.startAt ?? 0);
 				const page = issue.comments.slice(startAt, startAt + COMMENTS_PER_PAGE);
-				const comments = page.map((text) => ({ body: asDocument(text) }));
-				const total = issue.comments.length;
-				return { status: 200, body: { startAt, maxResults: COMMENTS_PER_PAGE, total, comments } };
+				const comments = page.map((text) => ({ body: route.includes('/3/') ? asDocument(text) : text }));
+				return ok({ startAt, maxResults: COMMENTS_PER_PAGE, total: issue.comments.length, comments });
 			}
 		}
+	}
+
+	private shown(
+		{ id, key, fields, status, resolution, moves, createdAt }: Issue,
+		names: string[],
+		expand = '',
+	) {
+		const all = {
+			...fields,
+			status: described(status),
+			resolution: resolution ? { name: resolution } : null,
+			statuscategorychangedate: timeOf(moves.at(-1)?.at ?? createdAt),
+		};
+		const histories = moves
+			.map(({ at, by }) => ({
+				created: timeOf(at),
+				author: { displayName: by },
+				items: [{ field: 'status' }],
+			}))
+			.reverse();
+		return {
+			id,
+			key,
+			self: `${this.url}/rest/api/2/issue/${id}`,
+			fields: Object.fromEntries(Object.entries(all).filter(([name]) => names.includes(name))),
+			...(expand === 'changelog' && { changelog: { histories } }),
+		};
+	}
+
+	private checked(fields: Fields): Fields {
+		const { issuetype, priority, duedate, summary, description, labels } = fields;
+		const hidden = this.hiddenFields.filter((name) => name in fields);
+		demand(hidden.length === 0, hidden.map((name) => `${name}: Field '${name}' cannot be set.`).join('\n'));
+		demand(projectOf(fields), 'project: valid project is required');
+		demand(
+			ISSUE_TYPES.some(({ id, name }) => id === issuetype.id || name === issuetype.name),
+			'issuetype: Specify an issue type',
+		);
+		demand(!priority || PRIORITY_IDS.includes(priority.id), 'priority: The priority selected is invalid.');
+		demand(!duedate || /^\d{4}-\d\d-\d\d$/.test(duedate), 'duedate: Error parsing date string');
+		demand(/^[^\r\n]+$/.test(summary), 'The summary must be one line');
+		demand(typeof description === 'string', 'Version 2 takes the description as text');
+		demand(
+			labels.every((label) => /^\S{1,255}$/.test(label)),
+			'A label is one word of up to 255 characters',
+		);
+		demandLengths(fields, { summary: 255, description: MAX_TEXT_LENGTH });
+		return fields;
 	}
 
 	private transitionsOf({ status }: Issue) {
@@ -178,33 +264,32 @@ export class Jira extends Desk {
 		}));
 	}
 
-	private move(issue: Issue, { transition, fields }: Sent): void {
-		const chosen = this.transitionsOf(issue).find(({ id }) => id === transition.id);
-		demand(chosen, `Transition id '${transition.id}' is not valid for this issue.`);
-		demand(
-			!chosen.fields.resolution === !fields?.resolution,
-			'resolution: It is required, or not on the screen.',
-		);
-		Object.assign(issue, { status: chosen.to.name, resolution: fields?.resolution?.name });
+	private move(issue: Issue, status: Status, by: string, resolution?: string): void {
+		Object.assign(issue, { status, resolution, updatedAt: Date.now() });
+		issue.moves.push({ at: Date.now(), by });
 	}
 
-	private search({ jql, maxResults }: Sent) {
-		const label = /^labels = "(threat-intel-[0-9a-f]+)" ORDER BY created DESC$/.exec(jql)?.[1];
-		demand(label, `Only a hex ID may enter a query: ${jql}`);
-		const found = this.issues.filter(({ fields, isIndexed }) => isIndexed && fields.labels.includes(label));
-		return {
-			issues: found
-				.reverse()
-				.slice(0, maxResults)
-				.map(({ key }) => ({ key })),
-			isLast: true,
-		};
+	private search({ jql, maxResults, nextPageToken = '0', fields }: Sent) {
+		const label = '"threat-intel(?:-[0-9a-f]+)?"';
+		const known = `^labels (= ${label}|in \\(${label}(?:, ${label})*\\))(?: AND updated >= -(\\d+)m)? ORDER BY created DESC$`;
+		const [, list, minutes = Infinity] = new RegExp(known).exec(jql) ?? [];
+		demand(list, `Only a hex ID may enter a query: ${jql}`);
+		const found = this.issues
+			.filter((issue) => this.isIndexed(issue) && issue.updatedAt >= Date.now() - Number(minutes) * 60_000)
+			.filter((issue) => issue.fields.labels.some((one) => list.includes(`"${one}"`)))
+			.reverse();
+		const end = Number(nextPageToken) + Math.min(maxResults, ISSUES_PER_PAGE);
+		const issues = found
+			.slice(Number(nextPageToken), end)
+			.map((issue) => this.shown(issue, [fields].flat().map(String)));
+		return end < found.length ? { issues, nextPageToken: String(end) } : { issues, isLast: true };
 	}
 
 	private create(fields: Fields) {
-		const key = `SEC-${this.issues.length + 1}`;
-		const isIndexed = !this.isIndexLagging;
-		this.issues.push({ key, fields: checked(fields), comments: [], status: 'To Do', isIndexed });
-		return { key };
+		this.demandTeam(this.checked(fields).summary, 'customfield_10001: ');
+		const [id, key] = [String(20_000 + ++this.lastNumber), `${projectOf(fields)?.key}-${this.lastNumber}`];
+		const [createdAt, updatedAt] = [Date.now(), Date.now()];
+		this.issues.push({ id, key, fields, comments: [], status: 'To Do', moves: [], createdAt, updatedAt });
+		return { id, key };
 	}
 }

@@ -95,7 +95,8 @@ export abstract class HttpStandIn implements StandIn {
 		return method !== 'GET';
 	}
 
-	private handle(request: Received): Reply | undefined {
+	/** Undefined where the connection drops. Tests without a socket call this themselves. */
+	handle(request: Received): Reply | undefined {
 		this.received.push(request);
 		const fault = this.isDown ? 'unavailable' : this.faultFor(request);
 		if (fault === 'unavailable') return { status: 503, body: { message: 'Down for maintenance' } };

@@ -1,11 +1,12 @@
 import type { Refusal, Reply } from '../../../../dev/sandbox/http';
-import { Desk, type Ticket } from './desk';
+import { Desk, PERSON, type Closing, type Ticket } from './desk';
 import { demand, demandLengths, type Received } from './server';
 
 export const SERVICENOW = { subdomain: 'stand-in', user: 'n8n', password: 'servicenow-password' };
 
 const TABLE = '/api/now/table/incident';
-const STATE = { new: '1', resolved: '6', closed: '7' };
+const STATE = { new: '1', inProgress: '2', resolved: '6', closed: '7' };
+const CLOSE_CODES = ['Solution provided', 'No resolution provided'];
 /** ServiceNow would cut a longer value, and ignore an unknown column, without a word. Here both are refused. */
 const COLUMN_LENGTHS = {
 	short_description: 160,
@@ -16,14 +17,11 @@ const COLUMN_LENGTHS = {
 	impact: 1,
 	urgency: 1,
 	state: 1,
+	due_date: 19,
+	assignment_group: 80,
+	assigned_to: 80,
 	close_code: 40,
 	close_notes: 4000,
-};
-
-/** What the editor's pickers load. The dictionary leaves out the columns that Incident inherits from Task. */
-const PICKERS: Record<string, object[]> = {
-	'GET /api/now/doc/table/schema': [{ label: 'Incident', value: 'incident' }],
-	'GET /api/now/table/sys_dictionary': [{ column_label: 'Caller', element: 'caller_id' }],
 };
 
 type Columns = Record<string, string>;
@@ -31,6 +29,8 @@ type Columns = Record<string, string>;
 interface Incident {
 	columns: Columns;
 	workNotes: string[];
+	createdAt: number;
+	updatedAt: number;
 }
 
 function readColumns(body: string): Columns {
@@ -43,7 +43,7 @@ function readColumns(body: string): Columns {
 
 function checked(columns: Columns): Columns {
 	demand(/^[123]{2}$/.test(`${columns.impact}${columns.urgency}`), 'impact and urgency run from 1 to 3');
-	const isExplained = columns.close_code === 'Solution provided' && columns.close_notes;
+	const isExplained = CLOSE_CODES.includes(columns.close_code) && columns.close_notes;
 	demand(columns.state !== STATE.resolved || isExplained, 'Resolution code and notes are mandatory', 403);
 	return columns;
 }
@@ -52,32 +52,50 @@ function checked(columns: Columns): Columns {
 function cellOf({ columns, workNotes }: Incident, name: string) {
 	const journal = workNotes.map((text) => `2025-01-02 03:04:05 - n8n (Work notes)\n${text}\n\n`).reverse();
 	if (name === 'work_notes') return { value: '', display_value: journal.join('') };
-	const value = name === 'active' ? String(columns.state !== STATE.closed) : columns[name];
-	return { value, display_value: `Label of ${value}` };
+	const value = name === 'active' ? String(columns.state !== STATE.closed) : (columns[name] ?? '');
+	return name === 'resolved_by'
+		? { value: 'sys0', display_value: value }
+		: { value, display_value: `Label of ${value}` };
+}
+
+function shown(incident: Incident, { sysparm_fields = '', sysparm_display_value }: Columns) {
+	const cell = (name: string) =>
+		sysparm_display_value === 'all' ? cellOf(incident, name) : cellOf(incident, name).value;
+	return Object.fromEntries(sysparm_fields.split(',').map((name) => [name, cell(name)]));
 }
 
 /** ServiceNow's Table API. */
 export class ServiceNow extends Desk {
-	readonly hosts = [`${SERVICENOW.subdomain}.service-now.com`];
 	readonly incidents: Incident[] = [];
 	/** As under an access rule: the reply is 200, and the state stays. */
 	ignoresState = false;
 
 	tickets(): Ticket[] {
 		return this.incidents.map(({ columns, workNotes }) => ({
-			title: String(columns.short_description),
-			description: String(columns.description),
-			level: `P${Number(columns.impact) + Number(columns.urgency) - 1}`,
+			title: columns.short_description,
+			description: columns.description,
+			priority: `P${Number(columns.impact) + Number(columns.urgency) - 1}`,
 			isOpen: Number(columns.state) < Number(STATE.resolved),
 			comments: [...workNotes],
+			labels: /^Labels: (.*)/m.exec(columns.description)?.[1].split(', ') ?? [],
 		}));
 	}
 
-	closeAll({ forGood }: { forGood: boolean }): void {
-		const resolution = { close_code: 'Solution provided', close_notes: 'By hand' };
-		for (const { columns } of this.incidents) {
-			Object.assign(columns, resolution, { state: forGood ? STATE.closed : STATE.resolved });
-		}
+	closeTicket(index: number, how: Closing): void {
+		const resolution = { close_code: CLOSE_CODES[Number(how === 'wontDo')], close_notes: 'By hand' };
+		this.change(
+			this.incidents[index],
+			{ ...resolution, state: how === 'forGood' ? STATE.closed : STATE.resolved },
+			PERSON,
+		);
+	}
+
+	reopenTicket(index: number): void {
+		this.change(this.incidents[index], { state: STATE.inProgress }, PERSON);
+	}
+
+	retitleTicket(index: number, title: string): void {
+		this.change(this.incidents[index], { short_description: title }, PERSON);
 	}
 
 	protected override refuse({ message, reply }: Refusal): Reply {
@@ -88,48 +106,54 @@ export class ServiceNow extends Desk {
 	}
 
 	protected answer({ method, path, query, headers, body }: Received): Reply {
-		demand(
-			headers.authorization === `Basic ${btoa(`${SERVICENOW.user}:${SERVICENOW.password}`)}`,
-			'Not signed in',
-			401,
-		);
+		const authorization = `Basic ${btoa(`${SERVICENOW.user}:${SERVICENOW.password}`)}`;
+		demand(headers.authorization === authorization, 'Not signed in', 401);
 		const route = `${method} ${path}`;
-		if (route in PICKERS) return { status: 200, body: { result: PICKERS[route] } };
 		if (route === `GET ${TABLE}`) return { status: 200, body: { result: this.search(query) } };
-		if (route === `POST ${TABLE}`) {
-			const columns = checked({
-				state: STATE.new,
-				...readColumns(body),
-				sys_id: `sys${this.incidents.length + 1}`,
-			});
-			this.incidents.push({ columns, workNotes: [] });
-			return { status: 201, body: { result: columns } };
-		}
-		const incident = this.incidents.find(({ columns }) => route === `PATCH ${TABLE}/${columns.sys_id}`);
+		if (route === `POST ${TABLE}`)
+			return { status: 201, body: { result: shown(this.create(readColumns(body)), query) } };
+
+		const incident = this.incidents.find(({ columns }) => path === `${TABLE}/${columns.sys_id}`);
 		demand(incident, 'No such route or incident', 404);
-		demand(incident.columns.state !== STATE.closed, 'A closed incident is read-only', 403);
-		const { work_notes: note, ...changes } = readColumns(body);
-		if (this.ignoresState) delete changes.state;
-		incident.columns = checked({ ...incident.columns, ...changes });
-		if (note) incident.workNotes.push(note);
-		return { status: 200, body: { result: incident.columns } };
+		if (method === 'PATCH') {
+			demand(incident.columns.state !== STATE.closed, 'A closed incident is read-only', 403);
+			const { work_notes: note, ...changes } = readColumns(body);
+			if (this.ignoresState) delete changes.state;
+			this.change(incident, changes, 'n8n');
+			if (note) incident.workNotes.push(note);
+		}
+		return { status: 200, body: { result: shown(incident, query) } };
 	}
 
-	private search({ sysparm_query = '', sysparm_limit, sysparm_display_value }: Columns) {
-		const id = /^correlation_id=([0-9a-f]+)\^ORDERBYDESCsys_created_on$/.exec(sysparm_query)?.[1];
-		demand(id, `Only a hex ID may enter a query: ${sysparm_query}`);
-		const shown = (cell: ReturnType<typeof cellOf>) => (sysparm_display_value === 'all' ? cell : cell.value);
+	private create(sent: Columns): Incident {
+		this.demandTeam(sent.short_description);
+		const serial = this.incidents.length + 1;
+		const columns = checked({ state: STATE.new, ...sent, sys_id: `sys${serial}`, number: `INC${serial}` });
+		const incident = { columns, workNotes: [], createdAt: Date.now(), updatedAt: Date.now() };
+		this.incidents.push(incident);
+		return incident;
+	}
+
+	private change(incident: Incident, changes: Columns, by: string): void {
+		const resolved_at = new Date(Date.now()).toISOString().slice(0, 19).replace('T', ' ');
+		const resolution = Number(changes.state) >= Number(STATE.resolved) && { resolved_at, resolved_by: by };
+		incident.columns = checked({ ...incident.columns, ...changes, ...resolution });
+		incident.updatedAt = Date.now();
+	}
+
+	private search(query: Columns) {
+		const known =
+			/^(?:correlation_idIN([0-9a-f,]+)|correlation_display=Threat Intel(?:\^sys_updated_onRELATIVEGT@minute@ago@(\d+))?)\^ORDERBYDESCsys_created_on$/;
+		const [isKnown, ids, minutes = Infinity] = known.exec(query.sysparm_query) ?? [];
+		demand(isKnown, `Only a hex ID may enter a query: ${query.sysparm_query}`);
+		const start = Number(query.sysparm_offset);
 		return this.incidents
-			.filter(({ columns }) => columns.correlation_id === id)
+			.filter(
+				(incident) => this.isIndexed(incident) && incident.updatedAt > Date.now() - Number(minutes) * 60_000,
+			)
+			.filter(({ columns }) => !ids || ids.split(',').includes(columns.correlation_id))
 			.reverse()
-			.slice(0, Number(sysparm_limit))
-			.map((incident) =>
-				Object.fromEntries(
-					[...Object.keys(incident.columns), 'active', 'work_notes'].map((name) => [
-						name,
-						shown(cellOf(incident, name)),
-					]),
-				),
-			);
+			.slice(start, start + Number(query.sysparm_limit))
+			.map((incident) => shown(incident, query));
 	}
 }

@@ -1,18 +1,15 @@
 import { NodeHelpers, type ICredentialType, type INode } from 'n8n-workflow';
 import { stepsOf, type Blueprint } from '../../../../workflows/builders/canvas';
 import { BLUEPRINTS } from '../../../../workflows/builders/registry';
-import { fileInServiceNow } from '../../../../workflows/builders/tickets/servicenow';
 import { Editor } from '../../support/editor';
 import { readShipped, runsHere } from '../shipped';
 import { byId, type Stage } from '../stage';
-import { ServiceNow, SERVICENOW } from '../stand-ins/servicenow';
 
 export function describeEditor(stage: Stage): void {
 	const credentials = new Map<string, { id: string; name: string }>();
 
-	/** Only ServiceNow's is ever used. In the others, whatever n8n requires holds the sandbox's address. */
+	/** None is ever used. Whatever n8n requires holds the sandbox's address. */
 	async function dataFor(type: string): Promise<Record<string, string>> {
-		if (type === 'serviceNowBasicApi') return SERVICENOW;
 		const types = await stage.n8n.rest.file<ICredentialType[]>('/types/credentials.json');
 		const required = types.find(({ name }) => name === type)?.properties.filter((field) => field.required);
 		return Object.fromEntries(required?.map(({ name }) => [name, stage.sandbox.url]) ?? []);
@@ -64,7 +61,6 @@ export function describeEditor(stage: Stage): void {
 
 		beforeAll(async () => {
 			await stage.setScene();
-			await stage.start(new ServiceNow());
 			// The editor loads the list of credentials once.
 			for (const blueprint of BLUEPRINTS.filter(runsHere)) await filledIn(blueprint);
 			editor = await Editor.signIn(stage.n8n);
@@ -99,21 +95,5 @@ export function describeEditor(stage: Stage): void {
 				expect(await editor.part('node-issues').count()).toBe(0);
 			},
 		);
-
-		test("ServiceNow's nodes show no warning once their pickers have loaded", async () => {
-			const { page } = editor;
-			await importFile(fileInServiceNow, await filledIn(fileInServiceNow));
-			for (const { name } of stepsOf(fileInServiceNow).filter(({ type }) => type.endsWith('serviceNow'))) {
-				const loaded = page.waitForResponse(/dynamic-node-parameters\/options/);
-				await editor.part('canvas-node').filter({ hasText: name }).dblclick();
-				await (await loaded).finished();
-				await editor.part('parameter-input-tableName').waitFor();
-				expect({ name, warnings: await editor.part('parameter-issues').count() }).toEqual({
-					name,
-					warnings: 0,
-				});
-				await page.getByTestId(/^(ndv-close-button|back-to-canvas)$/).click();
-			}
-		});
 	});
 }

@@ -2,14 +2,15 @@ import { mkdtempSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { waitFor } from '../../../../dev/n8n';
 import type { Fault, Fields, Sandbox } from '../../../../dev/sandbox';
+import { isN8n1 } from '../../support/version';
+import { CaseLog } from '../log';
 import { expectFailure, expectSuccess } from '../imported';
 import { search } from '../search';
 import { setups } from '../setups';
 import { API_KEY, BIN, DOMAIN, FINGERPRINT_SECRET, type Stage } from '../stage';
 import { Collector } from '../stand-ins/collector';
-import { Jira } from '../stand-ins/jira';
+import { Jira, JIRA } from '../stand-ins/jira';
 import { Slack } from '../stand-ins/slack';
-import { TheHive } from '../stand-ins/thehive';
 
 const PASSWORD = 'MARKED-password-93be07';
 /** Its check digit is right, which is all that marks a card number in an error's text. */
@@ -58,22 +59,40 @@ export function describeSecrets(stage: Stage): void {
 	}
 
 	describe('the secret search', () => {
+		(isN8n1 ? test.skip : test)(
+			"finds none in the case log or its tickets, nor Jira's token after a lost reply",
+			async () => {
+				const jira = await stage.start(new Jira());
+				const log = new CaseLog(stage.n8n);
+				await (await stage.import(setups.watch())).publish();
+				await log.until('baseline');
+				leakMarkedRecords();
+				const [{ key }] = await log.until('found', 2);
+				jira.fail({ type: 'replyLost', times: 1 });
+				expectSuccess(await (await stage.import(setups.jira(jira.url))).run());
+				expect(jira.issues).toHaveLength(2);
+
+				expect(search(stage, [key])).toMatchObject({ database: [key] });
+				expect(search(stage, [PASSWORD, CARD_NUMBER, API_KEY, FINGERPRINT_SECRET])).toEqual({});
+				const token = btoa(`${JIRA.email}:${JIRA.apiToken}`);
+				expect(search(stage, [token, JIRA.apiToken])).toEqual({ standIns: [token] });
+			},
+		);
+
 		test('finds no password, card number, key or fingerprint secret after any run or failed poll', async () => {
 			const { sandbox } = stage;
 			const jira = await stage.start(new Jira());
-			const hive = await stage.start(new TheHive());
 			const collector = await stage.start(new Collector());
 			const slack = await stage.start(new Slack());
 			const quiet = [
-				await stage.watch(setups.jira(jira.url)),
-				await stage.watch(setups.theHive(hive.url)),
+				await stage.watch(setups.releasedJira(jira.url)),
 				await stage.watch(setups.siem(collector.url)),
 			];
 			const alerting = await stage.watch(setups.slack());
 
 			leakMarkedRecords();
-			const delivered = () => [jira.issues, hive.alerts, collector.events, slack.messages].flat().length;
-			await waitFor('two tickets, alerts, events and messages', () => delivered() === 8);
+			const delivered = () => [jira.issues, collector.events, slack.messages].flat().length;
+			await waitFor('two tickets, events and messages', () => delivered() === 6);
 			for (const workflow of quiet) await workflow.unpublish();
 			const hotlist = await stage.import(setups.hotlist(mkdtempSync(join(stage.filesFolder, 'marked-'))));
 			expectSuccess(await hotlist.run());

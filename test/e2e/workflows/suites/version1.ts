@@ -14,18 +14,18 @@ export function describeVersion1(stage: Stage): void {
 			const { records } = stage.sandbox;
 			const jira = await stage.start(new Jira());
 			const workflow = await stage.watch({
-				...setups.jira(jira.url).calls,
+				...setups.releasedJira(jira.url).calls,
 				file: released('1-credentials-to-jira.json'),
 			});
 			const leak = (victim_type: string) =>
 				records.add('credential', `test.${victim_type}@${DOMAIN}`, { victim_type, severity: 'medium' });
 			const [first] = [leak('employee'), leak('employee'), leak('customer')];
 			expectSuccess(await workflow.nextDelivery());
-			expect(jira.tickets()).toMatchObject([{ level: 'Medium', comments: { length: 1 } }]);
+			expect(jira.tickets()).toMatchObject([{ priority: 'P3', comments: { length: 1 } }]);
 
 			records.alter(first, { severity: 'critical' });
 			expectSuccess(await workflow.nextDelivery());
-			expect(jira.tickets()).toMatchObject([{ level: 'Highest', comments: { length: 2 } }]);
+			expect(jira.tickets()).toMatchObject([{ priority: 'P1', comments: { length: 2 } }]);
 		});
 
 		test('writes the card hotlist', async () => {

@@ -1,0 +1,178 @@
+import { MINUTE_MS, DAY_MS } from '../../core/time';
+import { digestOf, randomKey, type Entry } from '../entry';
+import { byPriority } from '../found';
+import type { Task } from '../task';
+import { formerMarksOf } from './adoption';
+import { orRefusal, Refusal, type Content, type Desk, type Seen } from './desk';
+import { CLOSED, DROPPED, REFUSED, REOPENED, WRITING, type Intent } from './entries';
+import { filed, learn, placeOf, updated, type Sight } from './learn';
+import { needOf, showsOf, type Job, type Need, type Policy } from './needs';
+import { nameOf } from './routes';
+import { Writer } from './text';
+
+const MAX_WAIT_MS = { passing: 15 * MINUTE_MS, lasting: DAY_MS };
+const CANNOT_CLOSE =
+	'Nothing of this is open any more. Please close the ticket: the workflow cannot, from its status.';
+
+/** `before` goes into the log, then `write` is done, and then its entries go into the log. */
+export interface Move {
+	before: Entry[];
+	write?: Task<Entry[]>;
+}
+
+/** Takes one job a step further at a time. */
+export class Clerk {
+	/** `taken` holds the IDs of the tickets that belong to a case already. */
+	constructor(
+		private readonly desk: Desk,
+		private readonly policy: Policy,
+		private readonly taken: Set<string>,
+	) {}
+
+	/** Looks at the ticket, and chooses what to do. */
+	*plan(job: Job): Task<Move> {
+		const move = yield* orRefusal(this.choose(job));
+		if (move instanceof Refusal) return { before: [this.refused(job, move)] };
+		return { before: move.before, write: move.write && this.guarded(job, move.write) };
+	}
+
+	private *choose(job: Job): Task<Move> {
+		const sight = yield* this.look(job);
+		const learned = learn(job, sight, this.policy);
+		if (learned.length > 0) return { before: learned };
+
+		const { unconfirmed } = job.filing;
+		const mayYetShow =
+			unconfirmed?.data.does === 'create' && Date.now() < unconfirmed.at + this.policy.searchLagMs;
+		const need = needOf(job, this.policy);
+		return mayYetShow || !need ? { before: [] } : this.moveFor(need, job, sight.seen);
+	}
+
+	private markOf({ of, filing }: Job): string {
+		return digestOf(this.policy.tenant, of.id, filing.route);
+	}
+
+	private *look(job: Job): Task<Sight> {
+		const { ticket, unconfirmed } = job.filing;
+		const isKnown = ticket && !ticket.isFinal;
+		const id = isKnown ? ticket.id : yield* this.search(job);
+		const seen = id === undefined ? undefined : yield* this.desk.read(id);
+		return { seen, texts: seen && (unconfirmed || !isKnown) ? yield* this.desk.texts(seen.id) : '' };
+	}
+
+	private *search(job: Job): Task<string | undefined> {
+		const former = this.policy.adopts && !job.filing.ticket ? formerMarksOf(job) : [];
+		const id = (yield* this.desk.find([this.markOf(job), ...former])).find((one) => !this.taken.has(one));
+		if (id) this.taken.add(id);
+		return id;
+	}
+
+	private moveFor(need: Need, job: Job, seen?: Seen): Move {
+		const writer = new Writer(job, this.policy, this.desk.format);
+		const ref = randomKey();
+		const intending = (intent: Intent, write: Task<Entry[]>): Move => ({
+			before: [WRITING.make(job.of.id, this.desk.system, { ...placeOf(job), ...intent })],
+			write,
+		});
+		const revisions = job.findings.map(({ revision }) => revision);
+
+		if (need === 'create') {
+			const content = writer.content(ref);
+			const { title, priority, dueAt } = content;
+			const intent: Intent = {
+				does: need,
+				ref,
+				tells: revisions,
+				writes: { title, priority, dueAt, shows: showsOf(job) },
+			};
+			return intending(intent, this.create(job, content, intent));
+		}
+		// Without a ticket there is nobody to tell that a flaw is fixed.
+		if (need === 'look' || !seen)
+			return { before: [updated(job, { tells: job.filing.ticket ? [] : revisions })] };
+		if (need === 'edit') return { before: [], write: this.edit(job, seen, writer.content()) };
+		if (need === 'reopen') return intending({ does: need, ref }, this.reopen(job, seen));
+		if (need === 'close') {
+			const intent: Intent = { does: need, ref, writes: { isLeftOpen: true } };
+			return intending(intent, this.close(job, seen, intent));
+		}
+		const { text, tells } = writer.comment(ref);
+		const intent: Intent = {
+			does: need,
+			ref,
+			tells,
+			writes: job.untold.length > 0 ? { isLeftOpen: false } : {},
+		};
+		return intending(intent, this.comment(job, seen, text, intent));
+	}
+
+	private *create(job: Job, content: Content, intent: Intent): Task<Entry[]> {
+		const route = this.policy.routes.find((one) => nameOf(one) === job.filing.route);
+		const where = { ...route, mark: this.markOf(job), serial: job.filing.ticketIds.length };
+		const link = yield* this.desk.create(content, where);
+		this.taken.add(link.id);
+		return [filed(job, link, intent)];
+	}
+
+	private *comment(job: Job, { id }: Seen, text: string, intent: Intent): Task<Entry[]> {
+		yield* this.desk.comment(id, text);
+		return [updated(job, intent)];
+	}
+
+	/** A title or priority that a person has set stays, until the case itself becomes more urgent. */
+	private *edit(job: Job, seen: Seen, content: Content): Task<Entry[]> {
+		const { isAdopted, isStale, ...last } = job.filing.ticket ?? {
+			...content,
+			isAdopted: false,
+			isStale: false,
+		};
+		// Without day one, the log lacks what an adopted ticket was made for.
+		const ownsText = !isAdopted || job.findings.some(({ origin }) => origin === 'dayOne');
+		const isRaised = isStale || byPriority(content, last) < 0;
+		const title = ownsText && seen.title === last.title ? content.title : undefined;
+		const isAbove = seen.priority !== undefined && byPriority(content, { priority: seen.priority }) < 0;
+		yield* this.desk.edit(seen.id, {
+			title,
+			description: ownsText ? content.description : undefined,
+			priority: isRaised && isAbove ? content.priority : undefined,
+			dueAt: content.dueAt !== last.dueAt || isAdopted ? content.dueAt : undefined,
+			labels: content.labels,
+		});
+		const priority = isRaised ? content.priority : last.priority;
+		return [
+			updated(job, {
+				writes: {
+					title: title ?? last.title,
+					priority,
+					dueAt: content.dueAt,
+					shows: showsOf(job),
+					isStale: false,
+				},
+			}),
+		];
+	}
+
+	private *reopen(job: Job, { id }: Seen): Task<Entry[]> {
+		if (!(yield* this.desk.reopen(id))) return [updated(job, { writes: { isFinal: true } })];
+		return [REOPENED.make(job.of.id, this.desk.system, { ...placeOf(job), byPerson: false })];
+	}
+
+	private *close(job: Job, seen: Seen, intent: Intent): Task<Entry[]> {
+		if (!(yield* this.desk.close(seen.id)))
+			return yield* this.comment(job, seen, `${CANNOT_CLOSE}\n\nRef ${intent.ref}`, intent);
+		return [CLOSED.make(job.of.id, this.desk.system, { ...placeOf(job), how: 'done', byPerson: false })];
+	}
+
+	private *guarded(job: Job, write: Task<Entry[]>): Task<Entry[]> {
+		const outcome = yield* orRefusal(write);
+		if (!(outcome instanceof Refusal)) return outcome;
+		const dropped = outcome.isUncertain ? [] : [DROPPED.make(job.of.id, this.desk.system, placeOf(job))];
+		return [...dropped, this.refused(job, outcome)];
+	}
+
+	private refused(job: Job, { message: reason, isPassing }: Refusal): Entry {
+		const waitMs = MINUTE_MS * 4 ** (job.filing.refusal?.tries ?? 0);
+		const retryAt = Date.now() + Math.min(waitMs, isPassing ? MAX_WAIT_MS.passing : MAX_WAIT_MS.lasting);
+		return REFUSED.make(job.of.id, this.desk.system, { ...placeOf(job), reason, retryAt });
+	}
+}
