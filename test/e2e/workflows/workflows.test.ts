@@ -40,7 +40,7 @@ describe('in a running n8n', () => {
 	if (!isN8n1) describeReport(stage);
 	if (!isN8n1) describeDashboard(stage);
 	if (!isN8n1) describeKnownExploited(stage);
-	describeContainment(stage);
+	if (!isN8n1) describeContainment(stage);
 	// Last, so that it searches what all the others left behind.
 	describeSecrets(stage);
 });

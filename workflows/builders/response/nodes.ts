@@ -1,13 +1,7 @@
 import type { INodeParameters } from 'n8n-workflow';
-import { byId, expr, filter, nodeType, type Settings, type Step } from '../canvas';
+import { filter, nodeType, type Settings, type Step } from '../canvas';
 
 export const RETRIED: Settings = { retryOnFail: true, maxTries: 3, waitBetweenTries: 2000 };
-
-/** Code of several lines, without the indentation that it has in the source. */
-export function block(code: string): string {
-	const indentation = /\n\t*/.exec(code)?.[0] ?? '\n';
-	return code.replaceAll(indentation, '\n').replaceAll('\t', '  ').trim();
-}
 
 export const schedule = (name: string, interval: INodeParameters) =>
 	nodeType('scheduleTrigger', 1.2)(name, { rule: { interval: [interval] } });
@@ -23,25 +17,9 @@ export const gather = (name: string, field: string) =>
 		options: {},
 	});
 
-export function sortDescending(name: string, fields: string[]): Step {
-	const sortField = fields.map((fieldName) => ({ fieldName, order: 'descending' }));
-	return nodeType('sort', 1)(name, { sortFieldsUi: { sortField }, options: {} });
-}
+const sendEmail = nodeType('emailSend', 2.1);
 
-export const unique = (name: string, fields: string[]) =>
-	nodeType('removeDuplicates', 2)(name, {
-		compare: 'selectedFields',
-		fieldsToCompare: fields.join(', '),
-		options: {},
-	});
-
-/** It does not escape HTML, so only numbers and text without markup may enter it. */
-export const htmlTable = (name: string) =>
-	nodeType('html', 1.2)(name, { operation: 'convertToHtmlTable', options: {} });
-
-export const sendEmail = nodeType('emailSend', 2.1);
-
-export const ADDRESSES = { fromEmail: 'n8n@example.com', toEmail: 'security@example.com' };
+const ADDRESSES = { fromEmail: 'n8n@example.com', toEmail: 'security@example.com' };
 
 export const mailReport = (subject: string, html: string) =>
 	sendEmail('Send report', {
@@ -76,9 +54,6 @@ export function ownTable(tableName: string, columns: string[]): [Step, Step, Ste
 	];
 }
 
-/** So that a table is picked only once. The editor can work this out, and so list the columns, before any run. */
-export const sameTableAs = (name: string) => byId(expr(`$('${name}').params.dataTableId.value`));
-
 /** Each field of the item goes to the column of its name. Picking another table keeps this, and would empty a mapping. */
 export const COLUMNS_FROM_ITEM = {
 	mappingMode: 'autoMapInputData',
@@ -91,10 +66,4 @@ export const COLUMNS_FROM_ITEM = {
 export function where(values: Record<string, string>): INodeParameters {
 	const conditions = Object.entries(values).map(([keyName, keyValue]) => ({ keyName, keyValue }));
 	return { matchType: 'allConditions', filters: { conditions } };
-}
-
-/** The query of an HTTP Request node, which encodes each value. */
-export function query(values: Record<string, string>): INodeParameters {
-	const parameters = Object.entries(values).map(([name, value]) => ({ name, value }));
-	return { sendQuery: true, queryParameters: { parameters } };
 }

@@ -1,5 +1,6 @@
 import { NodeConnectionTypes, type ExpressionString } from 'n8n-workflow';
 import type { DescribedResource } from '../operation';
+import { CONTAIN_OPERATIONS } from './contain';
 import { dashboard } from './dashboard';
 import { knownExploited } from './knownExploited';
 import { fileInJira, fileInServiceNow, fileInTheHive } from './desks';
@@ -8,6 +9,7 @@ import { record } from './record';
 import { report } from './report';
 
 export const CASE_OPERATIONS: Record<string, CaseOperation> = {
+	...CONTAIN_OPERATIONS,
 	dashboard,
 	knownExploited,
 	fileInJira,

@@ -26,7 +26,7 @@ export abstract class CloudDirectory extends HttpStandIn implements Directory {
 			login,
 			mail: `${person.name}@${DOMAIN}`,
 			passwordChangedAt: new Date().toISOString(),
-			...{ isAdmin: false, isDisabled: false, isSynced: false },
+			...{ isAdmin: false, isDisabled: false, isOutOfReach: false, isSynced: false },
 			...{ hasFirstPassword: true, hasSessions: true, hasTokens: true },
 			...person,
 		});
@@ -36,6 +36,10 @@ export abstract class CloudDirectory extends HttpStandIn implements Directory {
 	async signsIn(login: string): Promise<boolean> {
 		const { hasFirstPassword, isDisabled } = this.account(login);
 		return hasFirstPassword && !isDisabled;
+	}
+
+	async renew(login: string): Promise<void> {
+		this.account(login).passwordChangedAt = new Date().toISOString();
 	}
 
 	async snapshot(): Promise<unknown> {
@@ -54,7 +58,7 @@ export abstract class CloudDirectory extends HttpStandIn implements Directory {
 	}
 
 	/**
-	 * Applies a filter of terms joined by `or`. `term` captures a field and a quoted value.
+	 * Applies a filter of terms joined by `or`. `term` captures a `field`, a quoted `value` and whether it `isPrefix`.
 	 * So a login that breaks out of its quotes finds more, or is refused, as it would be there.
 	 */
 	protected matching(
@@ -65,10 +69,11 @@ export abstract class CloudDirectory extends HttpStandIn implements Directory {
 		demand(/^#( or #)*$/.test(filter.replace(term, '#')), `Invalid filter: ${filter}`);
 		const terms = [...filter.matchAll(term)];
 		return this.accounts.filter((account) =>
-			terms.some(([, field = '', value = '']) => {
-				const actual = fields(account)[field];
+			terms.some(({ groups: { field = '', value = '', isPrefix } = {} }) => {
+				const actual = fields(account)[field]?.toLowerCase();
 				demand(actual !== undefined, `Can't filter by ${field}`);
-				return actual.toLowerCase() === value.replaceAll("''", "'").toLowerCase();
+				const wanted = value.replaceAll("''", "'").toLowerCase();
+				return isPrefix ? actual.startsWith(wanted) : actual === wanted;
 			}),
 		);
 	}

@@ -6,6 +6,8 @@ export interface Person {
 	mail?: string;
 	isAdmin?: boolean;
 	isDisabled?: boolean;
+	/** n8n may read it, but not stop its password. */
+	isOutOfReach?: boolean;
 }
 
 /** What the tests need of a directory, real or not. */
@@ -15,6 +17,8 @@ export interface Directory {
 	add(person: Person): Promise<string>;
 	/** Whether the password that it was added with still opens the account, or lets its holder pick the next. */
 	signsIn(name: string): Promise<boolean>;
+	/** Its owner sets a new password. */
+	renew(name: string): Promise<void>;
 	/** Differs after any change to any account. */
 	snapshot(): Promise<unknown>;
 }

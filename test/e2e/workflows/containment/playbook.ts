@@ -1,102 +1,92 @@
-import { waitFor } from '../../../../dev/n8n';
-import type { Fields } from '../../../../dev/sandbox';
-import type { Imported } from '../imported';
-import { withSettings } from '../settings';
-import { byId, DOMAIN, type Stage } from '../stage';
-import type { Mail, Mailbox } from '../stand-ins/mailbox';
-import { createTable, type Row } from '../tables';
+import type { INodeParameters } from 'n8n-workflow';
+import type { Execution } from '../../../../dev/n8n';
+import type { Entry } from '../../../../nodes/ThreatIntel/cases/entry';
+import { Mailpit, type Mail } from '../../support/mailpit';
+import type { Visitor } from '../../support/users';
+import { expectSuccess, type Imported } from '../imported';
+import { CaseLog } from '../log';
+import type { Stage } from '../stage';
 import type { Directory } from './directory';
 
-const FILE = '10-contain-leaked-accounts.json';
-const COLUMNS = ['leak', 'account', 'action', 'outcome', 'approver', 'note'];
-const BROWSER = 'Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 Chrome/140.0.0.0 Safari/537.36';
+export const APPROVER = 'approver@example.com';
 
-export const APPROVER = 'Test Approver';
+/** So that only the test starts runs. */
+const NEVER = { rule: { interval: [{ field: 'cronExpression', expression: '0 0 0 29 2 *' }] } };
 
-const isAbout = (account: string, { subject }: Mail) => subject.includes(` of ${account} in `);
-
-/** The three workflows, set up for one directory, and what their users do and see. */
+/** A directory's workflow, published, and what its users do and see. */
 export class Playbook {
+	private seen = 0;
+
 	private constructor(
-		private readonly stage: Stage,
-		readonly mailbox: Mailbox,
-		readonly leaks: Imported,
-		readonly cases: Imported,
-		readonly rows: () => Promise<Row[]>,
+		readonly workflow: Imported,
+		readonly mailpit: Mailpit,
+		readonly log: CaseLog,
 	) {}
 
 	static async start(
 		stage: Stage,
-		directory: Directory,
-		mailbox: Mailbox,
-		settings: Parameters<typeof withSettings>[1] = { dryRun: false },
+		{ setup }: Directory,
+		settings: INodeParameters = { dryRun: false },
+		schedule: INodeParameters = NEVER,
 	): Promise<Playbook> {
-		const table = await createTable(stage.n8n, COLUMNS);
-		const leaks = await stage.watch({
-			file: FILE,
-			addresses: withSettings(FILE, settings),
-			calls: {
-				file: 'contain-one-account.json',
-				credentials: [mailbox.credential],
-				addresses: { 'Open the case': { dataTableId: byId(table.id) } },
-				calls: directory.setup,
+		const mailpit = await stage.start(new Mailpit());
+		const approvers = `Approver <Approver@Example.com>; ${stage.n8n.owner.email}`;
+		const people = { approvers, sender: 'n8n@example.com', windowsDomain: 'CORP' };
+		const workflow = await stage.import({
+			...setup,
+			credentials: [...(setup.credentials ?? []), mailpit.credential],
+			addresses: {
+				'Every minute': schedule,
+				Contain: { ...setup.addresses?.Contain, ...people, ...settings },
 			},
 		});
-		return new Playbook(stage, mailbox, leaks, leaks.called!, table.rows);
+		await workflow.publish();
+		return new Playbook(workflow, mailpit, new CaseLog(stage.n8n));
 	}
 
-	/** An employee's password, found just now. */
-	leak(login: string, fields: Fields = {}): void {
-		const account = login.includes('@') ? { email: login } : { email: undefined, username: login };
-		const record = { ...account, victim_type: 'employee', severity: 'High', source: 'Forum dump', ...fields };
-		this.stage.sandbox.records.add('credential', DOMAIN, record);
+	/** Records the findings, and runs once. */
+	async attempt(...findings: Entry[]): Promise<Execution> {
+		if (findings.length > 0) await this.log.append(findings);
+		return this.workflow.run('Every minute');
 	}
 
-	get requests(): Mail[] {
-		return this.mailbox.mails.filter(({ subject }) => subject.startsWith('Approve'));
+	/** The same for a run that must succeed. Gives its mails as `Approve jdoe` or `[outcome] jdoe`, sorted. */
+	async run(...findings: Entry[]): Promise<string[]> {
+		expectSuccess(await this.attempt(...findings));
+		const mails = (await this.mailpit.mails()).slice(this.seen);
+		this.seen += mails.length;
+		return mails
+			.map(({ subject }) => subject.replace(/ (containment|Leaked login) of|(@corp\S+)? in .+$/g, ''))
+			.sort();
 	}
 
-	/** The request for approval, once its execution waits for the answer. */
-	async request(account: string): Promise<Mail & { link: string }> {
-		const mail = await waitFor(`a request about ${account}`, () =>
-			this.requests.find((one) => isAbout(account, one)),
+	/** The latest about this account. */
+	async mail(account: string): Promise<Mail> {
+		const mail = (await this.mailpit.mails()).findLast(({ subject }) =>
+			subject.includes(` of ${account} in `),
 		);
-		const link = String(/href="([^"]+)"/.exec(mail.body)?.[1]);
-		const id = String(/waiting\/(\d+)/.exec(link)?.[1]);
-		await waitFor(
-			'the execution to wait',
-			async () => (await this.stage.n8n.executions.get(id)).status !== 'running',
-		);
-		return { ...mail, link };
+		if (!mail) throw new Error(`No mail is about ${account}`);
+		return mail;
 	}
 
-	/** Opens the link, as a person or a mail scanner would, and gives the page. */
-	async open(account: string): Promise<string> {
-		const { link } = await this.request(account);
-		return (await fetch(link, { headers: { 'user-agent': BROWSER } })).text();
+	async link(account: string): Promise<string> {
+		return String(/^http\S+/m.exec((await this.mail(account)).text));
 	}
 
-	/** Submits the form, and gives the mail that tells how the case ended. */
-	async answer(account: string, decision: 'Approve' | 'Decline'): Promise<Mail> {
-		const body = new FormData();
-		body.set('field-0', decision);
-		body.set('field-1', APPROVER);
-		const { link } = await this.request(account);
-		expect((await fetch(link, { method: 'POST', body, headers: { 'user-agent': BROWSER } })).status).toBe(
-			200,
-		);
-		return this.report(account);
+	/** Follows the link in the latest request, and gives the page that its button leads to. */
+	async show(visitor: Visitor, account: string): Promise<string> {
+		await visitor.open(await this.link(account));
+		return visitor.submit();
 	}
 
-	report(account: string, timeoutMs?: number): Promise<Mail> {
-		const isReport = (mail: Mail) => mail.subject.startsWith('[') && isAbout(account, mail);
-		return waitFor(`a report about ${account}`, () => this.mailbox.mails.find(isReport), { timeoutMs });
+	async answer(visitor: Visitor, account: string, decision: 'Approve' | 'Decline'): Promise<string> {
+		await this.show(visitor, account);
+		return choose(visitor, decision);
 	}
+}
 
-	/** Each case as `account: outcome`, sorted, once there are that many and none is being worked on. */
-	async outcomes(count: number): Promise<string[]> {
-		await waitFor(`${count} cases`, async () => (await this.rows()).length >= count);
-		await waitFor('the cases to rest', async () => !(await this.stage.n8n.executions.isBusy(this.cases.id)));
-		return (await this.rows()).map(({ account, outcome }) => `${account}: ${outcome}`).sort();
-	}
+/** Answers the request that is on show, and gives the last page. */
+export async function choose(visitor: Visitor, decision: 'Approve' | 'Decline'): Promise<string> {
+	await visitor.page.getByLabel(decision).check();
+	return visitor.submit();
 }

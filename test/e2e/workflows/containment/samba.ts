@@ -8,11 +8,9 @@ import { temporaryFolder } from '../../../../dev/n8n/cleanup';
 import { runCommand } from '../../../../dev/n8n/command';
 import { findProgram } from '../../support/programs';
 import { serve } from '../../support/servers';
-import { withSettings } from '../settings';
 import { DOMAIN, type Setup } from '../stage';
 import type { Directory, Person } from './directory';
 
-const FILE = 'directory-active-directory.json';
 const PORT = 636;
 const BASE = 'DC=corp,DC=test';
 const STAFF = `OU=Staff,${BASE}`;
@@ -24,8 +22,6 @@ export const FLAGS = { disabled: 2, normal: 512, neverExpires: 65536 };
 
 interface Entry extends Person {
 	flags?: number;
-	/** Outside the unit in which n8n may write. */
-	isOutOfReach?: boolean;
 	more?: Record<string, string>;
 }
 
@@ -64,9 +60,9 @@ export class Samba implements Directory {
 			bindPassword: PASSWORD,
 		};
 		return {
-			file: FILE,
+			file: 'active-directory.json',
 			credentials: [{ nodeType: 'n8n-nodes-base.ldap', type: 'ldap', data }],
-			addresses: { ...withSettings(FILE, { netbiosDomain: 'CORP' }), 'Find the account': { baseDN: BASE } },
+			addresses: { Contain: { baseDn: BASE } },
 		};
 	}
 

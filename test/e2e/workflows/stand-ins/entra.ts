@@ -5,14 +5,17 @@ import { demand, type Received } from './server';
 
 const TOKEN_PATH = '/tenant/oauth2/v2.0/token';
 const SCOPE = 'https://graph.microsoft.com/.default';
-const TOKEN = 'graph-token';
-const TERM = /(\w+)(?:\/any\(\w+:\w+)? eq '((?:[^']|'')*)'\)?/g;
+export const GRAPH_TOKEN = 'MARKED-graph-token';
+const TERM =
+	/(?<isPrefix>startswith\()?(?<field>\w+)(?:\/any\(\w+:\w+)?(?: eq |,)'(?<value>(?:[^']|'')*)'\)?/g;
 const DEFAULT_FIELDS = 'id,userPrincipalName,mail';
 
 /** Microsoft Graph's routes for users, and the sign-in of an app. */
 export class Entra extends CloudDirectory {
 	readonly hosts = ['graph.microsoft.com'];
-	ignoresUpdates = false;
+	/** How many reads after a write still show the account as it was. */
+	staleReads = 0;
+	private stale?: Account;
 	private readonly revokedAt = new Map<string, string>();
 
 	get setup(): Setup {
@@ -25,9 +28,8 @@ export class Entra extends CloudDirectory {
 			authentication: 'body',
 		};
 		return {
-			file: 'directory-entra-id.json',
+			file: 'entra-id.json',
 			credentials: [{ type: 'oAuth2Api', data }],
-			addresses: { 'Let it settle': { amount: 0 } },
 		};
 	}
 
@@ -38,9 +40,10 @@ export class Entra extends CloudDirectory {
 	protected answer({ method, path, query, headers, body }: Received): Reply {
 		if (path === TOKEN_PATH) {
 			demand(new URLSearchParams(body).get('scope') === SCOPE, 'invalid_scope');
-			return { status: 200, body: { token_type: 'Bearer', expires_in: 3599, access_token: TOKEN } };
+			return { status: 200, body: { token_type: 'Bearer', expires_in: 3599, access_token: GRAPH_TOKEN } };
 		}
-		demand(headers.authorization === `Bearer ${TOKEN}`, 'InvalidAuthenticationToken', 401);
+		demand(headers.authorization === `Bearer ${GRAPH_TOKEN}`, 'InvalidAuthenticationToken', 401);
+		demand(method !== 'GET' || body === '', 'A GET has no body');
 		if (`${method} ${path}` === 'GET /v1.0/users') {
 			const fields = ({ login, mail }: Account) => ({
 				userPrincipalName: login,
@@ -57,7 +60,13 @@ export class Entra extends CloudDirectory {
 		const account = this.account(id);
 		switch (`${method} ${rest}`) {
 			case 'GET ':
-				return { status: 200, body: this.user(account, query.$select) };
+				return {
+					status: 200,
+					body: this.user(
+						this.stale?.id === account.id && this.staleReads-- > 0 ? this.stale : account,
+						query.$select,
+					),
+				};
 			case 'GET /transitiveMemberOf/microsoft.graph.directoryRole':
 				demand(
 					headers.consistencylevel === 'eventual' && query.$count === 'true',
@@ -66,7 +75,11 @@ export class Entra extends CloudDirectory {
 				return { status: 200, body: { value: account.isAdmin ? [{ id: 'role', displayName: null }] : [] } };
 			case 'PATCH ':
 				demand(!account.isSynced, 'The user is mastered on premises');
-				if (this.ignoresUpdates) return { status: 204 };
+				if (account.isOutOfReach) {
+					const error = { code: 'Authorization_RequestDenied', message: 'You do not have permission' };
+					return { status: 403, body: { error } };
+				}
+				this.stale = { ...account };
 				account.isDisabled = (JSON.parse(body) as { accountEnabled?: unknown }).accountEnabled === false;
 				return { status: 204 };
 			default:

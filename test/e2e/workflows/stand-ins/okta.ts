@@ -1,12 +1,10 @@
 import type { Reply } from '../../../../dev/sandbox/http';
 import { CloudDirectory, type Account } from '../containment/cloud';
-import { withSettings } from '../settings';
 import type { Setup } from '../stage';
 import { demand, type Received } from './server';
 
-const FILE = 'directory-okta.json';
-export const OKTA_TOKEN = 'okta-token';
-const TERM = /([\w.]+) eq "((?:[^"\\]|\\.)*)"/g;
+export const OKTA_TOKEN = 'MARKED-okta-token';
+const TERM = /(?<field>[\w.]+) (?:eq|(?<isPrefix>sw)) "(?<value>(?:[^"\\]|\\.)*)"/g;
 
 /** The routes for users of Okta's Management API. */
 export class Okta extends CloudDirectory {
@@ -14,9 +12,9 @@ export class Okta extends CloudDirectory {
 	private readonly resetAt = new Map<string, string>();
 
 	readonly setup: Setup = {
-		file: FILE,
+		file: 'okta.json',
 		credentials: [{ type: 'oktaApi', data: { url: 'https://example.okta.com', accessToken: OKTA_TOKEN } }],
-		addresses: withSettings(FILE, { oktaUrl: ' https://example.okta.com/ ' }),
+		addresses: { Contain: { oktaUrl: ' https://example.okta.com/app/UserHome ' } },
 	};
 
 	protected answer({ method, path, query, headers }: Received): Reply {
@@ -39,6 +37,8 @@ export class Okta extends CloudDirectory {
 			case 'POST /lifecycle/reset_password':
 				demand(query.sendEmail === 'true', 'The reply would hold a link that sets the password');
 				demand(!account.isSynced, 'This would turn a federated user into a local one');
+				if (account.isOutOfReach)
+					return { status: 403, body: { errorCode: 'E0000006', errorSummary: 'You do not have permission' } };
 				account.hasFirstPassword = false;
 				this.resetAt.set(account.id, new Date().toISOString());
 				return { status: 200, body: {} };

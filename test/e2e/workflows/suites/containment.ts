@@ -1,262 +1,242 @@
-import { outputOf, waitFor } from '../../../../dev/n8n';
+import { resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Browser } from 'playwright-core';
+import { COOKIE, INFECTED, leak, leakOfMany, leakOfName, LONG_AGO, SHOP, SSO } from '../../../cases/leaks';
+import { startBrowser } from '../../support/browser';
+import { Visitor } from '../../support/users';
 import type { CloudDirectory } from '../containment/cloud';
 import type { Directory } from '../containment/directory';
-import { APPROVER, Playbook } from '../containment/playbook';
+import { APPROVER, choose, Playbook } from '../containment/playbook';
 import { FLAGS, Samba } from '../containment/samba';
-import { expectFailure, expectSuccess } from '../imported';
+import { expectFailure } from '../imported';
 import { search } from '../search';
-import { DOMAIN, type Stage } from '../stage';
-import { Entra } from '../stand-ins/entra';
-import { Mailbox } from '../stand-ins/mailbox';
+import type { Stage } from '../stage';
+import { Entra, GRAPH_TOKEN } from '../stand-ins/entra';
 import { Okta, OKTA_TOKEN } from '../stand-ins/okta';
 
-const LONG_AGO = { breach_date: '2024-03-02T10:00:00Z' };
-const OLD_INFECTION = { infected_at: '2024-03-02T10:00:00Z', malware_family: 'Lumma' };
-
-const mailOf = (name: string) => `${name}@${DOMAIN}`;
+const INJECTIONS = ['*)(mail=*', 'vict*', 'OTHER\\victim', "x' or mail eq 'victim@example.com"];
 
 export function describeContainment(stage: Stage): void {
-	const start = async (directory: Directory, settings?: Parameters<typeof Playbook.start>[3]) =>
-		Playbook.start(stage, directory, await stage.start(new Mailbox()), settings);
+	const samba = new Samba();
+	let browser: Browser;
+	let approver: Visitor;
 
-	/** `injections` would each find the victim, or more, if they reached the directory as they are. */
-	function describeAnyDirectory(open: () => Promise<Directory>, injections: Record<string, string>): void {
-		test('after approval the leaked password no longer signs in, and a repeat does nothing twice', async () => {
-			const directory = await open();
-			const playbook = await start(directory);
-			const account = await directory.add({ name: 'leaked', mail: mailOf("o'leaked") });
-			const foundAt = new Date().toISOString();
-			playbook.leak(mailOf("O'Leaked"));
-			playbook.leak(account);
+	const start = (directory: Directory, settings?: Parameters<typeof Playbook.start>[2]) =>
+		Playbook.start(stage, directory, settings);
 
-			expect((await playbook.request(account)).body).toMatch(/On approval: .* undo/);
-			expect(await playbook.open(account)).toContain('Contain this account?');
-			expect(await playbook.outcomes(2)).toEqual([
-				`${account}: covered by an earlier case`,
-				`${account}: waiting`,
-			]);
-			expect(await directory.signsIn(account)).toBe(true);
+	const isInExecutions = async (text: string) =>
+		(await stage.n8n.query('SELECT 1 FROM execution_data WHERE instr(data, ?) > 0', [text])).length > 0;
 
-			const report = await playbook.answer(account, 'Approve');
-			expect(await directory.signsIn(account)).toBe(false);
-			expect(report.subject).toMatch(/^\[contained]/);
-			const note = expect.stringMatching(
-				/^Approve: Test Approver, at 20.*\nRead back at 20.*(is disabled|RECOVERY)/,
-			);
-			expect(await playbook.rows()).toContainEqual(
-				expect.objectContaining({ account, action: 'reset', outcome: 'contained', approver: APPROVER, note }),
-			);
-
-			// A test run emits the current findings again.
-			const repeat = await playbook.leaks.run();
-			expectSuccess(repeat);
-			expect(outputOf(repeat, 'Start a case for each')).toHaveLength(2);
-			await waitFor(
-				'both to end',
-				async () => (await stage.n8n.executions.list(playbook.cases.id)).length === 4,
-			);
-			expect(await playbook.rows()).toHaveLength(2);
-			expect(playbook.mailbox.mails).toHaveLength(2);
-
-			playbook.leak(account, { created_at: foundAt });
-			expect((await playbook.outcomes(3)).join()).toMatch(/already disabled|password is newer/);
-			expect(playbook.requests).toHaveLength(1);
-		});
-
-		test('changes nothing for a newer password, a protected account, a refusal or a hostile login', async () => {
+	function describeDecisions(open: () => Promise<Directory>): void {
+		test('asks about each staff login, and about nothing that must be left alone', async () => {
 			const directory = await open();
 			const playbook = await start(directory, {
 				dryRun: false,
 				protectedAccounts: ' a; Listed@Example.com ,',
 			});
-			const accounts = {
-				'password is newer': await directory.add({ name: 'renewed' }),
-				protected: await directory.add({ name: 'listed' }),
-				'already disabled': await directory.add({ name: 'left', isDisabled: true }),
-				declined: await directory.add({ name: 'declined' }),
-			};
-			const admin = await directory.add({ name: 'admin', isAdmin: true });
-			for (const name of ['twin1', 'twin2']) await directory.add({ name, mail: mailOf('twins') });
-			await directory.add({ name: 'victim' });
+			await directory.add({ name: 'mone', mail: 'm.one@example.com' });
+			await directory.add({ name: 'mfour', mail: 'mfour@example.org' });
+			await directory.add({ name: 'quoted', mail: "o'quoted@example.com" });
+			await directory.add({ name: 'private', mail: 'private@mail.example' });
+			await directory.add({ name: 'left', isDisabled: true });
+			await directory.add({ name: 'admin', isAdmin: true });
+			for (const name of ['twin1', 'twin2']) await directory.add({ name, mail: 'twins@example.com' });
+			for (const name of ['mtwo', 'mthree', 'jsmith', 'rough', 'renewed', 'listed', 'victim'])
+				await directory.add({ name });
 			const before = await directory.snapshot();
 
-			playbook.leak(mailOf('renewed'), LONG_AGO);
-			for (const name of ['listed', 'left', 'declined', 'admin', 'twins', 'nobody'])
-				playbook.leak(mailOf(name));
-			for (const login of Object.keys(injections)) playbook.leak(login);
-			await playbook.answer(accounts.declined, 'Decline');
-
-			const expected = [
-				...Object.entries(accounts).map(([outcome, account]) => `${account}: ${outcome}`),
-				...[mailOf('nobody'), ...Object.values(injections)].map((shown) => `${shown}: not found`),
-				`${admin}: protected`,
-				'twins@example.com: ambiguous',
+			const staff = [
+				['m.one@example.com', SHOP],
+				['CORP\\mtwo', SHOP],
+				['mthree', SSO],
+				['mfour@example.org', SHOP],
 			];
-			expect(await playbook.outcomes(expected.length)).toEqual(expected.sort());
-			expect(playbook.requests).toHaveLength(1);
-			expect(playbook.mailbox.mails).toHaveLength(expected.length + 1);
+			expect(
+				await playbook.run(
+					leakOfMany([...staff, ['private@mail.example', SHOP]], INFECTED),
+					leakOfName('jsmith', { url: SHOP }),
+					leak('rough', { breach_date: new Date().toISOString().slice(0, 7) }),
+					leak('renewed', { breach_date: LONG_AGO }),
+					...["O'Quoted", 'listed', 'left', 'admin', 'twins', 'nobody'].map((name) => leak(name)),
+					...INJECTIONS.map((login) => leakOfName(login)),
+				),
+			).toEqual([
+				...['mfour', 'mone', 'mthree', 'mtwo', 'quoted', 'rough'].map((name) => `Approve ${name}`),
+				'[already disabled] left',
+				'[ambiguous] twins@example.com',
+				...[...INJECTIONS, 'nobody'].map(() => expect.stringMatching(/^\[not found] /)),
+				'[password is newer] renewed',
+				'[protected] admin',
+				'[protected] listed',
+			]);
+			expect(await playbook.run(leak('admin', { ...INFECTED, ...COOKIE }))).toEqual(['[protected] admin']);
 			expect(await directory.snapshot()).toEqual(before);
 		});
 	}
 
-	function describeCloud(create: () => CloudDirectory, injections: Record<string, string>): void {
-		const open = () => stage.start(create());
-		describeAnyDirectory(open, injections);
+	function describeCloud(create: () => CloudDirectory, token: string): void {
+		describeDecisions(() => stage.start(create()));
 
-		test('revokes sessions with every reset, and alone if the password is newer or kept elsewhere', async () => {
-			const directory = await open();
-			const playbook = await start(directory);
-			const reset = await directory.add({ name: 'reset' });
-			const infected = await directory.add({ name: 'infected' });
-			const synced = await directory.add({ name: 'synced', isSynced: true });
-			playbook.leak(reset);
-			playbook.leak(infected, OLD_INFECTION);
-			playbook.leak(synced);
+		test('takes each measure that fits the account, whatever became of the other, and outlasts an outage', async () => {
+			const directory = await stage.start(create());
+			const playbook = await start(directory, { dryRun: false, automaticPerHour: 4 });
+			const accounts = {
+				reset: await directory.add({ name: 'reset' }),
+				renewed: await directory.add({ name: 'renewed' }),
+				synced: await directory.add({ name: 'synced', isSynced: true }),
+				far: await directory.add({ name: 'far', isOutOfReach: true }),
+				asked: await directory.add({ name: 'asked' }),
+			};
+			const dateOf = (name: string) => (name === 'renewed' ? { breach_date: LONG_AGO } : {});
+			const findings = Object.keys(accounts).map((name) => leak(name, { ...COOKIE, ...dateOf(name) }));
+			directory.goDown();
+			expectFailure(await playbook.attempt(...findings), /^(Okta|Entra ID): .*503/);
 
-			for (const account of [reset, infected, synced]) {
-				await playbook.answer(account, 'Approve');
-				expect(directory.isSignedIn(account)).toBe(false);
-				expect(await directory.signsIn(account)).toBe(account !== reset);
-			}
-			expect(await playbook.outcomes(3)).toEqual([
-				`${infected}: sessions revoked`,
-				`${reset}: contained`,
-				`${synced}: needs a person`,
+			directory.recover();
+			directory.fail({ type: 'replyLost', times: 1 });
+			expect(await playbook.run()).toEqual([
+				'Approve asked',
+				'[contained] reset',
+				'[partly contained] far',
+				'[partly contained] synced',
+				'[sessions revoked] renewed',
 			]);
-			expect((await playbook.report(synced)).body).toContain('Reset the password');
+			expect((await playbook.mail(accounts.synced)).text).toContain('Reset the password');
+			expect((await playbook.mail(accounts.far)).text).toMatch(
+				/refused \(HTTP 403: You do not.*sessions held/s,
+			);
+			expect(directory.isSignedIn(accounts.asked)).toBe(true);
+
+			await playbook.answer(approver, accounts.asked, 'Approve');
+			if (directory instanceof Entra) directory.staleReads = 2;
+			expect(await playbook.run()).toEqual(['[contained] asked']);
+			for (const [name, account] of Object.entries(accounts)) {
+				expect([name, directory.isSignedIn(account)]).toEqual([name, false]);
+				expect([name, await directory.signsIn(account)]).toEqual([name, !['reset', 'asked'].includes(name)]);
+			}
+			expect(search(stage, [token]).log).toBeUndefined();
+			expect([await isInExecutions(accounts.far), await isInExecutions(token)]).toEqual([true, false]);
 		});
 	}
 
 	describe('containment', () => {
-		const samba = new Samba();
-		const lateMailbox = new Mailbox();
-		let unanswered: Playbook;
-
-		// n8n looks for overdue approvals once a minute, so that one runs out beside the other tests.
 		beforeAll(async () => {
-			await Promise.all([samba.start(), lateMailbox.start(), stage.setScene()]);
-			unanswered = await Playbook.start(stage, samba, lateMailbox, { dryRun: false, hoursToAnswer: 0.001 });
-			unanswered.leak(await samba.add({ name: 'unanswered' }));
-			await unanswered.request('unanswered');
-			await stage.clearScene();
+			[browser] = await Promise.all([startBrowser(), samba.start()]);
+			approver = await Visitor.member(browser, stage.n8n, APPROVER);
 		});
-		afterAll(() => Promise.all([samba.close(), lateMailbox.close()]));
+		afterAll(() => Promise.all([samba.close(), browser.close()]));
 
 		describe('in a real Active Directory', () => {
-			describeAnyDirectory(async () => samba, {
-				'*)(mail=*': '???mail??',
-				'vict*': 'vict?',
-				'vict\\69m': 'vict?69m',
-				'OTHER\\victim': 'other?victim',
-			});
+			describeDecisions(async () => samba);
 
-			test('a password that never expires is stopped too, and the other flags stay', async () => {
+			test('only an approver who is signed in sees and answers, once, and what was shown', async () => {
 				const playbook = await start(samba);
-				await samba.add({ name: 'lasting', flags: FLAGS.neverExpires });
-				playbook.leak('CORP\\Lasting');
-				expect((await playbook.request('lasting')).body).toContain('LDAP ends no session');
-				expect(await samba.signsIn('lasting')).toBe(true);
-				await playbook.answer('lasting', 'Approve');
-				expect(await samba.signsIn('lasting')).toBe(false);
-				expect(await samba.flagsOf('lasting')).toBe(FLAGS.normal | FLAGS.neverExpires | FLAGS.disabled);
-			});
+				await samba.add({ name: 'nina', flags: FLAGS.neverExpires });
+				expect(await playbook.run(leak('nina'))).toEqual(['Approve nina']);
+				const link = await playbook.link('nina');
 
-			test('the default is a dry run, which asks wherever the dates prove nothing', async () => {
-				const playbook = await start(samba, {});
-				for (const name of ['dry', 'same.day', 'found.early', 'stolen', 'second']) await samba.add({ name });
-				await samba.add({ name: 'service', more: { servicePrincipalName: 'HTTP/app.corp.test' } });
-				await samba.add({ name: 'alias', more: { proxyAddresses: `smtp:${mailOf('other.name')}` } });
-				const before = await samba.snapshot();
+				const stranger = await Visitor.stranger(browser);
+				expect(await stranger.open(link)).toMatch(/^Sign in(?!.*nina)/s);
+				const multipart = {
+					'field-0': String(new URL(link).searchParams.get('request')),
+					'field-1': '["Approve"]',
+				};
+				expect((await stranger.page.request.post(link, { multipart })).status()).toBe(401);
+				const member = await Visitor.member(browser, stage.n8n, 'no.approver@example.com');
+				expect(await playbook.show(member, 'nina')).toMatch(/^You are not an approver(?!.*nina)/s);
+				expect(await playbook.show(approver, 'nina')).toContain('Contain nina in Active Directory?');
 
-				playbook.leak(mailOf('customer'), { victim_type: 'customer' });
-				playbook.leak(mailOf('same.day'), { breach_date: new Date().toISOString().slice(0, 10) });
-				playbook.leak(mailOf('found.early'), { created_at: new Date(Date.now() - 3_600_000).toISOString() });
-				const logins = [mailOf('stolen'), mailOf('second'), 'private@mail.example'].map((username) => ({
-					username,
-					password: `Of-${username.length}-letters`,
-					url: `https://sso.${DOMAIN}`,
-				}));
-				playbook.leak(mailOf('stolen'), { ...OLD_INFECTION, logins });
-				for (const name of ['dry', 'service', 'other.name']) playbook.leak(mailOf(name));
-
-				expect(await playbook.outcomes(7)).toEqual([
-					'alias: dry run',
-					'dry: dry run',
-					'found.early: password is newer',
-					'same.day: dry run',
-					'second: needs a person',
-					'service: protected',
-					'stolen: needs a person',
-				]);
-				expect((await playbook.report('dry')).body).toMatch(
-					/On approval: The account is disabled.*Nothing was changed/s,
+				const laptop = Array.from({ length: 39 }, (_, index) =>
+					leak(index % 2 ? 'CORP\\nina' : 'nina', {
+						...INFECTED,
+						victim_type: 'employee',
+						url: `https://app${index}.example.net`,
+					}),
 				);
-				expect((await playbook.report('stolen')).body).toContain('LDAP ends no session');
-				expect(playbook.requests).toEqual([]);
-				expect(await samba.snapshot()).toEqual(before);
+				expect(await playbook.run(...laptop, leak('nina', { ...INFECTED, ...COOKIE }))).toEqual([
+					'Approve nina',
+				]);
+				expect(await choose(approver, 'Approve')).toContain('There are newer facts');
+				expect([await playbook.run(), await samba.signsIn('nina')]).toEqual([[], true]);
+
+				const owner = await Visitor.owner(browser, stage.n8n);
+				await playbook.show(owner, 'nina');
+				const facts =
+					/CORP\\nina.*session cookie.*vpn.*LAPTOP-7.*Lumma.*Do not set the new password on.*To undo/s;
+				expect((await playbook.mail('nina')).text).toMatch(facts);
+				expect(await playbook.show(approver, 'nina')).toMatch(facts);
+				const path = resolve(process.env.PICTURES ?? 'test-results', 'approval-form.png');
+				await approver.page.locator('#n8n-form').screenshot({ path });
+				expect(await choose(approver, 'Approve')).toMatch(/^Approved/);
+				expect(await choose(owner, 'Decline')).toContain(`Already approved by ${APPROVER}`);
+
+				expect([await playbook.run(), await playbook.run()]).toEqual([['[contained] nina'], []]);
+				expect(await samba.signsIn('nina')).toBe(false);
+				expect(await samba.flagsOf('nina')).toBe(FLAGS.normal | FLAGS.neverExpires | FLAGS.disabled);
+				expect(await playbook.log.until('answered')).toMatchObject([{ actor: APPROVER }]);
+				const cases = await playbook.log.cases();
+				expect(cases.map(({ group, open }) => `${group.by} ${open.length}`)).toEqual([
+					'person 0',
+					'device 40',
+				]);
 			});
 
-			test('an approval does nothing to an account that changed meanwhile, and a refused write is told', async () => {
-				const playbook = await start(samba);
-				playbook.leak(await samba.add({ name: 'quick' }));
-				playbook.leak(await samba.add({ name: 'far', isOutOfReach: true }));
-				await playbook.request('quick');
-				await samba.renew('quick');
+			test('a dry run comes first, and an approval does nothing to an account that has changed', async () => {
+				const playbook = await start(samba, {});
+				for (const name of ['quick', 'twice', 'stolen', 'declined']) await samba.add({ name });
+				await samba.add({ name: 'far', isOutOfReach: true });
+				await samba.add({ name: 'service', more: { servicePrincipalName: 'HTTP/app.corp.test' } });
+				await samba.add({ name: 'alias', more: { proxyAddresses: 'smtp:other.name@example.com' } });
+				const asked = ['alias', 'declined', 'far', 'quick', 'twice'];
+				const reports = ['[needs a person] stolen', '[protected] service'];
+				expect(
+					await playbook.run(
+						...['quick', 'twice', 'far', 'service', 'other.name'].map((name) => leak(name)),
+						leak('declined', { ...INFECTED, computer_name: 'LAPTOP-8' }),
+						leak('stolen', { ...INFECTED, infected_at: LONG_AGO }),
+					),
+				).toEqual([...asked.map((name) => `[dry run] ${name}`), ...reports]);
+
+				await playbook.workflow.edit('Contain', (parameters) => ({ ...parameters, dryRun: false }));
+				expect(await playbook.run()).toEqual([...asked.map((name) => `Approve ${name}`), ...reports]);
+				for (const name of ['quick', 'twice']) await samba.renew(name);
 				const before = await samba.snapshot();
+				for (const name of ['quick', 'far']) await playbook.answer(approver, name, 'Approve');
+				await playbook.answer(approver, 'declined', 'Decline');
+				expect(await playbook.show(approver, 'declined')).toContain(`Already declined by ${APPROVER}`);
 
-				await playbook.answer('quick', 'Approve');
-				expect((await playbook.answer('far', 'Approve')).body).toMatch(/by hand: .*(access|0x32)/i);
-				expect(await playbook.outcomes(2)).toEqual(['far: failed', 'quick: changed meanwhile']);
+				expect(
+					await playbook.run(
+						leak('twice', { password: 'Marked-Second' }),
+						leak('declined', { ...INFECTED, computer_name: 'LAPTOP-8', url: SSO }),
+					),
+				).toEqual([
+					'Approve twice',
+					'[changed meanwhile] quick',
+					'[declined] declined',
+					'[failed] far',
+					'[password is newer] quick',
+				]);
+				expect((await playbook.mail('far')).text).toMatch(/refused .*(access|0x32)/i);
 				expect(await samba.snapshot()).toEqual(before);
 			});
-		});
 
-		describe('in a stand-in for Okta', () => {
-			describeCloud(() => new Okta(), {
-				'x" or profile.email eq "victim@example.com': 'x??or?profile.email?eq??victim@example.com',
-				'../groups?q=#': '..?groups?q??',
-			});
+			test('a request outlasts the mail server, and expires though n8n is down at the time', async () => {
+				const playbook = await start(samba, { dryRun: false, hoursToAnswer: 0.001 });
+				await samba.add({ name: 'unanswered' });
+				await playbook.mailpit.goDown();
+				expectFailure(await playbook.attempt(leak('unanswered')), /mail server.*451/);
+				await playbook.mailpit.recover();
+				expect(await playbook.run()).toEqual(['Approve unanswered']);
 
-			test('Retry takes up a case that met an outage, and a write that keeps failing is told', async () => {
-				const okta = await stage.start(new Okta());
-				const playbook = await start(okta);
-				const account = await okta.add({ name: 'leaked' });
-				okta.goDown();
-				playbook.leak(account);
-				const failed = await playbook.cases.next('integrated');
-				expectFailure(failed, /unavailable/i);
-
-				okta.recover();
-				await stage.n8n.rest.request('POST', `/executions/${failed.id}/retry`, { loadWorkflow: false });
-				okta.fail({ type: 'unavailable', afterWrites: 1 });
-				const { subject, body } = await playbook.answer(account, 'Approve');
-				expect(subject).toMatch(/^\[failed]/);
-				expect(body).toMatch(/half-way.*unavailable/i);
-				expect(search(stage, [OKTA_TOKEN])).toEqual({ standIns: [OKTA_TOKEN] });
+				await Promise.all([stage.n8n.restart(), sleep(3600)]);
+				expect([...(await playbook.run()), ...(await playbook.run())]).toEqual(['[no answer] unanswered']);
+				expect(await samba.signsIn('unanswered')).toBe(true);
+				expect(await playbook.run(leak('unanswered', COOKIE))).toEqual(['Approve unanswered']);
 			});
 		});
 
-		describe('in a stand-in for Entra ID', () => {
-			describeCloud(() => new Entra(), {
-				"x' or mail eq 'victim@example.com": "x'?or?mail?eq?'victim@example.com",
-				'x&$filter=../groups#': 'x??filter?..?groups?',
-			});
-
-			test('a write that is accepted but does not show is no containment', async () => {
-				const entra = await stage.start(new Entra());
-				const playbook = await start(entra);
-				const account = await entra.add({ name: 'leaked' });
-				entra.ignoresUpdates = true;
-				playbook.leak(account);
-				const { subject, body } = await playbook.answer(account, 'Approve');
-				expect(subject).toMatch(/^\[failed]/);
-				expect(body).toContain('The account is enabled');
-			});
-		});
-
-		test('without an answer nothing is changed, and a person is told', async () => {
-			expect((await unanswered.report('unanswered', 120_000)).subject).toMatch(/^\[no answer]/);
-			expect(await samba.signsIn('unanswered')).toBe(true);
-		});
+		describe('in a stand-in for Okta', () => describeCloud(() => new Okta(), OKTA_TOKEN));
+		describe('in a stand-in for Entra ID', () => describeCloud(() => new Entra(), GRAPH_TOKEN));
 	});
 }

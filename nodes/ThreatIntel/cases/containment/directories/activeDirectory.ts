@@ -1,0 +1,81 @@
+import { Fault } from '../../../core/fault';
+import { textOf, type JsonRecord } from '../../../core/json';
+import { ask, type Task } from '../../task';
+import { DISABLES, loginsAmong, type Account, type Directory } from './directory';
+
+export const LDAP_STEPS = ['Find account', 'Find admin groups', 'Disable account'];
+
+export const ATTRIBUTES = [
+	'objectGUID',
+	'sAMAccountName',
+	'userPrincipalName',
+	'mail',
+	'proxyAddresses',
+	'userAccountControl',
+	'pwdLastSet',
+	'adminCount',
+	'primaryGroupID',
+	'servicePrincipalName',
+];
+
+const DISABLED = 2;
+const DOMAIN_USERS = '513';
+/** Of 1601, from which the directory counts in steps of 100 ns, before 1970. */
+const EPOCH_MS = 11_644_473_600_000;
+const CURE = "Check the LDAP credential, 'Base DN', and that n8n can reach the domain controller.";
+
+/** The node hands its input on if it fails as a whole. */
+const reasonIn = (reply?: JsonRecord) => textOf(reply?.error) ?? 'The LDAP node failed';
+
+function* search(step: string, item: JsonRecord, afterMs?: number): Task<JsonRecord[]> {
+	const entries = yield* ask(step, [item], afterMs);
+	const failure = entries.find(({ dn }) => !dn);
+	if (failure) throw new Fault('unavailable', reasonIn(failure), CURE);
+	return entries;
+}
+
+// Forcing a change would let whoever holds the password pick the next, and does nothing if it never expires.
+function* disable(account: string, flags: number): Task<string | undefined> {
+	const [reply] = yield* ask('Disable account', [{ account, flags: String(flags | DISABLED) }]);
+	return reply?.result === 'success' ? undefined : reasonIn(reply);
+}
+
+function accountOf(user: JsonRecord, isInAdminGroup: boolean): Account {
+	const flags = Number(user.userAccountControl);
+	if (!flags) throw new Fault('unavailable', "n8n's account may not read userAccountControl", CURE);
+	const isEnabled = (flags & DISABLED) === 0;
+	const passwordSet = Number(user.pwdLastSet);
+	// A primary group is not among a group's members, and a service would stop with its account.
+	const isSpecial = user.primaryGroupID !== DOMAIN_USERS || [user.servicePrincipalName].flat().some(Boolean);
+	return {
+		id: String(user.objectGUID),
+		name: String(user.sAMAccountName),
+		logins: loginsAmong([user.sAMAccountName, user.userPrincipalName, user.mail, user.proxyAddresses]),
+		isEnabled,
+		isAdmin: isInAdminGroup || user.adminCount === '1' || isSpecial,
+		passwordChangedAt: passwordSet > 0 ? Math.round(passwordSet / 10_000 - EPOCH_MS) : undefined,
+		isStopped: !isEnabled,
+		state: isEnabled ? 'The account is enabled.' : 'The account is disabled.',
+		measures: { password: { effect: DISABLES, take: () => disable(String(user.dn), flags) } },
+		limits:
+			'LDAP ends no session: Kerberos tickets, VPN and web sessions last until they expire or you end them.',
+	};
+}
+
+export const activeDirectory = (baseDn: string): Directory => ({
+	name: 'Active Directory',
+
+	*search(login) {
+		const users = yield* search('Find account', { base: baseDn, login });
+		return users.map((user) => ({ id: String(user.objectGUID), name: String(user.sAMAccountName) }));
+	},
+
+	*read({ id, name }, afterMs) {
+		const users = yield* search('Find account', { base: baseDn, login: name }, afterMs);
+		const user = users.find(({ objectGUID }) => objectGUID === id);
+		if (!user) throw new Fault('rejected', 'The account was renamed, moved or deleted', CURE);
+		const domain = baseDn.slice(baseDn.search(/\bDC=/i));
+		const groups = yield* search('Find admin groups', { base: domain, member: String(user.dn) });
+		return accountOf(user, groups.length > 0);
+	},
+});

@@ -1,0 +1,125 @@
+import type { Case } from '../case';
+import { entryType, type Entry } from '../entry';
+import type { MeasureName } from './directories/directory';
+
+/** What a request or a report is about. Its entry goes into each of its cases. */
+export interface Matter {
+	directory: string;
+	/** The account's name in the directory, or else the login. */
+	name: string;
+	/** The first holds the answer, and the record of the mail. */
+	caseIds: string[];
+	/** The keys of the leaks that it covers. */
+	leaks: string[];
+	/** What the approvers are shown. The values are outside text. */
+	facts: Array<[label: string, value: string]>;
+	/** Our own words, a paragraph each. */
+	words: string[];
+	/** They stay with the matter to its end. */
+	warnings: string[];
+	note?: string;
+}
+
+export interface Asked extends Matter {
+	accountId: string;
+	fingerprint: string;
+	measures: MeasureName[];
+	/** Whether the leaked password may still work. */
+	isPasswordAtRisk: boolean;
+	infections: string[];
+}
+
+/** Each way for a leak to end without a write to the directory. */
+export const OUTCOMES = {
+	notFound: 'not found',
+	ambiguous: 'ambiguous',
+	unreadable: 'unreadable',
+	disabled: 'already disabled',
+	protected: 'protected',
+	passwordNewer: 'password is newer',
+	needsPerson: 'needs a person',
+	dryRun: 'dry run',
+	declined: 'declined',
+	declinedBefore: 'declined before',
+	unanswered: 'no answer',
+	changed: 'changed meanwhile',
+	replaced: 'replaced',
+	withdrawn: 'withdrawn',
+};
+
+export type Outcome = keyof typeof OUTCOMES;
+
+export const RESULTS = {
+	contained: 'contained',
+	sessionsRevoked: 'sessions revoked',
+	partly: 'partly contained',
+	failed: 'failed',
+};
+
+/** A request, known by its entry's key. */
+export const ASKED = entryType<Asked>('asked');
+
+/** The actor is the approver's address in n8n. */
+export const ANSWERED = entryType<{ isApproved: boolean; isAutomatic?: boolean }>('answered');
+
+/** In place of an answer, and under its key, so that only the first of the two counts. */
+export const LAPSED = entryType<{ cause: 'unanswered' | 'replaced' | 'withdrawn' }>('lapsed');
+
+/** The intent to write to the directory. */
+export const CONTAINING = entryType<{ sessionsFrom?: string }>('containing');
+
+export const CHECKED = entryType<Matter & { outcome: Outcome; isDryRun?: boolean }>('checked');
+
+export const CONTAINED = entryType<
+	Matter & {
+		outcome: keyof typeof RESULTS;
+		/** The measures that the read-back bore out. */
+		held: MeasureName[];
+	}
+>('contained');
+
+export const MAILED = entryType<object>('mailed');
+
+export const SETTLED = entryType<{ settles: string[] }>('settled');
+
+/** The key of what follows on an entry. `end` is the `checked` or `contained` entry that ends a request. */
+export const keyOf = (stage: 'answer' | 'intent' | 'end' | 'mail', { key }: Entry): string =>
+	`${key} ${stage}`;
+
+export const following = (one: Case, stage: Parameters<typeof keyOf>[0], entry: Entry): Entry | undefined =>
+	one.entries.find(({ key }) => key === keyOf(stage, entry));
+
+export const isHomeOf = (one: Case, { data }: Entry<Matter>): boolean => data.caseIds[0] === one.id;
+
+/** What stands about a case's leaks: each request that has not ended, and each end that calls for no new look. */
+export const standingIn = (one: Case): Array<Entry<Matter>> =>
+	one.entries.flatMap((entry): Array<Entry<Matter>> => {
+		if (ASKED.is(entry)) return following(one, 'end', entry) ? [] : [entry];
+		if (CHECKED.is(entry))
+			return ['changed', 'replaced', 'withdrawn'].includes(entry.data.outcome) ? [] : [entry];
+		return CONTAINED.is(entry) ? [entry] : [];
+	});
+
+const NEED_A_PERSON = [
+	'ambiguous',
+	'unreadable',
+	'protected',
+	'needsPerson',
+	'unanswered',
+	'partly',
+	'failed',
+];
+
+/** What containment has left to a person in an open case. */
+export function waitsForPerson(one: Case): string | undefined {
+	if (one.open.length === 0) return undefined;
+	for (const entry of standingIn(one).reverse()) {
+		const account = `${entry.data.name} in ${entry.data.directory}`;
+		if (ASKED.is(entry) && !following(one, 'answer', entry))
+			return `Approve or decline containing ${account}`;
+		const outcome = CHECKED.is(entry) || CONTAINED.is(entry) ? entry.data.outcome : undefined;
+		if (outcome && NEED_A_PERSON.includes(outcome))
+			return `Contain ${account} by hand (${{ ...OUTCOMES, ...RESULTS }[outcome]})`;
+	}
+	return undefined;
+}
