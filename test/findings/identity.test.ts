@@ -2,7 +2,7 @@ import { KIND_NAMES } from '../../nodes/ThreatIntel/core/kinds';
 import { hexId } from '../../nodes/ThreatIntel/records/identity/hexId';
 import { CHANGING, NAMES, PASSWORD } from '../../nodes/ThreatIntel/records/identity/v1/names';
 import { CHANGING_CONCEPTS, IDENTITY_TERMS } from '../../nodes/ThreatIntel/records/identity/v2/terms';
-import { identityPathsOf, ParsedRecord } from '../../nodes/ThreatIntel/records/record';
+import { ParsedRecord } from '../../nodes/ThreatIntel/records/record';
 import { VERSIONS } from '../../nodes/ThreatIntel/versions';
 import releasedNames from '../fixtures/identity-names-v1.json';
 import pinnedTerms from '../fixtures/identity-names-v2.json';
@@ -45,7 +45,7 @@ describe('what stored states and tickets depend on', () => {
 
 	test('an override of a fact changes keys in version 2 alone', () => {
 		const overrides = { id: ['ref'], device: 'box', time: 't', shown: ['x'] };
-		expect([1, 2].map((version) => identityPathsOf(overrides, VERSIONS[version]))).toEqual([
+		expect([1, 2].map((version) => VERSIONS[version].identity.pathsIn(overrides))).toEqual([
 			['ref'],
 			['ref', 'device box'],
 		]);

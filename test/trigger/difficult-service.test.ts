@@ -1,25 +1,6 @@
-import { inVirtualTime } from '../../dev/virtual';
+import { CUSTOMER, errorsOf, itemsOf, numbered, OLD, story } from '../support/story';
 
-const OLD = { created_at: '2020-01-01T00:00:00Z' };
 const UNDATED = { created_at: undefined };
-const CUSTOMER = { victim_type: 'customer', severity: 'Medium', source: 'Combo list' };
-
-const itemsOf = (results) => results.flatMap(({ items }) => items ?? []);
-const errorsOf = (results) => results.flatMap(({ error }) => error?.message ?? []);
-const numbered = (count, name) => Array.from({ length: count }, (_, index) => name(index));
-
-/** A story in virtual time, with one domain watched unless it says otherwise. */
-const story = (options, play) => async () =>
-	await inVirtualTime({ empty: true, ...options }, async (world) => {
-		const { records, watchlists } = world.sandbox;
-		watchlists.watch('domain', 'example.com');
-		await play({
-			...world.sandbox,
-			world,
-			add: (kind, count, fields = {}) => records.addMany(kind, 'example.com', count, fields),
-			poll: async (trigger, polls = 1, everyMs = undefined) => await world.poll(trigger, { polls, everyMs }),
-		});
-	});
 
 describe.each([1, 2])('in version %i', (typeVersion) => {
 	test.each([true, false])(

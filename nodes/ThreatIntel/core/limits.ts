@@ -2,7 +2,8 @@
 export const LIMITS = {
 	targets: 10_000,
 	rememberedRecords: 1_000_000,
-	waitingRecords: 20_000,
+	waitingMegabytes: 32,
+	setAside: 500_000,
 	inventory: 100_000,
 	outlines: 50_000,
 	pages: 50_000,

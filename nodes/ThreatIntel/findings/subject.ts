@@ -32,12 +32,16 @@ function roleOfLogins(logins: Login[], organisation: Organisation, statedRole: R
 export function roleOf(
 	record: ParsedRecord,
 	organisation: Organisation,
-	statedRole: Role | undefined = record.statedRole,
+	statedRole: Role | null = record.statedRole ?? null,
 ): Role | undefined {
 	if (record.kindName !== 'credential') return undefined;
 	const { accountAddress = null, details } = record;
 	const main = { account: accountAddress, site: details.site ?? null };
-	return roleOfLogins(details.logins ? [main, ...details.logins] : [main], organisation, statedRole);
+	return roleOfLogins(
+		details.logins ? [main, ...details.logins] : [main],
+		organisation,
+		statedRole ?? undefined,
+	);
 }
 
 /** A record's details, with a role for each of its logins that owes nothing to the others. */

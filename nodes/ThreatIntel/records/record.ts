@@ -14,6 +14,7 @@ import { readTime } from './identity/reader/times';
 import { isTime, RecordFacts } from './identity/recordFacts';
 import { shorten } from './identity/shorten';
 import { SUBJECT_TYPES } from './identity/subject';
+import { cardTraits, credentialTraits, documentTraits, type Traits } from './identity/traits';
 import { keyContentsOf } from './identity/v2';
 import { summaryOf, type LeakSummary } from './leak';
 import { corrected } from './reader';
@@ -29,9 +30,6 @@ export interface ParseOptions {
 	/** The watched domain or address that the record was listed for. */
 	domain?: string;
 }
-
-export const identityPathsOf = (overrides: Overrides = {}, { identity }: FindingRules): string[] =>
-	identity.pathsIn(overrides);
 
 const NO_OVERRIDES: Overrides = {};
 
@@ -107,6 +105,14 @@ export class ParsedRecord {
 	/** A credential or a card as its key reads it, unmasked. For digests that are stored. */
 	get keyContents(): Contents | undefined {
 		return keyContentsOf(this.released);
+	}
+
+	/** Of a leak that names its account, card or document. */
+	get traits(): Traits | undefined {
+		const { keyContents: contents, kindName, raw } = this;
+		if (contents)
+			return kindName === 'card' ? cardTraits(contents.card) : credentialTraits(contents.credential);
+		return kindName === 'document' ? documentTraits(raw) : undefined;
 	}
 
 	get claims(): Claims {

@@ -30,7 +30,12 @@ export const STATUSES: INodeProperties = {
 	default: ['new', 'escalated', 'reopened'],
 	description: 'Which changes start the workflow. One that is not chosen counts as seen.',
 	options: [
-		{ name: 'Escalated', value: 'escalated', description: 'The service has raised its severity' },
+		{
+			name: 'Escalated',
+			value: 'escalated',
+			description:
+				'Its severity or priority has risen, or it has gained a session, malware or a security code',
+		},
 		{ name: 'New', value: 'new', description: 'It is seen for the first time' },
 		{ name: 'Relisted', value: 'relisted', description: 'A known password or card has come round again' },
 		{ name: 'Reopened', value: 'reopened', description: 'A resolved flaw, port or host is back' },
@@ -125,7 +130,7 @@ export const FLOOD_LIMIT = numberOption(
 	'floodLimit',
 	'Flood Limit',
 	500,
-	'The most records that may be old to emit for one list in 24 hours. The rest wait, except P1, and an error says so. 0 is no limit, as in node version 1 without this option.',
+	'The most records that may be old to emit for one list in 24 hours. The rest wait, and an error says so. A P1 counts only if its account and site are known already. 0 is no limit, as in node version 1 without this option.',
 );
 
 export const FULL_SCAN_MINUTES = numberOption(

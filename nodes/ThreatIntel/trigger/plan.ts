@@ -1,22 +1,24 @@
 import type { IPollFunctions } from 'n8n-workflow';
 import { createGate } from '../core/gate';
+import type { JsonRecord } from '../core/json';
 import { KIND_NAMES } from '../core/kinds';
 import { LIMITS } from '../core/limits';
+import type { Steps } from '../core/steps';
+import type { Status } from '../findings/status';
 import { HOUR_MS, MINUTE_MS } from '../core/time';
 import { compact } from '../records/identity/reader/names';
-import { assess } from '../findings/priority';
-import { IDENTITIES } from '../records/identity';
-import { identityPathsOf, ParsedRecord } from '../records/record';
+import { assess, type Assessment } from '../findings/priority';
+import { IDENTITIES, type IdentityName } from '../records/identity';
+import { ParsedRecord } from '../records/record';
 import { withConnection, type Connection } from '../n8n/connection';
 import { OPTIONS, readConcurrency, readPresenter } from '../n8n/output';
 import { Parameters } from '../n8n/reader';
-import { openScope, type Target as ScopeTarget } from '../n8n/scope';
-import { readFilters } from '../n8n/scope/filters';
+import { openScope, type Scope, type Target as ScopeTarget } from '../n8n/scope';
+import { readFilters, type Filter } from '../n8n/scope/filters';
 import type { LookUpCache } from '../n8n/scope/lookUps';
 import { Workspace } from '../n8n/scope/workspace';
 import { inTurns } from '../n8n/turns';
-import type { Plan, Policy, Target } from './engine/types';
-import { readPolicy } from './settings';
+import { readPolicy, type Policy } from './settings';
 
 /** The rest of n8n's budget is left for packing the state and building the items. */
 const SHARE_OF_BUDGET = 0.8;
@@ -25,6 +27,46 @@ const SHARE_FOR_LOOK_UPS = 1 / 2;
 const LOOK_UP_AGE_MS = { least: 5 * MINUTE_MS, most: 30 * MINUTE_MS };
 /** Each of the four lists that are looked up may take this much of the allowance. */
 const LOOK_UP_SHARE_OF_ALLOWANCE = 1 / 40;
+
+export interface Target extends ScopeTarget {
+	key: string;
+	/** What narrows its list, as text. */
+	query: string;
+	/** The key that a record had in an earlier node version. */
+	keyBy(identity: IdentityName, record: JsonRecord): string;
+}
+
+/** A record to emit. */
+export interface Emission {
+	record: ParsedRecord;
+	status: Status;
+	target: Target;
+	/** How many findings of its group are open. Null if unknown, and undefined where they are not counted. */
+	open?: number | null;
+	leftOut?: number;
+}
+
+/** All that one poll is given from outside: its parameters, its credential and what it watches. */
+export interface Plan
+	extends
+		Pick<Connection, 'version' | 'baseUrl' | 'keyedHash' | 'sent'>,
+		Pick<Scope, 'organisation' | 'datasets' | 'failures' | 'notices'> {
+	policy: Policy;
+	targets: Target[];
+	/** It changes with anything that decides how a record is read or filtered. */
+	signature: string;
+	/** By kind, the overridden fields that identity uses. */
+	idFields: Record<string, string>;
+	lookUpRequests: number;
+	isGrouped: boolean;
+	isWanted: Filter;
+	assess(record: ParsedRecord, target: Target, isRelisted?: boolean): Assessment;
+	/** Asks the service, since the targets may come from a cache. */
+	isStillWatched(target: Target): Promise<boolean>;
+	present(emissions: Emission[]): Promise<JsonRecord[]>;
+	/** Runs long work without holding up the process. */
+	inTurns<Result>(steps: Steps<Result>): Promise<Result>;
+}
 
 /** What a trigger keeps of its look-ups, and the settings that they were made with. */
 export interface KeptLookUps {
@@ -38,17 +80,16 @@ function lookUpAgeOf(pages: number, { fullScanMs, requestsPerHour }: Policy): nu
 	return Math.max(affordable, Math.min(Math.max(least, pages * MINUTE_MS), most, fullScanMs));
 }
 
-function toTarget(target: ScopeTarget, { version, overrides }: Connection): Target & ScopeTarget {
+function toTarget(target: ScopeTarget, { version, overrides }: Connection): Target {
 	const { kind, source, value } = target;
-	const byRowId = {
-		rules: { ...version, identity: IDENTITIES.rowId, masking: 'denyList' },
-		overrides: overrides[kind],
-	} as const;
 	return {
 		...target,
 		key: `${kind} ${source} ${value}`,
 		query: JSON.stringify(overrides[kind]?.query ?? {}),
-		rowKeyOf: (record) => new ParsedRecord(kind, record, byRowId).key,
+		keyBy(name, record) {
+			const rules = { ...version, identity: IDENTITIES[name] };
+			return new ParsedRecord(kind, record, { rules, overrides: overrides[kind] }).key;
+		},
 	};
 }
 
@@ -58,7 +99,7 @@ async function makePlan(
 	connection: Connection,
 	kept: KeptLookUps,
 ): Promise<Plan> {
-	const { client, version, baseUrl, overrides, keyedHash } = connection;
+	const { client, version, baseUrl, overrides, keyedHash, sent } = connection;
 	const policy = readPolicy(parameters, version);
 	const isWanted = readFilters(parameters.within(OPTIONS));
 	const { isGrouped, presentInTurns } = readPresenter(parameters, connection);
@@ -72,34 +113,34 @@ async function makePlan(
 		const workspace = new Workspace(share, cache);
 		return [await openScope(parameters, connection, workspace), workspace.lookUps.requests] as const;
 	});
-	const { organisation, failures, idleEvents, datasets } = scope;
-	const targets = new Map(
-		scope.targets.map((target) => toTarget(target, connection)).map((target) => [target.key, target]),
-	);
+	const { organisation, failures, idleEvents, datasets, notices } = scope;
 	const afresh = new Workspace(client, { ...cache, maxAgeMs: () => 0 });
 	const oneAtATime = createGate(1);
 	const now = Date.now();
 
 	return {
-		...{ policy, baseUrl, signature, datasets, lookUpRequests, isGrouped, isWanted, keyedHash },
+		...{ version, baseUrl, keyedHash, sent, organisation, datasets, notices },
+		...{ policy, signature, lookUpRequests, isGrouped, isWanted },
 		idFields: Object.fromEntries(
-			KIND_NAMES.map((kind) => [kind, identityPathsOf(overrides[kind], version).map(compact).join()]),
+			KIND_NAMES.map((kind) => [
+				kind,
+				version.identity
+					.pathsIn(overrides[kind] ?? {})
+					.map(compact)
+					.join(),
+			]),
 		),
-		targets: [...targets.values()],
+		targets: scope.targets.map((target) => toTarget(target, connection)),
 		failures: [...failures, ...idleEvents],
-		warnings: scope.notices,
-		assess: (record, isRelisted) => assess(record, { organisation, now, isRelisted }),
-		isStillWatched: async ({ key, source }) => await afresh.mayWatch(source, targets.get(key)?.value ?? ''),
+		assess: (record, { name }, isRelisted) => assess(record, { organisation, now, target: name, isRelisted }),
+		isStillWatched: async ({ source, value }) => await afresh.mayWatch(source, value),
 		inTurns: async (steps) => await oneAtATime(async () => await inTurns(steps)),
-		present: async (finds) =>
+		present: async (emissions) =>
 			await presentInTurns(
-				finds.map(({ record, status, open, target: { key, name } }) => {
-					const watchlists = targets.get(key)?.watchlists ?? [];
-					return {
-						record,
-						context: { status, open, target: name, watchlists, organisation, now: Date.now() },
-					};
-				}),
+				emissions.map(({ record, target: { name, watchlists }, ...context }) => ({
+					record,
+					context: { ...context, target: name, watchlists, organisation, now: Date.now() },
+				})),
 			),
 	};
 }

@@ -1,11 +1,13 @@
-import type { IPollFunctions } from 'n8n-workflow';
+import type { IPollFunctions, Workflow } from 'n8n-workflow';
 import { Fault } from '../core/fault';
 import { DAY_MS, MINUTE_MS } from '../core/time';
 import { toNodeError } from '../n8n/nodeError';
-import { Poller, type Output, type Runtime } from './engine/poller';
+import { Parameters } from '../n8n/reader';
+import { Poller, type Output, type Host } from './poller';
 import { budgetOf, withPlan, type KeptLookUps } from './plan';
+import { readStatusInterval } from './settings';
 import { COMMIT_WINDOW_MS, type Delivery } from './state/cache';
-import { isCursor, Shelf } from './state/shelf';
+import { isCursor, Store } from './state/store';
 
 /** n8n does not tell a node that its workflow is gone. The wait allows for a monthly schedule. */
 const FORGET_TRIGGER_AFTER_MS = 45 * DAY_MS;
@@ -51,9 +53,14 @@ function deliveryOf(context: IPollFunctions, { isDurable }: Kept): Delivery {
 	return budgetOf(context) === Infinity ? 'certain' : 'mayDiscard';
 }
 
-function activationOf(context: IPollFunctions, kept: Kept): Runtime['activation'] {
+function activationOf(context: IPollFunctions, kept: Kept): Host['activation'] {
 	const isByUser = ['activate', 'update'].includes(context.getActivationMode());
 	return isByUser && (kept.registration || performance.now() > START_UP_MS) ? 'publish' : 'start';
+}
+
+/** n8n's poll context holds its workflow, and has no method that lists the nodes. */
+function nodeIdsOf(context: IPollFunctions & { workflow?: Workflow }): string[] {
+	return Object.values(context.workflow?.nodes ?? {}).map(({ id }) => id);
 }
 
 export function warn(context: IPollFunctions, message: string): void {
@@ -79,20 +86,25 @@ export async function poll(context: IPollFunctions): Promise<Output | null> {
 	kept.registration = new WeakRef(workflowData);
 	if (isActivation) kept.lookUps.signature = undefined;
 
-	const data = { workflow: workflowData, node: nodeData, loadedAt: loadedAt.get(workflowData) ?? now };
+	const data = {
+		workflow: workflowData,
+		node: nodeData,
+		nodeIds: nodeIdsOf(context),
+		loadedAt: loadedAt.get(workflowData) ?? now,
+	};
 	const siblings = () =>
 		[...triggers.values()]
 			.filter(({ workflowId }) => workflowId === kept.workflowId)
 			.map(({ nodeId: id, name, poller: { cache } }) => ({ id, name, cache }));
-	const shelf = new Shelf(data, { id: kept.nodeId, name: kept.name }, siblings);
+	const store = new Store(data, { id: kept.nodeId, name: kept.name }, siblings);
 
 	const outcome = await kept.poller.poll({
-		clock: () => Date.now(),
 		delivery,
 		activation,
-		load: () => shelf.load(),
-		save: (state) => shelf.save(state),
+		load: () => store.load(),
+		save: (state) => store.save(state),
 		warn: (message) => warn(context, message),
+		readStatusInterval: () => readStatusInterval(Parameters.ofTrigger(context)),
 		withPlan: async (task) => await withPlan(context, kept.lookUps, task),
 	});
 	if (outcome instanceof Fault) throw toNodeError(context.getNode(), outcome);

@@ -2,11 +2,11 @@ import type { IPollFunctions } from 'n8n-workflow';
 import { readList } from '../api/paging';
 import { attempt, Fault } from '../core/fault';
 import { toNodeError } from '../n8n/nodeError';
-import { failureOf } from './engine/failures';
-import { beat } from './engine/heartbeat';
-import type { Output } from './engine/poller';
-import type { Failure, Find, Plan, Target } from './engine/types';
-import { withPlan } from './plan';
+import type { Failure } from '../n8n/scope';
+import { failureOf } from './health/faults';
+import { emptyTally, toStatusItem, withPoll } from './health/status';
+import { withPlan, type Emission, type Plan, type Target } from './plan';
+import type { Output } from './poller';
 import { warn } from './poll';
 
 const RECORDS_PER_EVENT = 5;
@@ -14,28 +14,26 @@ const RECORDS_PER_EVENT = 5;
 const MAX_PAGES_PER_TARGET = 10;
 
 interface Sample {
-	finds: Find[];
+	finds: Emission[];
 	failures: Failure[];
-	/** By target that was read, its pages. */
-	pages: Map<Target, number>;
+	read: Set<Target>;
 }
 
 async function sampleEvent(
 	targets: Target[],
 	plan: Plan,
-	{ failures, pages }: Omit<Sample, 'finds'>,
-): Promise<Find[]> {
-	const finds = new Map<string, Find>();
+	{ failures, read }: Omit<Sample, 'finds'>,
+): Promise<Emission[]> {
+	const finds = new Map<string, Emission>();
 	for (const target of targets) {
 		const { type, fault } = await readList(target.list, { trustsTotal: true }, ({ records, number }) => {
-			pages.set(target, number);
 			for (const record of records.map(target.parse))
-				if (record.isFinding && plan.isWanted(record, plan.assess(record, false)))
+				if (record.isFinding && plan.isWanted(record, plan.assess(record, target)))
 					finds.set(record.key, { record, target, status: 'new' });
 			return finds.size >= RECORDS_PER_EVENT || number >= MAX_PAGES_PER_TARGET ? 'stop' : 'on';
 		});
 		if (fault && type === 'failed') failures.push(failureOf(target, fault));
-		else pages.set(target, pages.get(target) ?? 1);
+		else read.add(target);
 		if (finds.size >= RECORDS_PER_EVENT || fault?.code === 'stopped') break;
 	}
 	return [...finds.values()].slice(0, RECORDS_PER_EVENT);
@@ -43,22 +41,24 @@ async function sampleEvent(
 
 /** The status item of this very test, so that its output can be wired up too. */
 function statusOf(
-	{ finds, failures, pages }: Sample,
-	{ targets, policy, lookUpRequests }: Plan,
+	{ finds, failures, read }: Sample,
+	{ targets, policy, sent, notices }: Plan,
 ): Output['statusItem'] {
+	if (policy.statusIntervalMs === Infinity) return undefined;
 	const now = Date.now();
-	const pulse = {
-		...{ emitted: finds.length, filtered: 0, waiting: 0, longestWaitMs: 0, failures },
-		requests: [...pages.values()].reduce((sum, count) => sum + count, lookUpRequests),
-		readAt: targets.map((target) => (pages.has(target) ? now : undefined)),
-		failing: targets.filter((target) => failures.some(({ key }) => key === target.key)).length,
+	const summary = {
+		...{ requests: sent.requests, emitted: finds.length, filtered: 0, waiting: 0, failures, notices },
+		hasFailed: failures.length > 0,
+		targets: new Map(
+			targets.map((target) => [target.key, { readAt: read.has(target) ? now : undefined, waitedMs: 0 }]),
+		),
 	};
-	return beat(undefined, pulse, policy.heartbeatMs, now).item;
+	return toStatusItem(withPoll(emptyTally(now), summary, now), summary, now);
 }
 
 /** A few current records of each event, for building the workflow. It neither reads nor writes the state. */
 export async function sample(context: IPollFunctions): Promise<Output | null> {
-	const seen = { failures: [] as Failure[], pages: new Map<Target, number>() };
+	const seen = { failures: [] as Failure[], read: new Set<Target>() };
 	const sampleAll = async (plan: Plan): Promise<Output> => {
 		seen.failures.push(...plan.failures);
 		const events = [...new Set(plan.targets.map(({ kind }) => kind))];

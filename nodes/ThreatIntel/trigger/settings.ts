@@ -1,21 +1,39 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { listOf, numberIn, oneOf, parseBoolean } from '../core/input';
+import { listOf, numberIn, oneOf, parseBoolean, type Cutoff } from '../core/input';
 import { HOUR_MS, MINUTE_MS } from '../core/time';
-import { STATUSES } from '../findings/status';
+import { STATUSES, type Status } from '../findings/status';
 import { OPTIONS, readConcurrency } from '../n8n/output';
 import type { Parameters } from '../n8n/reader';
 import type { Version } from '../versions';
-import type { Policy } from './engine/types';
 import * as fields from './parameters';
+
+/** The trigger's parameters, read. */
+export interface Policy {
+	statuses: readonly Status[];
+	firstRun: 'skipExisting' | 'emitExisting' | Cutoff;
+	emitsExistingForNewTargets: boolean;
+	maxPerPoll: number;
+	fullScanMs: number;
+	resolveAfterMs: number;
+	concurrency: number;
+	/** These three are off at Infinity. */
+	requestsPerHour: number;
+	floodLimit: number;
+	statusIntervalMs: number;
+}
+
+const AMOUNT = numberIn(0, Infinity, { isWhole: false });
+
+/** Infinity is off. It is read by itself, so that Status goes on when another parameter is wrong. */
+export const readStatusInterval = (parameters: Parameters): number =>
+	(parameters.within(OPTIONS).optional(fields.HEARTBEAT_HOURS, AMOUNT) || Infinity) * HOUR_MS;
 
 function readFirstRun(parameters: Parameters): Policy['firstRun'] {
 	const choice = parameters.required(
 		fields.FIRST_RUN,
 		oneOf(['skipExisting', 'emitExisting', 'emitSince'] as const),
 	);
-	return choice === 'emitSince'
-		? { since: parameters.required(fields.SINCE, parameters.parsers.date) }
-		: choice;
+	return choice === 'emitSince' ? parameters.required(fields.SINCE, parameters.parsers.cutoff) : choice;
 }
 
 function readStatuses(parameters: Parameters, { hasStatuses }: Version): Policy['statuses'] {
@@ -29,11 +47,8 @@ function readStatuses(parameters: Parameters, { hasStatuses }: Version): Policy[
 export function readPolicy(parameters: Parameters, version: Version): Policy {
 	const options = parameters.within(OPTIONS);
 	const count = (field: INodeProperties, least = 0) => options.optional(field, numberIn(least));
-	const amount = (field: INodeProperties) =>
-		options.optional(field, numberIn(0, Infinity, { isWhole: false }));
+	const amount = (field: INodeProperties) => options.optional(field, AMOUNT);
 	return {
-		identity: version.identity.name,
-		hasStatuses: version.hasStatuses,
 		statuses: readStatuses(parameters, version),
 		firstRun: readFirstRun(parameters),
 		emitsExistingForNewTargets: options.optional(fields.EMIT_EXISTING_FOR_NEW_TARGETS, parseBoolean) ?? false,
@@ -45,6 +60,6 @@ export function readPolicy(parameters: Parameters, version: Version): Policy {
 		// Zero turns each of these off.
 		requestsPerHour: (count(fields.REQUESTS_PER_HOUR) ?? version.requestsPerHour) || Infinity,
 		floodLimit: (count(fields.FLOOD_LIMIT) ?? version.floodLimit) || Infinity,
-		heartbeatMs: (amount(fields.HEARTBEAT_HOURS) || Infinity) * HOUR_MS,
+		statusIntervalMs: readStatusInterval(parameters),
 	};
 }

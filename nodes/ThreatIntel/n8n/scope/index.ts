@@ -41,7 +41,7 @@ export interface Scope {
 	failures: Failure[];
 	/** The lists that the events call for, and whether all targets of each are known. */
 	datasets: Array<{ kind: KindName; source: Source; isWhole: boolean }>;
-	/** Events that have no target although others have: a fault where the user typed the scope, and else a notice. */
+	/** Events that have no target: a fault where no event has one or the user typed the scope, and else a notice. */
 	idleEvents: Failure[];
 	notices: string[];
 }
@@ -56,11 +56,16 @@ function idleEvent(kind: KindName): Failure {
 	return { key: `event ${kind}`, fault, isTyped: true };
 }
 
-function checkCount(count: number, failures: Failure[]): void {
-	if (count === 0 && failures.length === 0) {
-		const cure = `${TARGETS_NEEDED} Add one to the watchlist, or list it in the node.`;
-		throw new Fault('noTargets', 'There is nothing to watch for the chosen events', cure);
-	}
+function nothingToWatch(): Failure {
+	const cure = `${TARGETS_NEEDED} Add one to the watchlist, or list it in the node.`;
+	return {
+		key: 'events',
+		fault: new Fault('noTargets', 'There is nothing to watch for the chosen events', cure),
+		isTyped: true,
+	};
+}
+
+function checkCount(count: number): void {
 	if (count > LIMITS.targets) {
 		throw new Fault(
 			'limit',
@@ -126,7 +131,7 @@ export async function openScope(
 		...new Map(found.flatMap((one) => one.failures).map((failure) => [failure.key, failure])).values(),
 	];
 	const watched = found.flatMap(({ dataset, watches }) => watches.map((watch) => ({ dataset, watch })));
-	checkCount(watched.length, failures);
+	checkCount(watched.length);
 
 	const [organisation, targets] = await Promise.all([
 		workspace.organisation(staffSites, typed?.domain, { hasPeople: events.includes('credential') }),
@@ -140,8 +145,9 @@ export async function openScope(
 	]);
 	const isIdle = (kind: KindName) =>
 		found.every((one) => one.dataset.kind !== kind || one.watches.length + one.failures.length === 0);
-	const idleEvents = events.filter(isIdle).map(idleEvent);
-	const isStrict = typed && connection.version.onDoubtfulSetup === 'error';
+	const isAllIdle = events.every(isIdle);
+	const idleEvents = isAllIdle ? [nothingToWatch()] : events.filter(isIdle).map(idleEvent);
+	const isStrict = isAllIdle || (typed && connection.version.onDoubtfulSetup === 'error');
 	return {
 		targets,
 		organisation,

@@ -1,57 +1,60 @@
 import { hash } from 'node:crypto';
 
-/**
- * An inventory's entry stands for one exposure finding: six characters of its group's digest, and six of its
- * own. A list of them is one sorted string, so that a group's entries lie side by side.
- */
-const HALF = 6;
-const WIDTH = 2 * HALF;
+/** The first characters of a salted digest in Base64. */
+export const shortDigest = (salt: string, text: string, length: number): string =>
+	hash('sha256', salt + text, 'base64').slice(0, length);
 
-const half = (salt: string, text: string) => hash('sha256', salt + text, 'base64').slice(0, HALF);
+/** Entries of one width as one sorted string, which n8n loads far faster than an array. */
+export function sortedList(width: number) {
+	const count = (list: string): number => list.length / width;
+	const all = (list: string): string[] =>
+		Array.from({ length: count(list) }, (_, index) => list.slice(index * width, (index + 1) * width));
+
+	/** Where the first entry stands that does not sort before a text. */
+	function offsetOf(list: string, text: string): number {
+		let [low, high] = [0, count(list)];
+		while (low < high) {
+			const middle = (low + high) >>> 1;
+			if (list.slice(middle * width, (middle + 1) * width) < text) low = middle + 1;
+			else high = middle;
+		}
+		return low * width;
+	}
+
+	const has = (list: string, entry: string): boolean => list.startsWith(entry, offsetOf(list, entry));
+
+	function startingWith(list: string, prefix: string, limit = Infinity): string[] {
+		const found: string[] = [];
+		for (let at = offsetOf(list, prefix); found.length < limit && list.startsWith(prefix, at); at += width)
+			found.push(list.slice(at, at + width));
+		return found;
+	}
+
+	/** It splices, since splitting a long list for the sake of a few entries would stall. */
+	function change(list: string, added: Iterable<string>, removed: Iterable<string> = []): string {
+		const removals = new Set(removed);
+		const parts: string[] = [];
+		let read = 0;
+		for (const entry of [...new Set([...added, ...removals])].sort()) {
+			const at = offsetOf(list, entry);
+			if (list.startsWith(entry, at) !== removals.has(entry)) continue;
+			parts.push(list.slice(read, at), removals.has(entry) ? '' : entry);
+			read = removals.has(entry) ? at + width : at;
+		}
+		return parts.length === 0 ? list : [...parts, list.slice(read)].join('');
+	}
+
+	return { count, all, has, startingWith, change };
+}
+
+const HALF = 6;
+
+/** An entry stands for one exposure finding: its group's digest and then its own, so that a group's lie side by side. */
+export const ENTRIES = sortedList(2 * HALF);
 
 export const entryOf = (salt: string, groupId: string, key: string): string =>
-	half(salt, groupId) + half(salt, key);
+	shortDigest(salt, groupId, HALF) + shortDigest(salt, key, HALF);
 
-export const countEntries = (list: string): number => list.length / WIDTH;
+export const groupHalfOf = (entry: string): string => entry.slice(0, HALF);
 
-export const entriesIn = (list: string): string[] =>
-	Array.from({ length: countEntries(list) }, (_, index) => list.slice(index * WIDTH, (index + 1) * WIDTH));
-
-/** How many entries sort before a text. */
-function positionOf(list: string, text: string): number {
-	let [low, high] = [0, countEntries(list)];
-	while (low < high) {
-		const middle = (low + high) >>> 1;
-		if (list.slice(middle * WIDTH, (middle + 1) * WIDTH) < text) low = middle + 1;
-		else high = middle;
-	}
-	return low;
-}
-
-export const hasEntry = (list: string, entry: string): boolean =>
-	list.startsWith(entry, positionOf(list, entry) * WIDTH);
-
-/** The entries of a list that belong to the same group as this one. */
-export function groupOf(list: string, entry: string): string[] {
-	const group = entry.slice(0, HALF);
-	return entriesIn(list.slice(positionOf(list, group) * WIDTH, positionOf(list, `${group}~`) * WIDTH));
-}
-
-/** What stands for the finding itself, whatever its group. */
 export const ownHalfOf = (entry: string): string => entry.slice(HALF);
-
-/** It splices, since splitting a long list for the sake of a few entries would stall. */
-export function changeEntries(list: string, added: Iterable<string>, removed: Iterable<string> = []): string {
-	const removals = new Set(removed);
-	const changes = [...new Set([...added, ...removals])].filter(
-		(entry) => hasEntry(list, entry) === removals.has(entry),
-	);
-	if (changes.length === 0) return list;
-	let read = 0;
-	const parts = changes.sort().map((entry) => {
-		const [from, to] = [read, positionOf(list, entry) * WIDTH];
-		read = removals.has(entry) ? to + WIDTH : to;
-		return list.slice(from, to) + (removals.has(entry) ? '' : entry);
-	});
-	return parts.join('') + list.slice(read);
-}

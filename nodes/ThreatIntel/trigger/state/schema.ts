@@ -1,8 +1,9 @@
+import type { FaultCode } from '../../core/fault';
 import { isRecord } from '../../core/json';
 import type { IdentityName } from '../../records/identity';
 import { isIntact } from './seenSet';
 
-/** Every later release must open this format, so a change needs a new number and a migration. */
+/** Every later release must open this format, so it may gain optional fields, and any other change needs a migration. */
 export const STATE_FORMAT = 2;
 
 /** The first three last until a target's existing records are dealt with, and are named after that choice. */
@@ -13,7 +14,7 @@ export type Mode = (typeof MODES)[number];
 /** From page, to page. Arrivals at a list's front move a range by parts of a page. */
 export type PageRange = [number, number];
 
-/** A walk through a list, which may take many polls. */
+/** A read of every page of a list, which may take many polls. */
 export type Scan = {
 	startedAt: number;
 	nextPage: number;
@@ -42,7 +43,7 @@ export type Scan = {
 	isDisturbed?: boolean;
 	/** Of a baseline: this pass may have missed records, or has found some that the last one missed. */
 	isUnsure?: boolean;
-	/** Of exposure: a row has come on two pages. */
+	/** A row has come on two pages. */
 	hasRepeatedRow?: boolean;
 	/** A digest of this pass's pages. Two passes with the same one show that the list holds still. */
 	trail?: string;
@@ -50,7 +51,7 @@ export type Scan = {
 	passes?: { count: number; calm: number; lastTrail?: string };
 };
 
-/** How far a target has been read. Its reader alone moves it on. */
+/** How far a target has been read. Only a `Cursor` changes it. */
 export type Progress = {
 	mode: Mode;
 	/** Records dated from this time on are news. Others may be old. */
@@ -62,6 +63,8 @@ export type Progress = {
 	owesScan?: boolean;
 	/** Records that are known already must be learned again, for a new key, identity or a smaller state. */
 	relearns?: boolean;
+	/** The key of the claims has changed, so it cannot be told yet whether a password or card is old news. */
+	awaitsClaims?: boolean;
 	/** How many records of the list are accounted for. */
 	total?: number;
 	/** Where the list last ended, and a digest of that page. */
@@ -81,9 +84,9 @@ export type Progress = {
 	disturbedSince?: number;
 	/** Pages that the baseline could not read. What turns up on them is not news. */
 	gaps?: PageRange[];
+	/** How many records its scans find under a digest of its query, and when most of them vanished. */
+	size?: { query: string; usual: number; collapsed?: { at: number; to: number } };
 };
-
-export const isInBaseline = ({ mode }: Progress): boolean => mode === 'skipExisting' || mode === 'emitSince';
 
 /** The exposure findings that a target lists. */
 export type Inventory = {
@@ -100,20 +103,26 @@ export type Inventory = {
 };
 
 /** Packed sets of digests: of records, of the logins and cards in them, and of records before they are relearned. */
-export type Memory = { seen?: string; claims?: string; retired?: string };
+export type Digests = { seen?: string; claims?: string; retired?: string };
 
-/** Its memory holds what its baseline silenced, and goes with it. */
-export type TargetState = Memory & {
+/** Its digests are what its baseline silenced, and goes with it. */
+export type TargetState = Digests & {
 	progress: Progress;
 	/** Of exposure: a digest of its domain's name, which outlives the domain's ID. */
 	domain?: string;
 	inventory?: Inventory;
+	/** Of leaks: an entry for each row, and the digests of the records that were taken for edits. */
+	rows?: string;
+	edited?: string;
 	/** Records were read and not delivered. Only the process has them, so another must read them again. */
 	hasWaiting?: boolean;
 	/** When records that may be old were emitted, and how many. */
 	released?: Array<[time: number, count: number]>;
 	leftAt?: number;
 };
+
+/** A stretch of polls with a fault of one kind. */
+export type Incident = { code: FaultCode; from: number; to?: number };
 
 /** Counts since the last status item. */
 export type Tally = {
@@ -123,10 +132,12 @@ export type Tally = {
 	emitted: number;
 	filtered: number;
 	longestWaitMs: number;
+	failedPolls?: number;
+	incidents?: Incident[];
 };
 
-/** Its own memory holds what was emitted or filtered, for all targets. */
-export type State = Memory & {
+/** Its own digests are what was emitted or filtered, for all targets. */
+export type State = Digests & {
 	version: typeof STATE_FORMAT;
 	/** It rises with every change. */
 	revision: number;
@@ -139,6 +150,10 @@ export type State = Memory & {
 	/** While `retired` sets are in use: the identity that they were made with. */
 	retiredIdentity?: IdentityName;
 	wasCompacted?: boolean;
+	/** Absent where a release wrote it that kept no rows and knew fewer words for ratings. */
+	hasRows?: boolean;
+	/** The most targets that it has had at once. */
+	mostTargets?: number;
 	hasSucceeded: boolean;
 	/** By kind and source: when it was first asked for, until all of its first targets have been met. */
 	datasets: Record<string, number | 'met'>;
@@ -174,7 +189,8 @@ const isTargetState = (target: unknown) =>
 	isRecord(target) &&
 	isProgress(target.progress) &&
 	areAbsentOr(isInventory, target.inventory) &&
-	areAbsentOr(isIntact, target.seen, target.claims, target.retired);
+	areAbsentOr(isText, target.rows) &&
+	areAbsentOr(isIntact, target.seen, target.claims, target.retired, target.edited);
 
 export const isState = (value: unknown): value is State =>
 	isRecord(value) &&

@@ -1,6 +1,5 @@
 import { DAY_MS, HOUR_MS } from '../../core/time';
 import type { TargetState } from '../state/schema';
-import type { Candidate, Policy } from './types';
 
 type Released = NonNullable<TargetState['released']>;
 
@@ -8,7 +7,7 @@ const lastDayOf = (released: Released = [], now: number) =>
 	released.filter(([time]) => Math.abs(now - time) < DAY_MS);
 
 /** How many more records that may be old a target may emit now. */
-export const roomOf = ({ released }: TargetState, { floodLimit }: Policy, now: number): number =>
+export const floodRoomOf = ({ released }: TargetState, floodLimit: number, now: number): number =>
 	lastDayOf(released, now).reduce((room, [, count]) => room - count, floodLimit);
 
 /** Counts are kept by the hour, each under the time of its last record. */
@@ -17,19 +16,4 @@ export function withReleased({ released }: TargetState, count: number, now: numb
 	if (count === 0) return recent.length > 0 ? recent : undefined;
 	const isThisHour = ([time]: Released[number]) => Math.floor(time / HOUR_MS) === Math.floor(now / HOUR_MS);
 	return [...recent.filter((hour) => !isThisHour(hour)), [now, count + (recent.find(isThisHour)?.[1] ?? 0)]];
-}
-
-/** Splits ranked candidates into those within their target's room, and those that must wait for more. */
-export function brake(
-	ranked: Candidate[],
-	rooms: ReadonlyMap<string, number>,
-): { passed: Candidate[]; held: Candidate[] } {
-	const left = new Map(rooms);
-	const [passed, held]: [Candidate[], Candidate[]] = [[], []];
-	for (const candidate of ranked) {
-		const room = left.get(candidate.targetKey) ?? 0;
-		if (candidate.mayBeOld) left.set(candidate.targetKey, room - 1);
-		(candidate.mayBeOld && room <= 0 ? held : passed).push(candidate);
-	}
-	return { passed, held };
 }

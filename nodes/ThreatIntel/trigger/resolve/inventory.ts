@@ -1,16 +1,17 @@
 import { parseJson, type JsonRecord } from '../../core/json';
 import type { KindName } from '../../core/kinds';
 import { LIMITS } from '../../core/limits';
-import { changeEntries, countEntries, entriesIn } from '../state/entries';
+import { isCollapse } from '../cursor/cursor';
+import { ENTRIES } from '../state/entries';
 import type { Inventory, State } from '../state/schema';
 
-/** A list of this size that loses this share has more likely been mislaid than fixed, and is given longer. */
-const COLLAPSE = { size: 20, share: 0.9, patience: 3 };
+/** The findings of a list that has collapsed stay open so many times as long. */
+const PATIENCE_AFTER_COLLAPSE = 3;
 /** Without a total, a deletion during a scan can hide a neighbour unnoticed, so one more read must agree. */
 const ABSENT_READS = { withTotal: 2, without: 3 };
 
 export const hasCollapsed = ({ open, absent }: Inventory): boolean =>
-	countEntries(open) >= COLLAPSE.size && Object.keys(absent).length >= COLLAPSE.share * countEntries(open);
+	isCollapse(ENTRIES.count(open), Object.keys(absent).length);
 
 /** Those of one kind's targets that have not left the scope, by their names in the state. */
 export const inventoriesOf = (targets: State['targets'], kind: KindName): Array<[string, Inventory]> =>
@@ -46,7 +47,7 @@ export function withListed(
 	const absent = Object.entries(inventory.absent).filter(([entry]) => !listed.has(entry));
 	const next = {
 		...inventory,
-		open: changeEntries(inventory.open, listed.keys()),
+		open: ENTRIES.change(inventory.open, listed.keys()),
 		absent: Object.fromEntries(absent),
 	};
 	const outlined = [...listed].filter(([, outline]) => outline);
@@ -57,12 +58,18 @@ export function withListed(
 	return withOutlines(next, outlines);
 }
 
+/** With the open findings of another list of the same domain. */
+export function withInherited(inventory: Inventory, other: Inventory): Inventory {
+	const merged = { ...inventory, open: ENTRIES.change(inventory.open, ENTRIES.all(other.open)) };
+	return other.outlines ? withOutlines(merged, { ...outlinesOf(other), ...outlinesOf(inventory) }) : merged;
+}
+
 export function withAbsences(
 	inventory: Inventory,
 	isListed: (entry: string) => boolean,
 	now: number,
 ): Inventory {
-	const absent = entriesIn(inventory.open)
+	const absent = ENTRIES.all(inventory.open)
 		.filter((entry) => !isListed(entry))
 		.map((entry) => {
 			const [since, reads] = inventory.absent[entry] ?? [now, 0];
@@ -78,7 +85,7 @@ export function withoutEntries(inventory: Inventory, entries: string[]): Invento
 		Object.fromEntries(Object.entries(byEntry).filter(([entry]) => !gone.has(entry)));
 	const next = {
 		...inventory,
-		open: changeEntries(inventory.open, [], gone),
+		open: ENTRIES.change(inventory.open, [], gone),
 		absent: without(inventory.absent),
 	};
 	return inventory.outlines ? withOutlines(next, without(outlinesOf(inventory))) : next;
@@ -91,7 +98,7 @@ export function dueEntries(
 	resolveAfterMs: number,
 	now: number,
 ): string[] {
-	const patience = resolveAfterMs * (hasCollapsed(inventory) ? COLLAPSE.patience : 1);
+	const patience = resolveAfterMs * (hasCollapsed(inventory) ? PATIENCE_AFTER_COLLAPSE : 1);
 	const neededReads = hasTotal ? ABSENT_READS.withTotal : ABSENT_READS.without;
 	return Object.entries(inventory.absent)
 		.filter(([, [since, reads]]) => reads >= neededReads && now - since >= patience)

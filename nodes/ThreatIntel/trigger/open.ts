@@ -1,8 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import { migrate } from '../state/migration';
-import { STATE_FORMAT, type Progress, type State, type TargetState } from '../state/schema';
-import { tagOf, toDigest } from '../state/seenSet';
-import type { Plan } from './types';
+import { isLeak, type KindName } from '../core/kinds';
+import { IDENTITIES } from '../records/identity';
+import { Cursor } from './cursor/cursor';
+import { migrate } from './state/migration';
+import { STATE_FORMAT, type State, type TargetState } from './state/schema';
+import { tagOf, toDigest } from './state/seenSet';
+import type { Plan } from './plan';
 
 /** A state, and a warning for each baseline that had to start again. */
 export interface Opened {
@@ -10,8 +13,7 @@ export interface Opened {
 	warnings: string[];
 }
 
-/** A baseline that lets through only what is dated after this moment. */
-export const silentBaseline = (time: number): Progress => ({ mode: 'skipExisting', since: time + 1 });
+const kindOf = (targetName: string) => targetName.slice(0, targetName.indexOf(':')) as KindName;
 
 const mapTargets = (state: State, change: (target: TargetState, name: string) => TargetState): State => ({
 	...state,
@@ -21,14 +23,15 @@ const mapTargets = (state: State, change: (target: TargetState, name: string) =>
 });
 
 /** Sets all digests aside. Those of records that are still listed come back with each target's next full scan. */
-export const retire = (state: State): State =>
+export const retire = (state: State, now: number): State =>
 	mapTargets(
 		{ ...state, seen: undefined, retired: state.seen, retiredIdentity: state.identity },
 		(target) => ({
 			...target,
 			seen: undefined,
 			retired: target.seen,
-			progress: { ...target.progress, relearns: true, owesScan: true },
+			rows: undefined,
+			progress: new Cursor(target.progress, now).relearn().oweScan().saved,
 		}),
 	);
 
@@ -43,7 +46,8 @@ function fresh(plan: Plan, isRestart: boolean): State {
 		...{ version: STATE_FORMAT, revision: 0, salt, datasets: {}, targets: {} },
 		service: tagOf(salt, plan.baseUrl),
 		idFields: tagsOfIdFields(salt, plan),
-		identity: plan.policy.identity,
+		identity: plan.version.identity.name,
+		hasRows: true,
 		hasSucceeded: isRestart,
 		isRestart,
 	};
@@ -52,12 +56,11 @@ function fresh(plan: Plan, isRestart: boolean): State {
 /** With other ID fields, every record of the kind would look new. */
 function withIdFields(state: State, plan: Plan, now: number): Opened {
 	const idFields = tagsOfIdFields(state.salt, plan);
-	const kindOf = (name: string) => name.slice(0, name.indexOf(':'));
 	const kinds = [...new Set(Object.keys(state.targets).map(kindOf))];
 	const changed = kinds.filter((kind) => idFields[kind] !== state.idFields[kind]);
 	const restart = (target: TargetState, name: string) =>
 		changed.includes(kindOf(name))
-			? { ...target, progress: silentBaseline(now), inventory: undefined }
+			? { ...target, progress: Cursor.silentFrom(now, now).saved, inventory: undefined, rows: undefined }
 			: target;
 	return {
 		state: mapTargets({ ...state, idFields }, restart),
@@ -69,14 +72,24 @@ function withIdFields(state: State, plan: Plan, now: number): Opened {
 }
 
 /** Claims that were made with another key match nothing, so they are learned again. */
-function withClaimKey(state: State, plan: Plan): State {
-	const claimKey = plan.policy.hasStatuses ? toDigest(plan.keyedHash(state.salt)).toString(36) : undefined;
+function withClaimKey(state: State, plan: Plan, now: number): State {
+	const claimKey = plan.version.hasStatuses ? toDigest(plan.keyedHash(state.salt)).toString(36) : undefined;
 	if (claimKey === state.claimKey) return state;
-	return mapTargets({ ...state, claimKey, claims: undefined }, (target) => ({
+	return mapTargets({ ...state, claimKey, claims: undefined }, (target, name) => ({
 		...target,
 		claims: undefined,
-		progress: { ...target.progress, relearns: true },
+		progress: new Cursor(target.progress, now).relearn({ awaitsClaims: isLeak(kindOf(name)) }).saved,
 	}));
+}
+
+/** Rows are learned at once, since an edit before then would be taken for news. */
+function withRows(state: State, { version }: Plan, now: number): State {
+	if (state.hasRows) return state;
+	return mapTargets({ ...state, hasRows: true }, (target, name) => {
+		const cursor = new Cursor(target.progress, now).relearn();
+		if (version.hasStatuses && isLeak(kindOf(name))) cursor.oweScan();
+		return { ...target, progress: cursor.saved };
+	});
 }
 
 function fit(state: State | undefined, plan: Plan, now: number): Opened {
@@ -92,15 +105,19 @@ function fit(state: State | undefined, plan: Plan, now: number): Opened {
 			? restart('The base URL has changed')
 			: { state: fresh(plan, false), warnings: [] };
 
-	const { identity } = plan.policy;
+	const { name: identity, generation } = plan.version.identity;
 	if (state.identity === identity) return withIdFields(state, plan, now);
-	if (identity === 'rowId') return restart('The saved state is that of a later node version');
-	return { state: { ...retire(state), identity, idFields: tagsOfIdFields(state.salt, plan) }, warnings: [] };
+	if (generation < IDENTITIES[state.identity].generation)
+		return restart('The saved state is that of a later node version');
+	return {
+		state: { ...retire(state, now), identity, idFields: tagsOfIdFields(state.salt, plan) },
+		warnings: [],
+	};
 }
 
 /** The state to go on from, brought in line with the credential and the node's version. */
 export function openState(cached: State | undefined, stored: unknown, plan: Plan, now: number): Opened {
 	const isFirst = !cached && stored === undefined;
 	const { state, warnings } = fit(isFirst ? fresh(plan, false) : (cached ?? migrate(stored, now)), plan, now);
-	return { state: withClaimKey(state, plan), warnings };
+	return { state: withRows(withClaimKey(state, plan, now), plan, now), warnings };
 }

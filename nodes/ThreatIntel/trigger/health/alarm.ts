@@ -1,9 +1,11 @@
 import { Fault, type FaultCode } from '../../core/fault';
 import { HOUR_MS, MINUTE_MS } from '../../core/time';
-import type { Failure } from './types';
+import type { Failure } from '../../n8n/scope';
 
 const PATIENCE_MS = 15 * MINUTE_MS;
 const WAIT_FOR_IDLE_POLL_MS = 5 * MINUTE_MS;
+/** Where polls are further apart, an error never takes the place of items. */
+const FAST_POLL_MS = 3 * MINUTE_MS;
 
 /** One fault for each cause: the first, with the number of others like it. */
 export function byCause(failures: Failure[]): Fault[] {
@@ -19,6 +21,8 @@ export function byCause(failures: Failure[]): Fault[] {
 /** How a poll's reads have gone. */
 export interface Report {
 	failures: Failure[];
+	/** Whether a look-up or a read failed, as opposed to a list that was read and has something wrong with it. */
+	hasFailed: boolean;
 	hasReadAnything: boolean;
 	/** Whether the poll says nothing about what has this key. */
 	isUntried(key: string): boolean;
@@ -29,22 +33,27 @@ export class Alarm {
 	private failing = new Map<string, Failure & { since: number }>();
 	private readonly raisedAt = new Map<FaultCode, number>();
 	private dueSince?: number;
+	private polledAt = { now: 0, before: 0 };
+
+	/** What is wrong now, also with targets that this poll did not try. */
+	get failures(): Failure[] {
+		return [...this.failing.values()];
+	}
 
 	/** Whatever was tried and did not fail has worked. Any reply shows that the account works, for all targets. */
-	standingAfter({ failures, isUntried, hasReadAnything }: Report): Failure[] {
+	note({ failures, isUntried, hasReadAnything }: Report, now: number): void {
 		const renewed = new Set(failures.map(({ key }) => key));
 		const lasts = ({ key, fault }: Failure) =>
 			!renewed.has(key) && isUntried(key) && !(fault.isAccountWide && hasReadAnything);
-		return [...failures, ...[...this.failing.values()].filter(lasts)];
-	}
-
-	note(report: Report, now: number): void {
 		const dated = (failure: Failure) => ({ ...failure, since: this.failing.get(failure.key)?.since ?? now });
-		this.failing = new Map(this.standingAfter(report).map((failure) => [failure.key, dated(failure)]));
+		this.failing = new Map(
+			[...failures, ...this.failures.filter(lasts)].map((failure) => [failure.key, dated(failure)]),
+		);
 
 		// A cause that has gone is news if it comes back.
-		const causes = new Set([...this.failing.values()].map(({ fault }) => fault.code));
+		const causes = new Set(this.failures.map(({ fault }) => fault.code));
 		for (const code of this.raisedAt.keys()) if (!causes.has(code)) this.raisedAt.delete(code);
+		this.polledAt = { now, before: this.polledAt.now };
 	}
 
 	/** An error takes the place of a poll's items, so it waits a little for a poll that has none. */
@@ -56,7 +65,8 @@ export class Alarm {
 			(!fault.isTransient || ageOf(this.failing.get(key)?.since ?? now) >= PATIENCE_MS);
 		const [fault] = byCause(failures.filter(isDue));
 		this.dueSince = fault && (this.dueSince ?? now);
-		if (!fault || (!isIdle && ageOf(this.dueSince ?? now) < WAIT_FOR_IDLE_POLL_MS)) return undefined;
+		const hasWaited = ageOf(this.dueSince ?? now) >= WAIT_FOR_IDLE_POLL_MS;
+		if (!fault || !(isIdle || (hasWaited && ageOf(this.polledAt.before) <= FAST_POLL_MS))) return undefined;
 		this.raisedAt.set(fault.code, now);
 		this.dueSince = undefined;
 		return fault;

@@ -2,7 +2,7 @@ import { isRecord } from '../../core/json';
 import type { StateCache } from './cache';
 import { revisionOf, type State } from './schema';
 
-const SHELF = 'threatIntelTriggers';
+const STORE_KEY = 'threatIntelTriggers';
 
 type Slot = { name: string; state: unknown };
 
@@ -16,6 +16,8 @@ export interface Sibling {
 export interface StaticData {
 	workflow: Record<string, unknown>;
 	node: Record<string, unknown>;
+	/** The IDs of the workflow's nodes. */
+	nodeIds: string[];
 	/** When n8n read the workflow's data from its database, at the earliest. */
 	loadedAt: number;
 }
@@ -27,7 +29,7 @@ export const isCursor = (nodeData: object): boolean => !('__dataChanged' in node
  * Where a trigger's state lies in n8n's static data. n8n keys node data by name, so the state is kept in the
  * workflow's data under the node's ID. Durable cursors are keyed by ID already, and carry node data alone.
  */
-export class Shelf {
+export class Store {
 	constructor(
 		private readonly data: StaticData,
 		private readonly node: { id: string; name: string },
@@ -36,8 +38,7 @@ export class Shelf {
 
 	load(): unknown {
 		const { slots, node } = this;
-		// A node that replaces another under the same name takes over, as it would take over node data.
-		const slot = slots[node.id] ?? Object.values(slots).find(({ name }) => name === node.name);
+		const slot = slots[node.id] ?? Object.entries(slots).find((entry) => this.isPredecessor(entry))?.[1];
 		const inNodeData = this.data.node.state;
 		return revisionOf(inNodeData) > revisionOf(slot?.state) ? inNodeData : slot?.state;
 	}
@@ -58,13 +59,19 @@ export class Shelf {
 			const newer = cache.newerThan(next[id]?.state, data.loadedAt);
 			if (newer) next[id] = { name, state: newer };
 		}
-		const others = Object.entries(next).filter(([, { name }]) => name !== node.name);
-		data.workflow[SHELF] = { ...Object.fromEntries(others), [node.id]: { name: node.name, state } };
+		const others = Object.entries(next).filter((entry) => !this.isPredecessor(entry));
+		data.workflow[STORE_KEY] = { ...Object.fromEntries(others), [node.id]: { name: node.name, state } };
 		if ('state' in data.node) delete data.node.state;
 	}
 
+	/** A node takes over from a deleted one of its name, as it would take over node data. A renamed one keeps its own. */
+	private isPredecessor([id, { name }]: [string, Slot]): boolean {
+		const isRenamed = this.siblings().some((sibling) => sibling.id === id && sibling.name !== name);
+		return name === this.node.name && !this.data.nodeIds.includes(id) && !isRenamed;
+	}
+
 	private get slots(): Record<string, Slot> {
-		const shelf = this.data.workflow[SHELF];
-		return isRecord(shelf) ? (shelf as Record<string, Slot>) : {};
+		const slots = this.data.workflow[STORE_KEY];
+		return isRecord(slots) ? (slots as Record<string, Slot>) : {};
 	}
 }

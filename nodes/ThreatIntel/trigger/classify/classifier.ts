@@ -1,0 +1,277 @@
+import type { Page } from '../../api/envelope';
+import type { JsonRecord } from '../../core/json';
+import { isLeak } from '../../core/kinds';
+import type { Steps } from '../../core/steps';
+import type { Status } from '../../findings/status';
+import type { ParsedRecord } from '../../records/record';
+import { rankOf } from '../../records/severity';
+import type { ScanListener } from '../cursor/scan';
+import type { PageCounts } from '../cursor/scanCursor';
+import type { Plan } from '../plan';
+import { ENTRIES, entryOf } from '../state/entries';
+import { unpackRow } from '../state/rows';
+import type { State } from '../state/schema';
+import { digestOf } from '../state/seenSet';
+import type { Watched } from '../targets';
+import { mayBeOld, predates } from './age';
+import type { RowChange, Trace } from './candidate';
+import { Edits, type EditNotes } from './edits';
+import { Exposure, type ScannedEntries } from './exposure';
+import { ListedRow } from './listedRow';
+import type { Seen, TargetMemory } from './memory';
+import type { Queue } from './queue';
+
+/** From "unknown" to "info" is no rise worth a ticket. */
+const LOWEST_RANK = rankOf('info');
+
+/** What all targets of one poll share. */
+export interface PollContext {
+	state: State;
+	plan: Plan;
+	queue: Queue;
+	now: number;
+}
+
+/** What a target's classifier passes on to the next poll. Losing it costs only requests. */
+export interface Notes {
+	edits?: EditNotes;
+	scanned?: ScannedEntries;
+}
+
+/** One record of a page, and what is known of it. */
+interface Item {
+	raw: JsonRecord;
+	record: ParsedRecord;
+	seen: Seen;
+	rank: number;
+	/** Of exposure, and of a leak. */
+	entry?: string;
+	listed?: ListedRow;
+}
+
+type Outcome = 'fresh' | 'silenced' | 'deferred' | 'maybeEdited' | 'repeated' | 'known';
+
+/** It marks a group of which a finding has been emitted, so that there may be a ticket to close. */
+export const groupMarkOf = (salt: string, { id, formerId = id }: { id: string; formerId?: string }): bigint =>
+	digestOf(salt, `group ${formerId}`);
+
+/** Says what each record of one target is: old, known, edited or news. News goes into the queue. */
+export class Classifier implements ScanListener {
+	readonly exposure?: Exposure;
+	private readonly edits?: Edits;
+
+	constructor(
+		private readonly watched: Watched,
+		readonly memory: TargetMemory,
+		notes: Notes | undefined,
+		private readonly context: PollContext,
+	) {
+		const { target, cursor } = watched;
+		if (!context.plan.version.hasStatuses) return;
+		if (isLeak(target.kind)) this.edits = new Edits(notes?.edits, memory, context.queue, target.key);
+		else this.exposure = new Exposure(notes?.scanned, cursor.saved.total);
+	}
+
+	get notes(): Notes {
+		return { edits: this.edits?.notes, scanned: this.watched.cursor.scan && this.exposure?.scanned };
+	}
+
+	get resolves(): boolean {
+		return this.exposure?.isTooLong === false;
+	}
+
+	beginScan(): void {
+		(this.edits ?? this.exposure)?.beginScan();
+	}
+
+	async endScan(startedAt: number, isComplete: boolean): Promise<void> {
+		const { queue, plan } = this.context;
+		queue.forgetUnlisted(this.watched.target.key, startedAt);
+		this.exposure?.endScan(isComplete);
+		if (this.edits && (await plan.inTurns(this.edits.endScan(isComplete)))) this.watched.cursor.oweScan();
+	}
+
+	async classify(page: Page, isScan: boolean): Promise<PageCounts> {
+		this.exposure?.notePage(page);
+		return await this.context.plan.inTurns(this.steps(page, isScan));
+	}
+
+	private *steps({ records, number }: Page, isScan: boolean): Steps<PageCounts> {
+		const onOld = this.watched.cursor.onOldRecords(number, isScan);
+		const counts = {
+			fresh: 0,
+			silenced: 0,
+			deferred: 0,
+			maybeEdited: 0,
+			repeated: 0,
+			isScattered: false,
+			hasRepeatedRow: false,
+		};
+		const digests: bigint[] = [];
+		for (const raw of records) {
+			yield;
+			const item = this.read(raw);
+			if (!item) continue;
+			digests.push(item.seen.digest);
+			if (isScan && item.entry && this.exposure?.noteScanned(item.entry, raw, number))
+				counts.hasRepeatedRow = true;
+			const outcome = item.seen.rank >= 0 ? this.judgeKnown(item) : this.judgeUnknown(item, onOld, isScan);
+			if (isScan && item.listed && outcome !== 'maybeEdited')
+				this.edits?.noteListed(item.listed, item.seen.isEdited ? item.seen.rank : undefined);
+			if (outcome !== 'known') counts[outcome]++;
+			if (outcome === 'repeated' && counts.silenced > 0) counts.isScattered = true;
+		}
+		if (isScan && this.edits?.notePage(digests)) counts.hasRepeatedRow = true;
+		return counts;
+	}
+
+	private read(raw: JsonRecord): Item | undefined {
+		const { plan, state } = this.context;
+		const record = this.watched.target.parse(raw);
+		if (!record.isFinding) return undefined;
+		const item: Item = { raw, record, seen: this.memory.lookUp(record), rank: rankOf(record.severity) };
+		const traits = this.edits && record.traits;
+		if (traits) item.listed = new ListedRow(record, traits, item.seen.digest, state.salt, plan);
+		if (this.resolves) {
+			// By version 2's group, so that a trigger which moves on to 2.1 keeps its inventory.
+			item.entry = entryOf(state.salt, record.formerGroup.id, record.key);
+			this.exposure?.listed.set(
+				item.entry,
+				plan.policy.statuses.includes('resolved') ? record.outline : undefined,
+			);
+		}
+		return item;
+	}
+
+	private judgeKnown(item: Item): Outcome {
+		const { record, seen, rank, entry, listed } = item;
+		const { state, queue } = this.context;
+		const { relearns = false } = this.watched.cursor.saved;
+		// A word that an earlier release could not read is no new rating.
+		const knownRank =
+			relearns && seen.rank >= rankOf(record.formerSeverity) ? Math.max(seen.rank, rank) : seen.rank;
+		if (relearns) this.memory.relearn(record, seen, knownRank);
+		const isWaiting = (queue.get(seen.digest)?.rank ?? -1) >= rank;
+
+		if (entry && ENTRIES.has(state.resolved ?? '', entry))
+			return isWaiting ? 'known' : this.offer(item, 'reopened');
+		let gain = listed && this.edits?.review(listed, relearns);
+		// Another list that holds the same row has announced it.
+		if (gain && this.memory.shared.seen.rankOf(this.gainMarkOf(record)) >= 0)
+			gain = void this.memory.changeRow(gain);
+		const isRatedHigher = rank > Math.max(knownRank, LOWEST_RANK) && record.ownSeverity;
+		if (!isWaiting && (gain || isRatedHigher)) this.offer(item, 'escalated', gain);
+		return seen.isOwn ? 'repeated' : 'known';
+	}
+
+	private judgeUnknown(item: Item, onOld: 'silence' | 'wait' | 'emit', isScan: boolean): Outcome {
+		const { record, seen, rank, listed } = item;
+		const { plan, queue, now } = this.context;
+		const {
+			memory,
+			edits,
+			watched: { cursor },
+		} = this;
+		if (onOld !== 'emit' && predates(record, cursor.saved, plan.policy, now)) {
+			if (onOld === 'wait') return 'deferred';
+			memory.silence(record, seen, rank);
+			if (listed && edits) memory.changeRow(edits.changeFor(listed));
+			return 'silenced';
+		}
+
+		const [waiting, setAside] = [queue.get(seen.digest), queue.getSetAside(seen.digest)];
+		// A scan offers what was set aside again, since there may be room by now.
+		if (((waiting ?? (isScan ? undefined : setAside))?.rank ?? -1) >= rank) return 'known';
+		const claims = memory.claimsOf(record);
+		const mayBeOldNews = claims.length > 0 && record.claims.mayBeOldNews;
+		const isRelisted = mayBeOldNews && claims.every((claim) => memory.knows(claim));
+		if (mayBeOldNews && !isRelisted && cursor.saved.awaitsClaims) {
+			cursor.oweScan();
+			return 'deferred';
+		}
+
+		const decided = waiting ? (waiting.row ?? {}) : (setAside ?? (listed && edits?.takeCleared(listed)));
+		if (!decided && this.suspects(item, claims, isRelisted, isScan)) return 'maybeEdited';
+		const status = decided?.replaces ? 'escalated' : isRelisted ? 'relisted' : 'new';
+		return this.offer(item, status, listed && edits?.changeFor(listed, decided?.replaces), claims);
+	}
+
+	/** Whether it may be an edit. Only full scans can tell, and a check asks for one only where that is urgent. */
+	private suspects(
+		{ listed, seen, rank }: Item,
+		claims: bigint[],
+		isRelisted: boolean,
+		isScan: boolean,
+	): boolean {
+		const {
+			edits,
+			watched: { cursor },
+		} = this;
+		const matches = listed && edits?.matchesOf(listed, isRelisted);
+		if (!listed || !edits || !matches?.[0]) return false;
+		const suspect = { digest: seen.digest, rank, claims, likeness: listed.likeness, matches };
+		if (isScan ? edits.suspect(suspect) : matches[0].isWorse) cursor.oweScan();
+		return true;
+	}
+
+	/** Puts a record into the queue, or counts it as seen if it is not wanted. */
+	private offer(
+		item: Item,
+		status: Status,
+		row?: RowChange,
+		claims = this.memory.claimsOf(item.record),
+	): Outcome {
+		const {
+			raw,
+			record,
+			seen: { digest },
+			rank,
+			entry,
+		} = item;
+		const { plan, queue, state } = this.context;
+		const { target } = this.watched;
+		const outcome = (queue.get(digest) ?? queue.getSetAside(digest)) ? 'known' : 'fresh';
+		const marks = status === 'escalated' && item.listed ? [this.gainMarkOf(record)] : [];
+		const trace: Trace = { digest, rank, claims, marks, row, entry, status };
+
+		const assessment = plan.policy.statuses.includes(status)
+			? plan.assess(record, target, status === 'relisted')
+			: undefined;
+		const isFiltered = !assessment || !plan.isWanted(record, assessment);
+		if (!assessment || (isFiltered && !(plan.isGrouped && assessment.group.by === 'device'))) {
+			queue.remove(digest);
+			this.memory.filter(trace);
+			return outcome;
+		}
+		const { priority, urgency, group } = assessment;
+		if (entry && plan.policy.statuses.includes('resolved')) marks.push(groupMarkOf(state.salt, group));
+		const flood = status === 'new' && this.floodTraitsOf(item, priority === 'P1');
+		queue.add({
+			targetKey: target.key,
+			json: JSON.stringify(raw),
+			groupId: group.id,
+			priority,
+			urgency,
+			isFiltered,
+			...trace,
+			...flood,
+		});
+		return outcome;
+	}
+
+	private floodTraitsOf(
+		{ record, listed }: Item,
+		isP1: boolean,
+	): { mayBeOld: boolean; isLikelyRepeat: boolean } {
+		const known = (listed && this.edits?.knownLike(listed)) ?? [];
+		const isLikelyRepeat = known.some((entry) => !listed?.hasOtherSecretThan(unpackRow(entry)));
+		// Many cards share their last four digits and expiry.
+		const resemblesKnown = record.kindName === 'card' ? isLikelyRepeat : known.length > 0;
+		const isOld = mayBeOld(record, this.watched.cursor.saved, { isP1, resemblesKnown }, this.context.now);
+		return { mayBeOld: isOld, isLikelyRepeat: isOld && isLikelyRepeat };
+	}
+
+	private gainMarkOf({ key, signals, severity, statedRole }: ParsedRecord): bigint {
+		return digestOf(this.context.state.salt, JSON.stringify([key, signals, severity, statedRole]));
+	}
+}

@@ -1,0 +1,185 @@
+import type { Steps } from '../../core/steps';
+import { partition } from '../../findings/group';
+import { accountOf, headOf, packRow, ROWS, unpackRow } from '../state/rows';
+import { digestOf, SeenSet } from '../state/seenSet';
+import type { Candidate, RowChange, Trace } from './candidate';
+import type { ListedRow } from './listedRow';
+import type { TargetMemory } from './memory';
+import type { Queue } from './queue';
+
+/** A row is compared with so many of its account and site. */
+const COMPARED_ROWS = 200;
+/** Bounds the memory of one scan. The next scans take the rest. */
+const SUSPECTS_AT_ONCE = 50_000;
+
+/** A row that a suspect may be an edit of, and the entry that the two would have. */
+interface Match extends Required<RowChange> {
+	isWorse: boolean;
+	/** Lower is more alike. */
+	distance: number;
+}
+
+/** An unknown row that may be a known one, edited. */
+interface Suspect extends Pick<Trace, 'digest' | 'rank' | 'claims'> {
+	likeness: string;
+	matches: Match[];
+}
+
+/** What a scan has found: the digests and heads of the known rows that it has read, and its suspects. */
+interface ScanNotes {
+	listed: SeenSet;
+	listedEdits: SeenSet;
+	suspects: Map<bigint, Suspect>;
+}
+
+export interface EditNotes {
+	scan?: ScanNotes;
+	/** Of the scan before. Two scans must lack a row, since a deletion during one can hide its neighbour. */
+	before?: { listed: SeenSet; suspects: Set<string> };
+	/** By likeness, the suspects to emit when they are next read: as new, or as an escalation of an entry. */
+	cleared?: Map<string, Array<Pick<RowChange, 'replaces'>>>;
+}
+
+const headDigestOf = (entry: string) => digestOf('', headOf(entry));
+
+const byDistance = (a?: Match, b?: Match) => (a?.distance ?? 0) - (b?.distance ?? 0);
+
+/** Tells a provider's edits of one list from news. A row is an edit only of one that is no longer listed. */
+export class Edits {
+	readonly notes: EditNotes;
+	/** By account and site, the rows that waited to be emitted when this check or scan began. */
+	private waiting?: Map<string, string[]>;
+
+	constructor(
+		notes: EditNotes | undefined,
+		private readonly memory: TargetMemory,
+		private readonly queue: Queue,
+		private readonly targetKey: string,
+	) {
+		this.notes = { ...notes };
+	}
+
+	beginScan(): void {
+		this.notes.scan = { listed: new SeenSet(), listedEdits: new SeenSet(), suspects: new Map() };
+		this.waiting = undefined;
+	}
+
+	/** Says whether the scan has had one of a page's records before. */
+	notePage(digests: bigint[]): boolean {
+		const listed = this.notes.scan?.listed;
+		const hasRepeat = digests.some((digest) => listed && listed.rankOf(digest) >= 0);
+		for (const digest of digests) listed?.remember(digest);
+		return hasRepeat;
+	}
+
+	noteListed({ head, digest }: ListedRow, editedRank?: number): void {
+		this.notes.scan?.listed.remember(headDigestOf(head));
+		if (editedRank !== undefined) this.notes.scan?.listedEdits.remember(digest, editedRank);
+	}
+
+	/** Brings a known record's row up to date, unless it has turned worse: that change waits for its escalation. */
+	review(listed: ListedRow, isRelearning: boolean): RowChange | undefined {
+		const entries = ROWS.startingWith(this.memory.rows, listed.head);
+		const alike = entries.find((entry) => listed.isRatedLike(unpackRow(entry)));
+		if (alike && !isRelearning) return undefined;
+		const replaces = alike ?? entries[0];
+		const change = this.changeFor(listed, replaces);
+		if (replaces && listed.isWorseThan(unpackRow(replaces))) return change;
+		this.memory.changeRow(change);
+		return undefined;
+	}
+
+	changeFor(listed: ListedRow, replaces?: string): RowChange {
+		return { entry: replaces ? listed.mergedWith(unpackRow(replaces)) : packRow(listed.row), replaces };
+	}
+
+	/** The rows of its account and site that earlier polls knew. */
+	knownLike({ account }: ListedRow): string[] {
+		return ROWS.startingWith(this.memory.rows, account, COMPARED_ROWS);
+	}
+
+	/** The rows that an unknown one may be an edit of, the most alike first. */
+	matchesOf(listed: ListedRow, isRelisted: boolean): Match[] {
+		const waiting = (this.waiting ??= this.indexWaiting());
+		return listed.formerAccounts
+			.flatMap((account) => [
+				...ROWS.startingWith(this.memory.rows, account, COMPARED_ROWS),
+				...(waiting.get(account)?.slice(0, COMPARED_ROWS) ?? []),
+			])
+			.flatMap((replaces) => {
+				const old = unpackRow(replaces);
+				if (!listed.mayBeEditOf(old, isRelisted)) return [];
+				const fields = ['site', 'secret', 'circumstances', 'origin'] as const;
+				const isWorse = listed.isWorseThan(old);
+				const distance = fields.filter((field) => old[field] !== listed.row[field]).length + Number(isWorse);
+				return { replaces, entry: listed.mergedWith(old), isWorse, distance };
+			})
+			.sort(byDistance);
+	}
+
+	takeCleared({ likeness }: ListedRow): Pick<RowChange, 'replaces'> | undefined {
+		return this.notes.cleared?.get(likeness)?.pop();
+	}
+
+	/** Says whether it takes another scan to decide on it. */
+	suspect(suspect: Suspect): boolean {
+		const { scan, before } = this.notes;
+		if (!scan || scan.suspects.size >= SUSPECTS_AT_ONCE) return true;
+		scan.suspects.set(suspect.digest, suspect);
+		return !before?.suspects.has(suspect.likeness);
+	}
+
+	/** Decides on the scan's suspects, and says whether any must be read again to be emitted. */
+	*endScan(isComplete: boolean): Steps<boolean> {
+		const { scan, before } = this.notes;
+		const waiting = new Map(
+			this.queue.waitingOf(this.targetKey).map((candidate) => [candidate.row?.entry, candidate]),
+		);
+		const cleared: NonNullable<EditNotes['cleared']> = new Map();
+		const [taken, undecided] = [new Set<string>(), new Set<string>()];
+		const edits: Array<Suspect & Match> = [];
+		const suspects = [...(scan?.suspects.values() ?? [])].sort((a, b) =>
+			byDistance(a.matches[0], b.matches[0]),
+		);
+
+		for (const suspect of suspects) {
+			yield;
+			const { likeness, matches } = suspect;
+			const isSecondLook = before?.suspects.has(likeness);
+			const looks = isSecondLook ? [scan, before] : [scan];
+			const isGone = (entry: string) =>
+				looks.every((look) => look?.listed.rankOf(headDigestOf(entry)) === -1);
+			const match = matches.find(({ replaces }) => !taken.has(replaces) && isGone(replaces));
+			if (match) taken.add(match.replaces);
+
+			if (match && !isSecondLook) undecided.add(likeness);
+			else if (match && isComplete && !match.isWorse && ROWS.has(this.memory.rows, match.replaces))
+				edits.push({ ...suspect, ...match });
+			else
+				cleared.set(likeness, [
+					...(cleared.get(likeness) ?? []),
+					isComplete ? this.succeed(match, waiting) : {},
+				]);
+		}
+		if (scan && edits.length > 0) yield* this.memory.takeEdits(edits, scan.listedEdits);
+		this.notes.before = scan && undecided.size > 0 ? { listed: scan.listed, suspects: undecided } : undefined;
+		[this.notes.scan, this.notes.cleared] = [undefined, cleared.size > 0 ? cleared : undefined];
+		return cleared.size > 0;
+	}
+
+	/** An edit escalates its former self, or if that has yet to be emitted takes its place. */
+	private succeed(
+		match: Match | undefined,
+		waiting: Map<string | undefined, Candidate>,
+	): Pick<RowChange, 'replaces'> {
+		if (match && ROWS.has(this.memory.rows, match.replaces)) return { replaces: match.replaces };
+		const former = match && waiting.get(match.replaces);
+		if (former) this.queue.remove(former.digest);
+		return { replaces: former?.row?.replaces };
+	}
+
+	private indexWaiting(): Map<string, string[]> {
+		const entries = this.queue.waitingOf(this.targetKey).flatMap(({ row }) => row?.entry ?? []);
+		return new Map(partition(entries, accountOf).map((own) => [accountOf(own[0]), own]));
+	}
+}

@@ -1,0 +1,45 @@
+import type { Page } from '../../api/envelope';
+import { textOf, type JsonRecord } from '../../core/json';
+import { LIMITS } from '../../core/limits';
+
+/** By entry, the row that listed it in the scan under way, and on which page. */
+export type ScannedEntries = Map<string, string>;
+
+/** The exposure findings that one list has shown, from which it follows which are missing. */
+export class Exposure {
+	/** By entry: those of this poll, with their outlines if `resolved` is chosen. */
+	readonly listed = new Map<string, JsonRecord | undefined>();
+	isTooLong: boolean;
+	/** Whether a scan has ended in this poll and shown that what `scanned` lacks is not listed. */
+	isScanComplete = false;
+
+	constructor(
+		public scanned: ScannedEntries | undefined,
+		total = 0,
+	) {
+		this.isTooLong = total > LIMITS.inventory;
+	}
+
+	beginScan(): void {
+		this.scanned = this.isTooLong ? undefined : new Map();
+	}
+
+	/** A scan that another process began is not known whole. */
+	endScan(isComplete: boolean): void {
+		this.isScanComplete = isComplete && this.scanned !== undefined;
+	}
+
+	notePage({ total, number, records }: Page): void {
+		if ((total ?? number * records.length) <= LIMITS.inventory) return;
+		[this.isTooLong, this.scanned] = [true, undefined];
+		this.listed.clear();
+	}
+
+	/** Says whether the scan has had this row on another page. Two rows of one finding differ by their ID or address. */
+	noteScanned(entry: string, raw: JsonRecord, page: number): boolean {
+		const row = `${textOf(raw.id) ?? textOf(raw.ip) ?? ''} on `;
+		const earlier = this.scanned?.get(entry);
+		this.scanned?.set(entry, row + page);
+		return earlier !== undefined && earlier.startsWith(row) && earlier !== row + page;
+	}
+}

@@ -1,0 +1,160 @@
+import { priorityOf } from '../../findings/priority';
+import { roleOf } from '../../findings/subject';
+import type { Signal } from '../../records/facts';
+import { SESSIONS, type Traits } from '../../records/identity/traits';
+import type { ParsedRecord } from '../../records/record';
+import type { Plan } from '../plan';
+import { shortDigest } from '../state/entries';
+import { absent, linkOf, packRow, toBits, WIDTHS, type Row } from '../state/rows';
+
+type Rating = Pick<Row, 'signals' | 'isCritical' | 'role'>;
+
+/** A row that gains one of these is news, whatever its priority. */
+const NEWS: Signal[] = ['session', 'malware', 'securityCode'];
+
+/** Undefined where one of the two is missing. */
+const agree = (a: string | undefined, b: string) =>
+	a === undefined || a[0] === '-' || b[0] === '-' ? undefined : a === b;
+
+/** A login, card or document that is listed now, as it compares with the rows that were listed before. */
+export class ListedRow {
+	private readonly start: Pick<Row, 'subject' | 'site' | 'link'>;
+	private readonly rating: Rating;
+	private whole?: Row;
+
+	constructor(
+		private readonly record: ParsedRecord,
+		private readonly traits: Traits,
+		readonly digest: bigint,
+		private readonly salt: string,
+		private readonly plan: Pick<Plan, 'keyedHash' | 'organisation'>,
+	) {
+		const { signals, severity, statedRole } = record;
+		this.rating = { signals, isCritical: severity === 'critical', role: statedRole };
+		this.start = {
+			subject: this.digestOf('subject', traits.subject),
+			site: this.digestOf('site', traits.site),
+			link: linkOf(digest),
+		};
+	}
+
+	get head(): string {
+		return this.account + this.start.link;
+	}
+
+	get account(): string {
+		return this.start.subject + this.start.site;
+	}
+
+	/** Where its former self may stand: its site may have been filled in since. */
+	get formerAccounts(): string[] {
+		return [...new Set([this.account, this.start.subject + absent('site')])];
+	}
+
+	get row(): Row {
+		if (this.whole) return this.whole;
+		const { traits, record, plan, salt } = this;
+		const secret = traits.secret && plan.keyedHash(salt + traits.subject + traits.secret).toString('base64');
+		const has = toBits(traits.circumstances.map(Boolean));
+		const isDated = record.time !== undefined;
+		return (this.whole = {
+			has,
+			isDated,
+			...this.start,
+			...this.rating,
+			secret: secret?.slice(0, WIDTHS.secret) ?? absent('secret'),
+			circumstances: this.circumstancesAs({ has, site: this.start.site }) ?? absent('circumstances'),
+			origin: this.originAs(isDated),
+		});
+	}
+
+	/** All but its key, which a link that is signed anew changes with every read. */
+	get likeness(): string {
+		return packRow({ ...this.row, link: absent('link') });
+	}
+
+	hasOtherSecretThan(old: Row): boolean {
+		return this.sameSecretAs(old) === false;
+	}
+
+	/** Nothing may speak against it, and something must speak for it. */
+	mayBeEditOf(old: Row, isRelisted: boolean): boolean {
+		const sameSecret = this.sameSecretAs(old);
+		const sameCircumstances = agree(this.circumstancesAs(old), old.circumstances);
+		const sameOrigin = agree(this.originAs(old.isDated), old.origin);
+		if (sameSecret === false || sameCircumstances === false) return false;
+		if (sameOrigin || !sameCircumstances) return sameOrigin === true;
+
+		const sharesSecret = sameSecret === true || (old.has & (1 << SESSIONS)) !== 0;
+		if (sameOrigin === undefined) return sharesSecret || old.has !== 0;
+		// Under a new time or ID it is a new row, unless it says nothing new and cannot count as relisted.
+		return sharesSecret && !isRelisted && this.row.has === old.has && !this.isWorseThan(old);
+	}
+
+	isRatedLike(old: Row): boolean {
+		const { signals, isCritical, role } = this.rating;
+		const lacks = (signal: Signal) => signals.includes(signal) && !old.signals.includes(signal);
+		return !NEWS.some(lacks) && !lacks('plaintext') && (old.isCritical || !isCritical) && role === old.role;
+	}
+
+	isWorseThan(old: Row): boolean {
+		if (NEWS.some((signal) => this.rating.signals.includes(signal) && !old.signals.includes(signal)))
+			return true;
+		return !this.isRatedLike(old) && this.priorityAs(this.rating) < this.priorityAs(old);
+	}
+
+	/** What is known of both, so that a fact which is hidden now still counts when it comes back. */
+	mergedWith(old: Row): string {
+		const { row } = this;
+		const keepsSecret =
+			row.secret === absent('secret') ||
+			(old.signals.includes('plaintext') && !row.signals.includes('plaintext'));
+		const keepsCircumstances = this.circumstancesAs(old) === undefined && row.site === old.site;
+		const isRoleHigher =
+			row.role !== old.role && this.priorityAs({ ...old, role: row.role }) < this.priorityAs(old);
+		return packRow({
+			...row,
+			...(keepsSecret && { secret: old.secret }),
+			...(keepsCircumstances && { circumstances: old.circumstances, has: old.has }),
+			signals: [...old.signals, ...row.signals],
+			isCritical: old.isCritical || row.isCritical,
+			role: isRoleHigher ? row.role : old.role,
+		});
+	}
+
+	/** A password says nothing about a hash. */
+	private sameSecretAs(old: Row): boolean | undefined {
+		const areOfOneForm = old.signals.includes('plaintext') === this.rating.signals.includes('plaintext');
+		return areOfOneForm ? agree(this.row.secret, old.secret) : undefined;
+	}
+
+	/** Of just the facts that another row has, so that those filled in since make no difference. */
+	private circumstancesAs({ has, site }: Pick<Row, 'has' | 'site'>): string | undefined {
+		const facts = this.traits.circumstances.filter((_, index) => (has >> index) & 1);
+		if (site !== absent('site')) facts.push(this.traits.site);
+		return facts.every(Boolean) ? this.digestOf('circumstances', JSON.stringify(facts)) : undefined;
+	}
+
+	private originAs(isDated: boolean): string {
+		const { record, traits } = this;
+		if (isDated) return this.digestOf('origin', record.time && String(Math.floor(record.time / 1000)));
+		return this.digestOf(
+			'origin',
+			record
+				.idFields()
+				.map(({ text }) => text)
+				.join() || traits.reference,
+		);
+	}
+
+	/** By today's watchlists, so that a change of those is no edit. */
+	private priorityAs({ signals, isCritical, role }: Rating): string {
+		const { record, plan } = this;
+		const rated = { kindName: record.kindName, severity: isCritical ? 'critical' : 'high' } as const;
+		return priorityOf(rated, roleOf(record, plan.organisation, role ?? null), signals).priority;
+	}
+
+	private digestOf(field: keyof typeof WIDTHS, text: string | undefined | 0): string {
+		return text ? shortDigest(this.salt, text, WIDTHS[field]) : absent(field);
+	}
+}

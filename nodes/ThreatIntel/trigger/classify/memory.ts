@@ -1,0 +1,212 @@
+import { mapInSteps, type Steps } from '../../core/steps';
+import { IDENTITIES, type IdentityName } from '../../records/identity';
+import type { ParsedRecord } from '../../records/record';
+import type { Plan } from '../plan';
+import { ROWS } from '../state/rows';
+import type { Digests, State, TargetState } from '../state/schema';
+import { digestOf, SeenSet, splitEntry, toDigest, toEntry } from '../state/seenSet';
+import type { Watched } from '../targets';
+import type { RowChange, Trace } from './candidate';
+
+/** So many rows are spliced in at a time, lest it stall the process. */
+const ROWS_AT_ONCE = 8000;
+
+/** A stored set, unpacked when it is first needed, and what this poll adds to it. */
+class StoredSet {
+	readonly added = new SeenSet();
+	private unpacked?: SeenSet;
+
+	constructor(private readonly packed?: string) {}
+
+	storedRankOf(digest: bigint): number {
+		return this.packed ? (this.unpacked ??= new SeenSet(this.packed)).rankOf(digest) : -1;
+	}
+
+	rankOf(digest: bigint): number {
+		return Math.max(this.storedRankOf(digest), this.added.rankOf(digest));
+	}
+
+	get sealed(): string | undefined {
+		return this.added.addedTo(this.packed);
+	}
+}
+
+/** The digests of one target, or those that all targets share. */
+export class Memory {
+	readonly seen: StoredSet;
+	readonly retired: StoredSet;
+	private readonly claims: StoredSet;
+	private readonly relearned = new SeenSet();
+
+	constructor({ seen, retired, claims }: Digests) {
+		[this.seen, this.retired, this.claims] = [
+			new StoredSet(seen),
+			new StoredSet(retired),
+			new StoredSet(claims),
+		];
+	}
+
+	/** By earlier polls alone, so that two new rows of one login cannot make old news of each other. */
+	knows(claim: bigint): boolean {
+		const [digest, rank] = splitEntry(claim);
+		return Math.max(this.claims.storedRankOf(digest), this.relearned.rankOf(digest)) >= rank;
+	}
+
+	addClaims(claims: bigint[], { areOld = false } = {}): void {
+		for (const claim of claims)
+			if (!this.knows(claim)) (areOld ? this.relearned : this.claims.added).remember(...splitEntry(claim));
+	}
+
+	get sealed(): Pick<Digests, 'seen' | 'claims'> {
+		return { seen: this.seen.sealed, claims: this.relearned.addedTo(this.claims.sealed) };
+	}
+}
+
+export interface Seen {
+	/** Under these the target and all targets know the record. */
+	ownDigest: bigint;
+	digest: bigint;
+	/** The highest severity rank at which it was seen, or -1. */
+	rank: number;
+	/** Whether this target's baseline has seen it, and whether it was seen as an edit. */
+	isOwn: boolean;
+	isEdited: boolean;
+}
+
+function* withRows(list: string, changes: RowChange[]): Steps<string> {
+	const batches = Array.from({ length: Math.ceil(changes.length / ROWS_AT_ONCE) }, (_, index) =>
+		changes.slice(index * ROWS_AT_ONCE, (index + 1) * ROWS_AT_ONCE),
+	);
+	yield* mapInSteps(batches, (batch) => {
+		const replaced = batch.flatMap(({ entry, replaces }) => (replaces && replaces !== entry ? replaces : []));
+		list = ROWS.change(
+			list,
+			batch.map(({ entry }) => entry),
+			replaced,
+		);
+	});
+	return list;
+}
+
+/** What one target knows: the records that its baseline silenced, those that any target has settled, and its rows. */
+export class TargetMemory {
+	filtered = 0;
+	/** Entries of resolved findings that are back, where nobody is to hear of it. */
+	readonly returned: string[] = [];
+	/** As earlier polls left them, so that two new rows are never taken for edits of each other. */
+	rows: string;
+	private readonly rowChanges: RowChange[] = [];
+	private readonly own: Memory;
+	private edited: StoredSet;
+	/** Format 1 kept a baseline's digests among the shared ones, marked with this. */
+	private readonly baselineMark: bigint;
+	/** Row IDs of exposure can start at 1 for each domain, so their digests are marked with it. */
+	private readonly domainMark: bigint;
+
+	constructor(
+		private readonly watched: Watched,
+		readonly shared: Memory,
+		private readonly state: State,
+		private readonly plan: Plan,
+	) {
+		const { target, stored } = watched;
+		[this.own, this.edited, this.rows] = [
+			new Memory(stored),
+			new StoredSet(stored.edited),
+			stored.rows ?? '',
+		];
+		this.baselineMark = digestOf(state.salt, `baseline of ${target.key}`);
+		this.domainMark = stored.domain && target.kind !== 'cve' ? digestOf(state.salt, stored.domain) : 0n;
+	}
+
+	lookUp(record: ParsedRecord): Seen {
+		const { salt, identity, retiredIdentity } = this.state;
+		const { own, shared, watched } = this;
+		const ownDigest = digestOf(salt, record.key);
+		const digest = IDENTITIES[identity].namesDomain ? ownDigest : ownDigest ^ this.domainMark;
+		const [ownRank, editedRank] = [own.seen.rankOf(ownDigest), this.edited.rankOf(ownDigest)];
+		const ranks = [
+			ownRank,
+			editedRank,
+			shared.seen.added.rankOf(digest),
+			this.sharedRank(shared.seen, ownDigest, identity),
+		];
+
+		if (retiredIdentity && watched.stored.progress.relearns) {
+			const key =
+				retiredIdentity === identity ? record.key : watched.target.keyBy(retiredIdentity, record.raw.record);
+			const former = digestOf(salt, key);
+			ranks.push(own.retired.rankOf(former), this.sharedRank(shared.retired, former, retiredIdentity));
+		}
+		return { ownDigest, digest, rank: Math.max(...ranks), isOwn: ownRank >= 0, isEdited: editedRank >= 0 };
+	}
+
+	/** Each is a digest plus a rank, which is 1 if malware stole it: that is news to whoever knew it from a list. */
+	claimsOf(record: ParsedRecord): bigint[] {
+		const { version, keyedHash } = this.plan;
+		if (!version.hasStatuses) return [];
+		const { keys, isFromMalware } = record.claims;
+		return keys.map((key) => toEntry(toDigest(keyedHash(this.state.salt + key)), isFromMalware ? 1 : 0));
+	}
+
+	knows(claim: bigint): boolean {
+		return this.own.knows(claim) || this.shared.knows(claim);
+	}
+
+	/** For this target alone. */
+	silence(record: ParsedRecord, { ownDigest }: Seen, rank: number): void {
+		this.own.seen.added.remember(ownDigest, rank);
+		this.own.addClaims(this.claimsOf(record));
+	}
+
+	/** Learns a known record again, where it was known before: for this target or for all. */
+	relearn(record: ParsedRecord, seen: Seen, rank: number): void {
+		const isOwn = seen.isOwn || this.state.retiredIdentity !== undefined;
+		const memory = isOwn ? this.own : this.shared;
+		if (this.state.retiredIdentity || rank > seen.rank)
+			memory.seen.added.remember(isOwn ? seen.ownDigest : seen.digest, rank);
+		memory.addClaims(this.claimsOf(record), { areOld: true });
+	}
+
+	/** For all targets. */
+	settle({ digest, rank, claims, marks, row }: Trace): void {
+		this.shared.seen.added.remember(digest, rank);
+		for (const mark of marks) this.shared.seen.added.remember(mark);
+		this.shared.addClaims(claims);
+		if (row) this.changeRow(row);
+	}
+
+	filter(trace: Trace): void {
+		// Its group has had nothing announced.
+		this.settle(trace.entry ? { ...trace, marks: [] } : trace);
+		if (trace.entry && trace.status === 'reopened') this.returned.push(trace.entry);
+		this.filtered++;
+	}
+
+	changeRow(change: RowChange): void {
+		if (change.entry !== change.replaces) this.rowChanges.push(change);
+	}
+
+	/** Takes edited rows for the ones that they were. Of earlier edits only those stay that are `stillListed`. */
+	*takeEdits(
+		edits: Array<Pick<Trace, 'digest' | 'rank' | 'claims'> & RowChange>,
+		stillListed: SeenSet,
+	): Steps<void> {
+		this.edited = new StoredSet(stillListed.addedTo(undefined));
+		yield* mapInSteps(edits, ({ digest, rank, claims }) => {
+			this.edited.added.remember(digest, rank);
+			this.own.addClaims(claims.filter((claim) => !this.knows(claim)));
+		});
+		this.rows = yield* withRows(this.rows, edits);
+	}
+
+	*seal(): Steps<Pick<TargetState, 'seen' | 'claims' | 'edited' | 'rows'>> {
+		const rows = yield* withRows(this.rows, this.rowChanges);
+		return { ...this.own.sealed, edited: this.edited.sealed, rows: rows || undefined };
+	}
+
+	private sharedRank(set: StoredSet, digest: bigint, identity: IdentityName): number {
+		const marks = IDENTITIES[identity].namesDomain ? [0n] : [0n, this.domainMark, this.baselineMark];
+		return Math.max(...marks.map((mark) => set.storedRankOf(digest ^ mark)));
+	}
+}

@@ -1,0 +1,206 @@
+import { attempt, Fault } from '../core/fault';
+import { isRecord, type JsonRecord } from '../core/json';
+import { MINUTE_MS } from '../core/time';
+import type { Failure } from '../n8n/scope';
+import { Alarm, byCause, type Report } from './health/alarm';
+import { emptyTally, isStatusDue, toStatusItem, withPoll } from './health/status';
+import { openState } from './open';
+import type { Plan } from './plan';
+import { runPoll, type Emitted, type Run, type Snapshot } from './run';
+import { Scheduler } from './schedule/scheduler';
+import { StateCache, type Delivery } from './state/cache';
+import { migrate } from './state/migration';
+import type { State, Tally } from './state/schema';
+
+/** What a poll needs of n8n. */
+export interface Host {
+	delivery: Delivery;
+	/** Set for the first poll after n8n has registered the trigger. An error in that poll switches it off. */
+	activation?: 'publish' | 'start';
+	load(): unknown;
+	save(state: State): void;
+	warn(message: string): void;
+	readStatusInterval(): number;
+	withPlan<T>(task: (plan: Plan) => Promise<T>): Promise<T>;
+}
+
+/** It may hold nothing, which makes n8n save the state. */
+export type Output = { items: JsonRecord[]; statusItem?: JsonRecord };
+
+/** Null for a quiet poll. */
+export type Outcome = Output | null | Fault;
+
+const WHOLE_POLL = 'the whole poll';
+/** A shorter incident is not worth an execution to save it. */
+const SAVED_INCIDENT_MS = 15 * MINUTE_MS;
+
+/** As JSON would have them. Long texts are mostly the very same, and so cost nothing to compare. */
+function isSame(a: unknown, b: unknown): boolean {
+	if (a === b) return true;
+	if (typeof a !== 'object' || typeof b !== 'object' || !a || !b) return false;
+	const [first, second] = [a, b] as Array<Record<string, unknown>>;
+	return Object.keys({ ...first, ...second }).every((key) => isSame(first?.[key], second?.[key]));
+}
+
+/** Whether a failure should stop the workflow from being published. One that has run before is given more leeway. */
+function stopsPublishing(
+	{ key, fault, isTyped }: Failure,
+	{ hasReadAnything }: Report,
+	hasSucceeded: boolean,
+): boolean {
+	if (fault.isTransient || fault.code === 'pagingIgnored') return false;
+	if (fault.isAccountWide || key === WHOLE_POLL || fault.code === 'noTargets') return true;
+	return !hasSucceeded && (isTyped === true || !hasReadAnything);
+}
+
+const reportOfFault = (fault: Fault): Report => ({
+	...{ failures: [{ key: WHOLE_POLL, fault }], hasFailed: true, hasReadAnything: false },
+	isUntried: () => true,
+});
+
+const longIncidentsOf = (tally: Tally | undefined, now: number) =>
+	JSON.stringify(tally?.incidents?.filter(({ from, to = now }) => to - from >= SAVED_INCIDENT_MS) ?? []);
+
+/** One trigger's life in one process: it runs a poll at a time, and decides what n8n gets of it. */
+export class Poller {
+	readonly cache = new StateCache<Snapshot>();
+	private readonly alarm = new Alarm();
+	private readonly scheduler = new Scheduler();
+	private running?: { isSuperseded: boolean };
+	private hasPolled = false;
+	/** It lasts until a poll goes through, since n8n tries a failed publication again. */
+	private isPublishing = false;
+	/** An error took the place of an execution that would have saved the state. */
+	private isUnsaved = false;
+	private savedIncidents?: string;
+
+	async poll(host: Host): Promise<Outcome> {
+		if (this.running) {
+			// The poll under way belongs to a registration that n8n has replaced, and may or may not deliver.
+			if (host.activation) this.running.isSuperseded = true;
+			return null;
+		}
+		if (host.activation) this.isPublishing = host.activation === 'publish';
+		const running = (this.running = { isSuperseded: false });
+		try {
+			return await this.pollAlone(host, running, Date.now());
+		} finally {
+			[this.running, this.hasPolled] = [undefined, true];
+		}
+	}
+
+	private async pollAlone(host: Host, running: { isSuperseded: boolean }, now: number): Promise<Outcome> {
+		const stored = host.load();
+		if (host.activation) {
+			this.cache.doubt();
+			this.scheduler.resume(now);
+		}
+		if (host.delivery === 'loadsAhead' && this.cache.isLagging(stored, now)) return null;
+		const cached = this.cache.open(stored, host.delivery);
+		const latest: unknown = cached?.state ?? stored;
+
+		const outcome = await attempt(
+			async () => await host.withPlan(async (plan) => await this.read(cached, stored, plan, host, now)),
+		);
+		if (running.isSuperseded) return null;
+		const [run, report] =
+			outcome instanceof Fault ? [undefined, reportOfFault(outcome)] : [outcome, outcome.report];
+		for (const fault of byCause(report.failures)) host.warn(fault.withCure);
+		this.alarm.note(report, now);
+		const blocker = this.blockerOf(report, latest);
+		if (blocker) return blocker;
+		this.isPublishing = false;
+
+		// A poll that failed as a whole changes only the tally, if there is a state to keep that in.
+		const state =
+			run?.state ??
+			cached?.state ??
+			(await attempt(() => (stored === undefined ? undefined : migrate(stored, now))));
+		const interval = await attempt(() => host.readStatusInterval());
+		const hasState = state !== undefined && !(state instanceof Fault);
+		const intervalMs = hasState && typeof interval === 'number' ? interval : Infinity;
+		const hasStatus = hasState && isStatusDue(state.tally, intervalMs, now);
+		const mustSave = this.isUnsaved || run?.mustSave === true;
+		const isIdle = !run?.hasFindings && !hasStatus && !mustSave;
+		const error =
+			this.hasPolled && !host.activation ? this.alarm.raise(report.failures, isIdle, now) : undefined;
+		if (!hasState) return error ?? null;
+
+		const { snapshot, items, counts }: Emitted = (await run?.emit(
+			error ? 0 : run.plan.policy.maxPerPoll,
+		)) ?? {
+			...{ snapshot: { ...cached, state }, items: [] },
+			counts: { emitted: 0, filtered: 0, waiting: cached?.unstored?.backlog.waiting.length ?? 0 },
+		};
+		if (running.isSuperseded) return null;
+		const summary = {
+			...{
+				...counts,
+				hasFailed: report.hasFailed,
+				failures: this.alarm.failures,
+				targets: this.scheduler.targets,
+			},
+			...{ requests: run?.plan.sent.requests ?? 0, notices: run?.plan.notices ?? [] },
+		};
+		let tally = intervalMs === Infinity ? undefined : withPoll(state.tally ?? emptyTally(now), summary, now);
+		const statusItem = tally && hasStatus && !error ? toStatusItem(tally, summary, now) : undefined;
+		if (statusItem) tally = emptyTally(now, tally?.incidents);
+
+		const incidents = longIncidentsOf(tally, now);
+		this.savedIncidents ??= longIncidentsOf(state.tally, now);
+		const isSaved = !error && (!isIdle || incidents !== this.savedIncidents);
+		if (isSaved) this.savedIncidents = incidents;
+		this.isUnsaved = mustSave && !isSaved;
+		this.keep(
+			{ ...snapshot, state: { ...snapshot.state, tally } },
+			cached?.state,
+			latest,
+			isSaved,
+			host,
+			now,
+		);
+		return error ?? (isSaved ? { items, statusItem } : null);
+	}
+
+	private async read(
+		cached: Snapshot | undefined,
+		stored: unknown,
+		plan: Plan,
+		host: Host,
+		now: number,
+	): Promise<Run> {
+		const { state, warnings } = openState(cached?.state, stored, plan, now);
+		const run = await runPoll({ ...cached, state }, plan, this.scheduler, now);
+		for (const warning of [...warnings, ...(host.activation ? plan.notices : []), ...run.warnings])
+			host.warn(warning);
+		return { ...run, mustSave: run.mustSave || warnings.length > 0 };
+	}
+
+	/** The fault that fails publishing. n8n's dialog shows only its message, so that holds the cure. */
+	private blockerOf(report: Report, latest: unknown): Fault | undefined {
+		const hasSucceeded = latest !== undefined && !(isRecord(latest) && latest.hasSucceeded === false);
+		// A trigger that was published during an outage runs, and one bad target must not hold up its others.
+		const hasNeverWorked = !hasSucceeded && !report.hasReadAnything && this.hasPolled;
+		if (!this.isPublishing && latest !== undefined && !hasNeverWorked) return undefined;
+		const [fault] = byCause(
+			report.failures.filter((failure) => stopsPublishing(failure, report, hasSucceeded)),
+		);
+		return fault && new Fault(fault.code, fault.withCure, fault.cure, fault.details);
+	}
+
+	private keep(
+		snapshot: Snapshot,
+		cached: State | undefined,
+		latest: unknown,
+		isSaved: boolean,
+		host: Host,
+		now: number,
+	): void {
+		const isUnchanged = !isSaved && isSame(snapshot.state, latest);
+		const state = isUnchanged
+			? (cached ?? snapshot.state)
+			: { ...snapshot.state, revision: this.cache.nextRevision(now) };
+		this.cache.keep({ ...snapshot, state }, isSaved, Date.now());
+		host.save(state);
+	}
+}
