@@ -3,6 +3,7 @@ import { n8nCommunityNodesPlugin } from '@n8n/eslint-plugin-community-nodes';
 import nodesBase from 'eslint-plugin-n8n-nodes-base';
 import { defineConfig } from 'eslint/config';
 import typescript from 'typescript-eslint';
+import { project } from './dev/import-rules.mjs';
 
 const shippedSource = ['credentials/**/*.ts', 'nodes/**/*.ts'];
 const scanned = ['package.json', 'nodes/**/*.json', ...shippedSource];
@@ -61,6 +62,12 @@ const layerRules = [
 			return forbidding(folder, importsOf([...others, ...ENTRY_POINTS, 'versions']), N8N_ITSELF);
 		}),
 	),
+	{
+		files: ['nodes/ThreatIntel/records/identity/**/*.ts', 'nodes/ThreatIntel/core/frozen/*.ts'],
+		plugins: { project },
+		rules: { 'project/imports-only-frozen': 'error' },
+	},
+	{ files: shippedSource, plugins: { project }, rules: { 'project/no-import-cycle': 'error' } },
 ];
 
 export default defineConfig(

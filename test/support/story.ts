@@ -16,7 +16,8 @@ export const story = (options, play) => async () =>
 		await play({
 			...world.sandbox,
 			world,
-			add: (kind, count, fields = {}) => records.addMany(kind, kind === 'card' ? '411111' : 'example.com', count, fields),
+			add: (kind, count, fields = {}) =>
+				records.addMany(kind, kind === 'card' ? '411111' : 'example.com', count, fields),
 			poll: async (trigger, polls = 1, everyMs = undefined) => await world.poll(trigger, { polls, everyMs }),
 		});
 	});

@@ -4,11 +4,31 @@ const ALL = ['new', 'escalated', 'relisted', 'resolved', 'reopened'];
 const COOKIES = [{ name: 'sid', value: 'Session-Value-123' }];
 const ROWS = {
 	credential: (index) => ({
-		...{ email: `user${index}@example.com`, password: `Pw!${index}-x`, victim_type: 'employee', severity: undefined },
-		...{ url: 'https://www.example.com/login', source: 'Stealer log', computer_name: null, cookies: COOKIES, ...OLD },
+		...{
+			email: `user${index}@example.com`,
+			password: `Pw!${index}-x`,
+			victim_type: 'employee',
+			severity: undefined,
+		},
+		...{
+			url: 'https://www.example.com/login',
+			source: 'Stealer log',
+			computer_name: null,
+			cookies: COOKIES,
+			...OLD,
+		},
 	}),
-	card: (index) => ({ cardnumber: `4111111111${100_000 + index}`, expirydate: '05/39', source: 'Shop dump', ...OLD }),
-	document: (index) => ({ filename: `plan-${index}.pdf`, url: `https://files.example/${index}?sig=aaa`, ...OLD }),
+	card: (index) => ({
+		cardnumber: `4111111111${100_000 + index}`,
+		expirydate: '05/39',
+		source: 'Shop dump',
+		...OLD,
+	}),
+	document: (index) => ({
+		filename: `plan-${index}.pdf`,
+		url: `https://files.example/${index}?sig=aaa`,
+		...OLD,
+	}),
 };
 const COMBO = { source: 'Combo list', cookies: undefined };
 const MASKED = { password: '********' };
@@ -27,7 +47,10 @@ const watching = (kind, fields, play, { count = 12, typeVersion = 2.1, parameter
 			...stage,
 			rows,
 			trigger,
-			edit: (change, edited = rows) => edited.forEach((row) => stage.records.alter(row, typeof change === 'function' ? change(row) : change)),
+			edit: (change, edited = rows) =>
+				edited.forEach((row) =>
+					stage.records.alter(row, typeof change === 'function' ? change(row) : change),
+				),
 			settle: async () => [...(await stage.poll(trigger, 1, HOUR + 1)), ...(await stage.poll(trigger, 5))],
 		});
 	})();
@@ -35,26 +58,61 @@ const watching = (kind, fields, play, { count = 12, typeVersion = 2.1, parameter
 const SILENT = [
 	['credential', 'a label changes', {}, { source: 'Infostealer' }],
 	['credential', 'a label changes, with no cookies', COMBO, { source: 'Combolist' }],
-	['credential', 'a label changes, with no password or cookies', { ...MASKED, cookies: undefined }, { source: 'Infostealer' }],
-	['credential', 'a label changes, with no ID or time', { id: undefined, created_at: undefined }, { source: 'Infostealer' }],
+	[
+		'credential',
+		'a label changes, with no password or cookies',
+		{ ...MASKED, cookies: undefined },
+		{ source: 'Infostealer' },
+	],
+	[
+		'credential',
+		'a label changes, with no ID or time',
+		{ id: undefined, created_at: undefined },
+		{ source: 'Infostealer' },
+	],
 	['credential', 'the malware is renamed', INFECTED, { malware_family: 'LummaC2', source: 'Infostealer' }],
 	['credential', 'the device is filled in', {}, { computer_name: 'LT-7' }],
 	['credential', 'the site is filled in', { url: null }, { url: 'https://example.com/login' }],
 	['credential', 'the day of infection is filled in', {}, { infected_at: '2019-12-01' }],
-	['credential', "a breach's date is corrected", { ...COMBO, breach_date: '2019-01-01' }, { breach_date: '2018-05-05' }],
+	[
+		'credential',
+		"a breach's date is corrected",
+		{ ...COMBO, breach_date: '2019-01-01' },
+		{ breach_date: '2018-05-05' },
+	],
 	['credential', 'the password is masked', {}, MASKED],
-	['credential', 'the password and the cookies are masked', {}, { ...MASKED, cookies: [{ name: 'sid', value: '********' }] }],
+	[
+		'credential',
+		'the password and the cookies are masked',
+		{},
+		{ ...MASKED, cookies: [{ name: 'sid', value: '********' }] },
+	],
 	['credential', 'the password is unmasked', MASKED, ({ id }) => ({ password: `Pw!${id}-x` })],
 	['credential', 'the URL is tidied', {}, { url: 'https://example.com/login' }],
 	['credential', "the device's name is tidied", INFECTED, { computer_name: 'lt-7.local' }],
 	['credential', 'rows with cookies are renumbered', {}, ({ id }) => ({ id: id + 5000 })],
-	['credential', 'undated rows with cookies are renumbered', { created_at: undefined }, ({ id }) => ({ id: id + 5000 })],
+	[
+		'credential',
+		'undated rows with cookies are renumbered',
+		{ created_at: undefined },
+		({ id }) => ({ id: id + 5000 }),
+	],
 	['card', 'a label changes', {}, { source: 'Carding shop' }],
 	['card', 'the holder is filled in', { nameoncard: null }, { nameoncard: 'TEST HOLDER' }],
 	['card', 'the expiry is filled in', { expirydate: null }, { expirydate: '05/39' }],
-	['card', 'the number is masked', { cardid: undefined }, ({ cardnumber }) => ({ cardnumber: `************${cardnumber.slice(-4)}` })],
+	[
+		'card',
+		'the number is masked',
+		{ cardid: undefined },
+		({ cardnumber }) => ({ cardnumber: `************${cardnumber.slice(-4)}` }),
+	],
 	['document', 'the signed link is renewed', {}, ({ url }) => ({ url: url.replace('aaa', 'bbb') })],
-	['document', 'the signed link is renewed, with no ID or time', { id: undefined, created_at: undefined }, ({ url }) => ({ url: url.replace('sig=aaa', 'X-Amz-Signature=bbb') })],
+	[
+		'document',
+		'the signed link is renewed, with no ID or time',
+		{ id: undefined, created_at: undefined },
+		({ url }) => ({ url: url.replace('sig=aaa', 'X-Amz-Signature=bbb') }),
+	],
 	['document', 'rows are renumbered', {}, ({ id }) => ({ id: id + 5000 })],
 ];
 
@@ -82,7 +140,12 @@ describe.each(SILENT)('of a %s, where %s', (kind, _, before, change) => {
 
 test.each([
 	['credential', 'gains a session', COMBO, { cookies: COOKIES }],
-	['credential', 'gains a session and a label', { cookies: undefined }, { cookies: COOKIES, source: 'Infostealer' }],
+	[
+		'credential',
+		'gains a session and a label',
+		{ cookies: undefined },
+		{ cookies: COOKIES, source: 'Infostealer' },
+	],
 	['credential', 'gains malware', COMBO, { malware_family: 'Lumma' }],
 	['credential', 'turns out to be from a stealer log', COMBO, { source: 'Stealer log' }],
 	['credential', 'is unmasked and so rises to P2', { ...COMBO, ...MASKED }, { password: 'Pw!1-x' }],
@@ -91,7 +154,10 @@ test.each([
 	['card', 'gains its security code', {}, { cvv: '123' }],
 ])('a %s that %s is escalated once', (kind, _, before, change) =>
 	watching(kind, before, async ({ rows, edit, settle, trigger }) => {
-		const original = { ...Object.fromEntries(Object.keys(change).map((name) => [name, undefined])), ...rows[6] };
+		const original = {
+			...Object.fromEntries(Object.keys(change).map((name) => [name, undefined])),
+			...rows[6],
+		};
 		const results = [];
 		for (const fields of [change, original, change]) {
 			edit(fields, [rows[6]]);
@@ -109,12 +175,18 @@ test.each([
 	['other malware', INFECTED, { malware_family: 'Vidar', id: 999 }],
 	['other cookies', {}, { cookies: [{ name: 'sid', value: 'Another-Value-456' }], id: 999 }],
 	['another site', {}, { url: 'https://vpn.example.com/' }],
-	['a masked password under a new ID and time', { ...MASKED, cookies: undefined }, { id: 999, created_at: '2021-01-01T00:00:00Z' }],
+	[
+		'a masked password under a new ID and time',
+		{ ...MASKED, cookies: undefined },
+		{ id: 999, created_at: '2021-01-01T00:00:00Z' },
+	],
 ])('a row that is replaced by one with %s is new, amid edits', (_, before, change) =>
 	watching('credential', before, async ({ rows, edit, settle }) => {
 		edit({ source: 'Infostealer' });
 		edit(change, [rows[6]]);
-		expect(itemsOf(await settle())).toMatchObject([{ status: 'new', subject: { name: 'user6@example.com' } }]);
+		expect(itemsOf(await settle())).toMatchObject([
+			{ status: 'new', subject: { name: 'user6@example.com' } },
+		]);
 	}),
 );
 
@@ -127,10 +199,15 @@ test('another password is new although the first was masked in between', () =>
 	}));
 
 test.each(['nested', 'log', 'line'])('edits are silent in the shape %s', (credentialShape) =>
-	watching('credential', {}, async ({ edit, settle }) => {
-		edit({ source: 'Infostealer', computer_name: 'LT-7', url: 'https://example.com/login' });
-		expect(itemsOf(await settle())).toEqual([]);
-	}, { credentialShape, typeVersion: 2 }),
+	watching(
+		'credential',
+		{},
+		async ({ edit, settle }) => {
+			edit({ source: 'Infostealer', computer_name: 'LT-7', url: 'https://example.com/login' });
+			expect(itemsOf(await settle())).toEqual([]);
+		},
+		{ credentialShape, typeVersion: 2 },
+	),
 );
 
 test('a gain in a row that two lists hold is escalated once', () =>
@@ -142,18 +219,31 @@ test('a gain in a row that two lists hold is escalated once', () =>
 	}));
 
 test('rows that are edited while they wait come once', () =>
-	watching('credential', {}, async ({ add, edit, poll, trigger, settle }) => {
-		const waiting = add('credential', 30, (index) => ({ ...ROWS.credential(100 + index), created_at: new Date().toISOString() }));
-		const results = await poll(trigger);
-		edit({ source: 'Infostealer' }, waiting);
-		results.push(...(await poll(trigger, 2)), ...(await settle()), ...(await settle()));
-		expect(itemsOf(results).map(({ subject }) => subject.name).sort()).toEqual(waiting.map(({ email }) => email).sort());
-	}, { parameters: { options: { maxPerPoll: 4 } } }));
+	watching(
+		'credential',
+		{},
+		async ({ add, edit, poll, trigger, settle }) => {
+			const waiting = add('credential', 30, (index) => ({
+				...ROWS.credential(100 + index),
+				created_at: new Date().toISOString(),
+			}));
+			const results = await poll(trigger);
+			edit({ source: 'Infostealer' }, waiting);
+			results.push(...(await poll(trigger, 2)), ...(await settle()), ...(await settle()));
+			expect(
+				itemsOf(results)
+					.map(({ subject }) => subject.name)
+					.sort(),
+			).toEqual(waiting.map(({ email }) => email).sort());
+		},
+		{ parameters: { options: { maxPerPoll: 4 } } },
+	));
 
 test('links that are signed anew for each request cost no scan and no state, and hide no document', () =>
 	watching('document', {}, async ({ records, settings, requests, add, poll, trigger, settle }) => {
 		settings.beforeAnswer = () => {
-			for (const row of records.list('document', 'example.com')) records.alter(row, { url: row.url.replace(/sig=.*/, `sig=${requests.length}-${Date.now()}`) });
+			for (const row of records.list('document', 'example.com'))
+				records.alter(row, { url: row.url.replace(/sig=.*/, `sig=${requests.length}-${Date.now()}`) });
 		};
 		const results = await settle();
 		const sent = requests.length;
@@ -163,7 +253,10 @@ test('links that are signed anew for each request cost no scan and no state, and
 		results.push(...(await poll(trigger)));
 		const size = trigger.saved.length;
 		for (let hours = 0; hours < 8; hours++) results.push(...(await settle()));
-		expect([statusesOf(results), JSON.stringify(trigger.staticData).length < size + 100]).toEqual([['new'], true]);
+		expect([statusesOf(results), JSON.stringify(trigger.staticData).length < size + 100]).toEqual([
+			['new'],
+			true,
+		]);
 	}));
 
 test('a list that cannot be read whole repeats an edit sooner than lose a twin', () =>
@@ -177,23 +270,45 @@ describe('700 rows from stealer logs', () => {
 	const many = { count: 700, pageSize: 100, typeVersion: 2 };
 
 	test('are silent when edited, and take under 64 bytes of state each', () =>
-		watching('credential', INFECTED, async ({ edit, settle, trigger }) => {
-			expect(trigger.saved.length / 700).toBeLessThan(64);
-			edit({ source: 'Infostealer' });
-			const results = await settle();
-			expect([itemsOf(results), errorsOf(results)]).toEqual([[], []]);
-		}, many));
+		watching(
+			'credential',
+			INFECTED,
+			async ({ edit, settle, trigger }) => {
+				expect(trigger.saved.length / 700).toBeLessThan(64);
+				edit({ source: 'Infostealer' });
+				const results = await settle();
+				expect([itemsOf(results), errorsOf(results)]).toEqual([[], []]);
+			},
+			many,
+		));
 
 	test('that cannot be told from news are held like any flood, and no other P1 is', () =>
-		watching('credential', {}, async ({ rows, records, add, settle }) => {
-			records.addRaw('credential', 'example.com', rows.map((row) => ({ ...row, source: 'Infostealer' })));
-			add('credential', 1, { ...ROWS.credential(1), password: 'Another-2' });
-			add('credential', 1, { ...ROWS.credential(2), url: 'https://vpn.example.com/' });
-			add('credential', 1, { ...ROWS.credential(3), created_at: new Date().toISOString(), password: 'Another-3' });
-			add('credential', 600, (index) => ({ ...ROWS.credential(1000 + index), source: 'Botnet' }));
-			const results = [...(await settle()), ...(await settle())];
-			const sources = itemsOf(results).map(({ details }) => details.source);
-			expect(['Infostealer', 'Stealer log', 'Botnet'].map((name) => sources.filter((source) => source === name).length)).toEqual([499, 3, 600]);
-			expect(errorsOf(results)[0]).toContain('201 records that may be old are held back');
-		}, many));
+		watching(
+			'credential',
+			{},
+			async ({ rows, records, add, settle }) => {
+				records.addRaw(
+					'credential',
+					'example.com',
+					rows.map((row) => ({ ...row, source: 'Infostealer' })),
+				);
+				add('credential', 1, { ...ROWS.credential(1), password: 'Another-2' });
+				add('credential', 1, { ...ROWS.credential(2), url: 'https://vpn.example.com/' });
+				add('credential', 1, {
+					...ROWS.credential(3),
+					created_at: new Date().toISOString(),
+					password: 'Another-3',
+				});
+				add('credential', 600, (index) => ({ ...ROWS.credential(1000 + index), source: 'Botnet' }));
+				const results = [...(await settle()), ...(await settle())];
+				const sources = itemsOf(results).map(({ details }) => details.source);
+				expect(
+					['Infostealer', 'Stealer log', 'Botnet'].map(
+						(name) => sources.filter((source) => source === name).length,
+					),
+				).toEqual([499, 3, 600]);
+				expect(errorsOf(results)[0]).toContain('201 records that may be old are held back');
+			},
+			many,
+		));
 });

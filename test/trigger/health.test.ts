@@ -18,24 +18,40 @@ describe.each([1, 2.1])('in version %s', (typeVersion) => {
 			expect(statusOf(await poll(trigger, 15, FIVE_MINUTES))).toMatchObject([
 				{
 					...{ healthy: true, polls: 12, failedPolls: 7 },
-					incidents: [{ code: 'key', cause: 'The service rejected the API key', from: '2026-03-02T08:10:00.000Z', to: '2026-03-02T08:45:00.000Z' }],
+					incidents: [
+						{
+							code: 'key',
+							cause: 'The service rejected the API key',
+							from: '2026-03-02T08:10:00.000Z',
+							to: '2026-03-02T08:45:00.000Z',
+						},
+					],
 				},
 				{ failedPolls: 0, incidents: [] },
 			]);
 		})(),
 	);
 
-	test.each([401, 503])('a period with nothing but %i has read no target, and counts every request', (status) =>
-		story({}, async ({ world, watchlists, faults, requests, poll }) => {
-			watchlists.watch('domain', 'example.org');
-			const trigger = world.publish(HOURLY, { typeVersion });
-			await poll(trigger, 1, FIVE_MINUTES);
-			faults.inject({ type: 'status', status });
-			requests.length = 0;
-			expect(statusOf(await poll(trigger, 12, FIVE_MINUTES))).toMatchObject([
-				{ healthy: false, polls: 12, failedPolls: 12, requests: requests.length, targets: { watched: 2, read: 0, failing: 2 }, incidents: [{ to: null }] },
-			]);
-		})(),
+	test.each([401, 503])(
+		'a period with nothing but %i has read no target, and counts every request',
+		(status) =>
+			story({}, async ({ world, watchlists, faults, requests, poll }) => {
+				watchlists.watch('domain', 'example.org');
+				const trigger = world.publish(HOURLY, { typeVersion });
+				await poll(trigger, 1, FIVE_MINUTES);
+				faults.inject({ type: 'status', status });
+				requests.length = 0;
+				expect(statusOf(await poll(trigger, 12, FIVE_MINUTES))).toMatchObject([
+					{
+						healthy: false,
+						polls: 12,
+						failedPolls: 12,
+						requests: requests.length,
+						targets: { watched: 2, read: 0, failing: 2 },
+						incidents: [{ to: null }],
+					},
+				]);
+			})(),
 	);
 
 	test(
@@ -45,7 +61,9 @@ describe.each([1, 2.1])('in version %s', (typeVersion) => {
 			const trigger = world.publish({ events: ['credential'] }, { typeVersion });
 			await poll(trigger, 1, HOUR);
 			records.remove(rows.slice(5));
-			expect(errorsOf(await poll(trigger, 7, 24 * HOUR))).toEqual(Array(7).fill(expect.stringContaining('125 of its 130 records have vanished at once')));
+			expect(errorsOf(await poll(trigger, 7, 24 * HOUR))).toEqual(
+				Array(7).fill(expect.stringContaining('125 of its 130 records have vanished at once')),
+			);
 			records.addRaw('credential', 'example.com', rows.slice(5));
 			const results = await poll(trigger, 3, HOUR);
 			expect([itemsOf(results), errorsOf(results)]).toEqual([[], []]);
@@ -72,7 +90,10 @@ describe.each([1, 2.1])('in version %s', (typeVersion) => {
 		story({}, async ({ world, add, poll }) => {
 			const trigger = world.publish({ options: { heartbeatHours: 1 } }, { typeVersion });
 			const notices = [expect.stringContaining("nothing to watch for the event 'Leaked Card'")];
-			expect([statusOf(await poll(trigger)), trigger.warnings]).toMatchObject([[{ healthy: true, notices }], notices]);
+			expect([statusOf(await poll(trigger)), trigger.warnings]).toMatchObject([
+				[{ healthy: true, notices }],
+				notices,
+			]);
 			add('credential', 1);
 			expect(itemsOf(await poll(trigger))).toHaveLength(1);
 		}),
@@ -82,7 +103,9 @@ describe.each([1, 2.1])('in version %s', (typeVersion) => {
 		'an error that fails publishing has its cure in its message',
 		story({}, async ({ world, settings, poll }) => {
 			settings.acceptedKey = 'another';
-			expect(errorsOf(await poll(world.publish({}, { typeVersion })))).toEqual([expect.stringMatching(/rejected the API key.*Paste a current key/)]);
+			expect(errorsOf(await poll(world.publish({}, { typeVersion })))).toEqual([
+				expect.stringMatching(/rejected the API key.*Paste a current key/),
+			]);
 		}),
 	);
 });
@@ -92,15 +115,29 @@ test(
 	story({ pageSize: 1100 }, async ({ world, watchlists, records, faults, poll }) => {
 		const domains = numbered(1099, (index) => `d${index}.example`);
 		for (const domain of domains) watchlists.watch('domain', domain);
-		const trigger = world.publish({ events: ['credential'], options: { heartbeatHours: 6, requestsPerHour: 0 } });
+		const trigger = world.publish({
+			events: ['credential'],
+			options: { heartbeatHours: 6, requestsPerHour: 0 },
+		});
 		await poll(trigger, 1, 6 * HOUR);
-		const heal = faults.inject({ type: 'status', status: 200, body: { data: [] }, path: '/watchlists/domain' });
+		const heal = faults.inject({
+			type: 'status',
+			status: 200,
+			body: { data: [] },
+			path: '/watchlists/domain',
+		});
 		const leaked = [domains[0], domains[1098]];
 		for (const domain of leaked) records.add('credential', domain, { created_at: undefined });
-		expect(statusOf(await poll(trigger, 4, 6 * HOUR))).toMatchObject(Array(4).fill({ healthy: false, failedPolls: 1, incidents: [{ code: 'noTargets' }] }));
+		expect(statusOf(await poll(trigger, 4, 6 * HOUR))).toMatchObject(
+			Array(4).fill({ healthy: false, failedPolls: 1, incidents: [{ code: 'noTargets' }] }),
+		);
 		heal();
 		trigger.restart();
-		expect(itemsOf(await poll(trigger)).map(({ target }) => target).sort()).toEqual(leaked.sort());
+		expect(
+			itemsOf(await poll(trigger))
+				.map(({ target }) => target)
+				.sort(),
+		).toEqual(leaked.sort());
 	}),
 );
 
@@ -110,7 +147,9 @@ test(
 		const trigger = world.publish(HOURLY);
 		await poll(trigger, 1, HOUR);
 		trigger.setup.credential.fieldOverrides = '{';
-		expect(statusOf(await poll(trigger))).toMatchObject([{ healthy: false, failedPolls: 1, problems: [expect.stringContaining('Field Overrides')] }]);
+		expect(statusOf(await poll(trigger))).toMatchObject([
+			{ healthy: false, failedPolls: 1, problems: [expect.stringContaining('Field Overrides')] },
+		]);
 	}),
 );
 
@@ -129,16 +168,26 @@ describe('a dump that is larger than the queue', () => {
 	const PADDING = 'x'.repeat(20_000);
 	const rows = Math.ceil((1.5 * LIMITS.waitingMegabytes * 2 ** 20) / PADDING.length);
 
-	test.each(['newestFirst', 'oldestFirst'])('gives its P1 first, counts all that waits, and comes whole and once, in %s order', (order) =>
-		story({ order }, async ({ world, add, poll }) => {
-			const trigger = world.publish({ events: ['credential'], output: 'record', options: { heartbeatHours: 0.01, maxPerPoll: 400 } });
-			await poll(trigger);
-			const dump = add('credential', rows, (index) => ({ ...CUSTOMER, note: PADDING, ...(index % (rows - 100) === 50 && { victim_type: 'executive' }) }));
-			const results = await poll(trigger, Math.ceil(rows / 400) + 1);
-			const ids = itemsOf(results).map(({ id }) => id);
-			expect(new Set(ids.slice(0, 2))).toEqual(new Set([dump[50].id, dump[rows - 50].id]));
-			expect(statusOf(results)[0].findings).toEqual({ emitted: 400, filtered: 0, waiting: rows - 400 });
-			expect([ids.length, new Set(ids).size]).toEqual([rows, rows]);
-		})(),
+	test.each(['newestFirst', 'oldestFirst'])(
+		'gives its P1 first, counts all that waits, and comes whole and once, in %s order',
+		(order) =>
+			story({ order }, async ({ world, add, poll }) => {
+				const trigger = world.publish({
+					events: ['credential'],
+					output: 'record',
+					options: { heartbeatHours: 0.01, maxPerPoll: 400 },
+				});
+				await poll(trigger);
+				const dump = add('credential', rows, (index) => ({
+					...CUSTOMER,
+					note: PADDING,
+					...(index % (rows - 100) === 50 && { victim_type: 'executive' }),
+				}));
+				const results = await poll(trigger, Math.ceil(rows / 400) + 1);
+				const ids = itemsOf(results).map(({ id }) => id);
+				expect(new Set(ids.slice(0, 2))).toEqual(new Set([dump[50].id, dump[rows - 50].id]));
+				expect(statusOf(results)[0].findings).toEqual({ emitted: 400, filtered: 0, waiting: rows - 400 });
+				expect([ids.length, new Set(ids).size]).toEqual([rows, rows]);
+			})(),
 	);
 });

@@ -140,13 +140,19 @@ describe('a version 2 trigger that replaces one of version 1 under the same name
 	});
 });
 
-test.each(['republish', 'restart'])('a new trigger under a renamed one’s old name takes none of its memory, at a %s', async (step) => {
-	const first = await baselined({ scope: 'custom', bins: '411111' });
-	const { cardid } = addCard();
-	first.settings.name = 'Renamed';
-	const second = first.addSibling({ events: ['card'], scope: 'custom', bins: '411111' }, { nodeId: 'second', name: 'Node' });
-	first[step]();
-	expect(await second.drain()).toEqual([]);
-	first.restart();
-	expect(cardsOf(await first.drain())).toEqual([cardid]);
-});
+test.each(['republish', 'restart'])(
+	'a new trigger under a renamed one’s old name takes none of its memory, at a %s',
+	async (step) => {
+		const first = await baselined({ scope: 'custom', bins: '411111' });
+		const { cardid } = addCard();
+		first.settings.name = 'Renamed';
+		const second = first.addSibling(
+			{ events: ['card'], scope: 'custom', bins: '411111' },
+			{ nodeId: 'second', name: 'Node' },
+		);
+		first[step]();
+		expect(await second.drain()).toEqual([]);
+		first.restart();
+		expect(cardsOf(await first.drain())).toEqual([cardid]);
+	},
+);

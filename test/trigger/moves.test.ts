@@ -7,37 +7,52 @@ test.each([
 	['America/New_York', ['2026-02-27']],
 	['Asia/Tokyo', ['2026-02-27']],
 	['UTC', ['2026-02-27']],
-])('Emit Since 27 February in %s takes a record that is dated only with that day, and not the day before', (timezone, days) =>
-	story({}, async ({ world, add, poll }) => {
-		for (const created_at of ['2026-02-26', '2026-02-27']) add('credential', 1, { created_at });
-		const trigger = world.publish({ events: ['credential'], firstRun: 'emitSince', since: '2026-02-27T00:00:00' }, { timezone });
-		expect(itemsOf(await poll(trigger, 2)).map(({ record }) => record.created_at)).toEqual(days);
-	})(),
+])(
+	'Emit Since 27 February in %s takes a record that is dated only with that day, and not the day before',
+	(timezone, days) =>
+		story({}, async ({ world, add, poll }) => {
+			for (const created_at of ['2026-02-26', '2026-02-27']) add('credential', 1, { created_at });
+			const trigger = world.publish(
+				{ events: ['credential'], firstRun: 'emitSince', since: '2026-02-27T00:00:00' },
+				{ timezone },
+			);
+			expect(itemsOf(await poll(trigger, 2)).map(({ record }) => record.created_at)).toEqual(days);
+		})(),
 );
 
 test.each([
 	['at once', 0],
 	['after it was on both for a while', 2],
-])('a domain that moves to another watchlist %s keeps its memory, and a fixed flaw resolves', (_, overlapHours) =>
-	story({}, async ({ world, watchlists, records, faults, add, poll }) => {
-		const flaws = add('vulnerability', 5);
-		const trigger = world.publish({ events: ['vulnerability'], statuses: ALL });
-		await poll(trigger, 1, HOUR);
-		const [{ id: formerId }] = watchlists.entries('domain');
-		const serve = (path, body, query = {}) => faults.inject({ type: 'status', status: 200, path, body, query });
-		const watchIds = (...ids) => serve('/watchlists/domain', { data: ids.map((id) => ({ id, domain: 'example.com' })) });
+])(
+	'a domain that moves to another watchlist %s keeps its memory, and a fixed flaw resolves',
+	(_, overlapHours) =>
+		story({}, async ({ world, watchlists, records, faults, add, poll }) => {
+			const flaws = add('vulnerability', 5);
+			const trigger = world.publish({ events: ['vulnerability'], statuses: ALL });
+			await poll(trigger, 1, HOUR);
+			const [{ id: formerId }] = watchlists.entries('domain');
+			const serve = (path, body, query = {}) =>
+				faults.inject({ type: 'status', status: 200, path, body, query });
+			const watchIds = (...ids) =>
+				serve('/watchlists/domain', { data: ids.map((id) => ({ id, domain: 'example.com' })) });
 
-		// The new ID's list is empty until the service has scanned it.
-		watchIds(formerId, 999);
-		serve('/vulnerabilities', { vulnerabilities: [] }, { domainId: '999' });
-		const results = await poll(trigger, overlapHours, HOUR);
-		faults.clear();
-		watchIds(999);
-		records.remove(flaws);
-		serve('/vulnerabilities', { vulnerabilities: flaws.slice(1), pagination: { totalRecords: 4, totalPages: 1, pageSize: 100 } });
-		results.push(...(await poll(trigger, 5, 12 * HOUR)));
-		expect([itemsOf(results), errorsOf(results)]).toMatchObject([[{ status: 'resolved', details: { host: flaws[0].host } }], []]);
-	})(),
+			// The new ID's list is empty until the service has scanned it.
+			watchIds(formerId, 999);
+			serve('/vulnerabilities', { vulnerabilities: [] }, { domainId: '999' });
+			const results = await poll(trigger, overlapHours, HOUR);
+			faults.clear();
+			watchIds(999);
+			records.remove(flaws);
+			serve('/vulnerabilities', {
+				vulnerabilities: flaws.slice(1),
+				pagination: { totalRecords: 4, totalPages: 1, pageSize: 100 },
+			});
+			results.push(...(await poll(trigger, 5, 12 * HOUR)));
+			expect([itemsOf(results), errorsOf(results)]).toMatchObject([
+				[{ status: 'resolved', details: { host: flaws[0].host } }],
+				[],
+			]);
+		})(),
 );
 
 test(
@@ -71,11 +86,18 @@ describe('a laptop with 40 logins, 12 of them under a private address', () => {
 		})();
 
 	test.each([{ roles: ['employee'] }, { minPriority: 'P1' }])('passes %j whole in version 2.1', (options) =>
-		laptop(2.1, options, (group) => expect(group).toMatchObject({ count: 40, title: expect.stringContaining('40 logins') })),
+		laptop(2.1, options, (group) =>
+			expect(group).toMatchObject({ count: 40, title: expect.stringContaining('40 logins') }),
+		),
 	);
 
 	test('is cut in version 2, and its description counts what was left out', () =>
-		laptop(2, { roles: ['employee'] }, (group) => expect(group).toMatchObject({ count: 28, description: expect.stringMatching(/left out.*12|12.*left out/i) })));
+		laptop(2, { roles: ['employee'] }, (group) =>
+			expect(group).toMatchObject({
+				count: 28,
+				description: expect.stringMatching(/left out.*12|12.*left out/i),
+			}),
+		));
 });
 
 test(
@@ -83,7 +105,11 @@ test(
 	story({}, async ({ world, watchlists, records, add, poll }) => {
 		watchlists.watch('bin', '41111170');
 		const leak = () => [
-			...add('credential', 1, { email: 'CORP\\jdoe+shop@example.com', computer_name: 'USER-PC', hwid: 'A1B2C3D4' }),
+			...add('credential', 1, {
+				email: 'CORP\\jdoe+shop@example.com',
+				computer_name: 'USER-PC',
+				hwid: 'A1B2C3D4',
+			}),
 			...records.addMany('card', '41111170', 1),
 		];
 		const events = ['credential', 'card', 'vulnerability', 'port'];

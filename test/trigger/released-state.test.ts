@@ -50,20 +50,28 @@ test.each(Object.entries(states))(
 );
 
 // Saved by version 2 with findings waiting, and with flaws rated "Important", a word that it did not know.
-test.each([2, 2.1])('a state of format 2 goes on in version %s, and then tells edits and resolves flaws', (typeVersion) =>
-	story({ pageSize: 3 }, async ({ world, watchlists, records, poll }) => {
-		watchlists.watch('bin', '411111');
-		const [logins, , flaws] = format2.lists.map(([kind, target, list]) => records.addRaw(kind, target, structuredClone(list)));
-		await world.clock.sleep(HOUR / 4);
-		const trigger = world.publish(format2.parameters, { typeVersion, credential: format2.credential });
-		trigger.workflow.database = { staticData: format2.staticData };
-		trigger.restart();
-		const owed = itemsOf(await poll(trigger, 4)).map(({ record }) => String(record.cardid ?? record.id));
-		expect(owed.sort()).toEqual(format2.owed);
+test.each([2, 2.1])(
+	'a state of format 2 goes on in version %s, and then tells edits and resolves flaws',
+	(typeVersion) =>
+		story({ pageSize: 3 }, async ({ world, watchlists, records, poll }) => {
+			watchlists.watch('bin', '411111');
+			const [logins, , flaws] = format2.lists.map(([kind, target, list]) =>
+				records.addRaw(kind, target, structuredClone(list)),
+			);
+			await world.clock.sleep(HOUR / 4);
+			const trigger = world.publish(format2.parameters, { typeVersion, credential: format2.credential });
+			trigger.workflow.database = { staticData: format2.staticData };
+			trigger.restart();
+			const owed = itemsOf(await poll(trigger, 4)).map(({ record }) => String(record.cardid ?? record.id));
+			expect(owed.sort()).toEqual(format2.owed);
 
-		for (const login of logins) records.alter(login, { computer_name: login.cookies && 'LT-7' });
-		records.remove(flaws[0]);
-		const results = await poll(trigger, 5, 13 * HOUR);
-		expect([itemsOf(results), errorsOf(results), trigger.warnings]).toMatchObject([[{ status: 'resolved' }], [], []]);
-	})(),
+			for (const login of logins) records.alter(login, { computer_name: login.cookies && 'LT-7' });
+			records.remove(flaws[0]);
+			const results = await poll(trigger, 5, 13 * HOUR);
+			expect([itemsOf(results), errorsOf(results), trigger.warnings]).toMatchObject([
+				[{ status: 'resolved' }],
+				[],
+				[],
+			]);
+		})(),
 );

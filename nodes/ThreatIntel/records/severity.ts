@@ -46,8 +46,8 @@ const RELEASED_WORDS = byWord({
 	critical: 'critical',
 });
 
-/** Also "High risk", "4 - High" and "HIGH (7.5)". */
-const SCALE: Scale = (text) => WORDS.get(text.toLowerCase().replace(/severity|risk|impact|\P{L}/gu, ''));
+/** Also "High risk", "4 - High" and "HIGH (7.5)". A word with a question mark is no rating. */
+const SCALE: Scale = (text) => WORDS.get(text.toLowerCase().replace(/severity|risk|impact|[^\p{L}?]/gu, ''));
 
 export const RELEASED_SCALE: Scale = (text) => RELEASED_WORDS.get(text.toLowerCase());
 
