@@ -1,13 +1,11 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
 import type { INodeParameters } from 'n8n-workflow';
 import { inRealTime, type World } from '../virtual';
-import { CREDENTIALS, fill, isPage, PAGE_SIZE } from './lists';
+import { HEAP_MEGABYTES, inSmallHeap, serveOnDemand } from './large';
+import { CREDENTIALS, fill, PAGE_SIZE } from './lists';
 import { count, duration, type Row } from './report';
 import { strainOf } from './strain';
 
 const LOGINS = 300_000;
-const HEAP_MEGABYTES = 512;
 
 const READS: Record<string, INodeParameters> = {
 	'Limit 10': { limit: 10 },
@@ -15,7 +13,7 @@ const READS: Record<string, INodeParameters> = {
 	'Return All': { returnAll: true },
 };
 
-function bodyOf(page: number): Buffer {
+function bodyOf(page: number) {
 	const first = (page - 1) * PAGE_SIZE;
 	const data = Array.from({ length: first < LOGINS ? PAGE_SIZE : 0 }, (_, index) => ({
 		id: first + index,
@@ -25,19 +23,12 @@ function bodyOf(page: number): Buffer {
 		source: 'Combo list',
 		created_at: '2026-03-01T10:00:00Z',
 	}));
-	return Buffer.from(JSON.stringify({ data, paging: { hasMore: first + PAGE_SIZE < LOGINS } }));
+	return { data, paging: { hasMore: first + PAGE_SIZE < LOGINS } };
 }
 
-/** Makes pages on demand, since stored records would be most of the memory. */
 async function read({ sandbox }: World, run: () => Promise<unknown[]>): Promise<string> {
 	fill(sandbox, CREDENTIALS, 0);
-	const { respond } = sandbox;
-	sandbox.respond = (arrival) => {
-		const answer = respond(arrival);
-		if (!isPage(arrival)) return answer;
-		const body = bodyOf(Number(arrival.query.page));
-		return { ...answer, outcome: Promise.resolve({ type: 'whole', status: 200, headers: {}, body }) };
-	};
+	serveOnDemand(sandbox, bodyOf);
 	const start = performance.now();
 	let outcome = '';
 	const { megabytes } = await strainOf(async () => {
@@ -49,14 +40,11 @@ async function read({ sandbox }: World, run: () => Promise<unknown[]>): Promise<
 	return `${outcome} in ${duration(performance.now() - start)}, with ${megabytes.toFixed(0)} MB at the peak`;
 }
 
-/** Each in a process of its own, which ends with an error if its heap is too small. */
 export async function measureGetMany(): Promise<Row[]> {
 	const rows: Row[] = [];
 	for (const name of Object.keys(READS)) {
-		const flags = [`--max-old-space-size=${HEAP_MEGABYTES}`, '--require=ts-node/register/transpile-only'];
-		const { stdout } = await promisify(execFile)(process.execPath, [...flags, __filename, name]);
 		const measure = `Finding > Get Many of ${count(LOGINS)} logins in a heap of ${HEAP_MEGABYTES} MB: ${name}`;
-		rows.push({ measure, measured: stdout.trim() });
+		rows.push({ measure, measured: await inSmallHeap(__filename, name) });
 	}
 	return rows;
 }

@@ -1,5 +1,6 @@
 import { cpus } from 'node:os';
 import { measureCost } from './cost';
+import { measureDump } from './dump';
 import { measureGetMany } from './get-many';
 import { closeN8n } from './in-n8n';
 import { measureMasking } from './masking';
@@ -15,6 +16,7 @@ const SECTIONS: Record<string, () => Row[] | Promise<Row[]>> = {
 	cost: measureCost,
 	state: measureState,
 	'get-many': measureGetMany,
+	dump: measureDump,
 	million: measureMillion,
 	masking: measureMasking,
 	ranking: measureRanking,

@@ -1,14 +1,13 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { SandboxCore } from '../sandbox';
 import { inRealTime, type World } from '../virtual';
-import { fill, isPage, itemsOf, PAGE_SIZE, takeBaseline, VULNERABILITIES } from './lists';
+import { serveOnDemand } from './large';
+import { fill, itemsOf, PAGE_SIZE, takeBaseline, VULNERABILITIES } from './lists';
 import { duration, expectCount, goal, median, repeat, type Row } from './report';
 import { cpuMsOf, strainOf } from './strain';
 
 const RECORDS = 1_000_000;
 const PAGES = RECORDS / PAGE_SIZE;
 
-function bodyOf(page: number): Buffer {
+function bodyOf(page: number) {
 	const vulnerabilities = Array.from({ length: page <= PAGES ? PAGE_SIZE : 0 }, (_, index) => {
 		const id = (page - 1) * PAGE_SIZE + index + 1;
 		return {
@@ -21,33 +20,16 @@ function bodyOf(page: number): Buffer {
 		};
 	});
 	const pagination = { totalPages: PAGES, totalRecords: RECORDS, pageSize: PAGE_SIZE };
-	return Buffer.from(JSON.stringify({ vulnerabilities, pagination }));
-}
-
-/** Makes pages on demand, since a million stored records would be most of the memory. Gives the pages asked for. */
-function serveMillion(sandbox: SandboxCore): Set<number> {
-	const asked = new Set<number>();
-	const { respond } = sandbox;
-	sandbox.respond = (arrival) => {
-		const answer = respond(arrival);
-		if (!isPage(arrival)) return answer;
-		sandbox.requests.length = 0;
-		const page = Number(arrival.query.page);
-		if (page <= PAGES) asked.add(page);
-		const outcome = nextTurn().then(() => ({
-			type: 'whole' as const,
-			status: 200,
-			headers: {},
-			body: bodyOf(page),
-		}));
-		return { ...answer, outcome };
-	};
-	return asked;
+	return { vulnerabilities, pagination };
 }
 
 async function watchMillion(world: World): Promise<Row[]> {
 	fill(world.sandbox, VULNERABILITIES, 0);
-	const asked = serveMillion(world.sandbox);
+	const asked = new Set<number>();
+	serveOnDemand(world.sandbox, (page) => {
+		if (page <= PAGES) asked.add(page);
+		return bodyOf(page);
+	});
 	const trigger = world.publish({ events: ['vulnerability'], options: { requestsPerHour: 0 } });
 	const pollQuietly = async () => expectCount('findings', itemsOf([await trigger.poll()]).length, 0);
 
