@@ -1,6 +1,7 @@
 // Made-up case logs, for the dashboard's tests, picture and benchmark.
 import { createHash } from 'node:crypto';
-import { entryType, type Entry } from '../nodes/ThreatIntel/cases/entry';
+import { ASKED, CONTAINED, type Matter } from '../nodes/ThreatIntel/cases/containment/entries';
+import type { Entry } from '../nodes/ThreatIntel/cases/entry';
 import { ACCEPTED, type Terms } from '../nodes/ThreatIntel/cases/exceptions';
 import { FOUND, type Found } from '../nodes/ThreatIntel/cases/found';
 import { CLOSED, FILED, REFUSED } from '../nodes/ThreatIntel/cases/tickets/entries';
@@ -38,6 +39,19 @@ export class Story {
 		return FOUND.in(this.entries).map(({ key }) => key);
 	}
 
+	private get matter(): Matter {
+		const { name } = this.finding.subject;
+		return {
+			directory: 'Okta',
+			name,
+			caseIds: [this.id],
+			leaks: this.keys,
+			facts: [],
+			words: [],
+			warnings: [],
+		};
+	}
+
 	found(at: number, changes: Partial<Found> = {}): this {
 		return this.add(FOUND.make(this.id, WATCH, { ...this.finding, ...changes }, { at }));
 	}
@@ -53,9 +67,15 @@ export class Story {
 		return this.add(REFUSED.make(this.id, 'Jira', { ...PLACE, reason, retryAt: at + HOUR_MS }, { at }));
 	}
 
-	contained(at: number, outcome = 'contained'): this {
-		const data = { directory: 'okta', outcome, note: `The account is ${outcome}.` };
-		return this.add(entryType('contained').make(this.id, 'Okta', data, { at }));
+	asked(at: number): this {
+		const account = { accountId: '1', fingerprint: '', measures: [], infections: [] };
+		const data = { ...this.matter, ...account, isPasswordAtRisk: true, hasStolenSessions: false };
+		return this.add(ASKED.make(this.id, 'Okta', data, { at }));
+	}
+
+	contained(at: number, outcome: 'contained' | 'failed' = 'contained'): this {
+		const data = { ...this.matter, outcome, held: [], isComplete: outcome === 'contained' };
+		return this.add(CONTAINED.make(this.id, 'Okta', data, { at }));
 	}
 
 	closed(at: number): this {

@@ -1,5 +1,6 @@
 import { cpus } from 'node:os';
 import { measureCost } from './cost';
+import { measureDashboard } from './dashboard';
 import { measureDump } from './dump';
 import { measureGetMany } from './get-many';
 import { closeN8n } from './in-n8n';
@@ -20,6 +21,7 @@ const SECTIONS: Record<string, () => Row[] | Promise<Row[]>> = {
 	million: measureMillion,
 	masking: measureMasking,
 	ranking: measureRanking,
+	dashboard: measureDashboard,
 	reads: measureReads,
 	polls: measurePolls,
 };

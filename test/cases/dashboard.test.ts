@@ -1,7 +1,10 @@
 import { inOrder, Story } from '../../dev/sample-log';
 import { dashboard } from '../../nodes/ThreatIntel/actions/case/dashboard';
+import { ANSWERED, MAILED } from '../../nodes/ThreatIntel/cases/containment/entries';
+import { entryType } from '../../nodes/ThreatIntel/cases/entry';
 import { DAY_MS, HOUR_MS } from '../../nodes/ThreatIntel/core/time';
 import { Parameters } from '../../nodes/ThreatIntel/n8n/reader';
+import { flawOn, found } from './findings';
 import { Tables } from './tables';
 
 const NOW = Date.UTC(2030, 2, 27, 12);
@@ -84,6 +87,34 @@ describe('a case', () => {
 		for (const text of [` ${flaw.id.toUpperCase()}`, 'sec-1', 'VPN.example.com'])
 			expect(submit({ case: text })).toContain(`Case ${flaw.id}`);
 		expect(submit({ case: 'SEC-2' })).toContain('0 cases');
+	});
+
+	test('tells who approved a containment, and leaves the bookkeeping out', () => {
+		const story = new Story('ann@example.com', 'P2')
+			.found(NOW - 4)
+			.asked(NOW - 3)
+			.contained(NOW - 1);
+		const answer = ANSWERED.make(story.id, 'approver@example.com', { isApproved: true }, { at: NOW - 2 });
+		const note = entryType('ofLaterRelease').make(story.id, 'other', { note: 'A remark' });
+		tables.append(inOrder([...story.entries, answer, MAILED.make(story.id, 'Okta', {}), note]));
+		const rows = submit({ case: story.id }).matchAll(/"What"><b>(.*?)<.*?"Who">(.*?)</g);
+		expect([...rows].map(([, what, who]) => `${what} by ${who}`)).toEqual([
+			'Found by watch',
+			'Containment requested by Okta',
+			'Containment approved by approver@example.com',
+			'Account: contained by Okta',
+			'Note by other',
+		]);
+	});
+
+	test('without a ticket is named for all of its findings', () => {
+		tables.append(['a', 'b'].map((host) => found('vulnerability', flawOn(host, 'High', 'Open redirect'))));
+		expect(submit({ page: 'Open cases' })).toContain('Open redirect on 2 hosts');
+	});
+
+	test('offers to mute its one host', () => {
+		decide(linkOf(submit({ case: flaw.id }), 'Mute this host'));
+		expect(tables.cases()).toMatchObject([{ exception: { kind: 'mute', subject: 'vpn.example.com' } }]);
 	});
 
 	test('links to its ticket only by a web address', () => {

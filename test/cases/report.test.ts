@@ -17,7 +17,7 @@ const CASES = {
 	quick:    leak('quick', 'P1').found(at(5)).filed(at(5, 8, 2), 'SEC-1').contained(at(5, 8, 30)).closed(at(5, 12)),
 	retried:  leak('retried', 'P2').found(at(6)).filed(at(6, 8, 4), 'SEC-2').contained(at(6, 8, 10), 'failed').contained(at(6, 9, 30)).closed(at(8)),
 	fresh:    leak('fresh', 'P1').found(at(27, 6)).filed(at(27, 6, 1), 'SEC-3'),
-	late:     leak('late', 'P2').found(at(20)).filed(at(20, 8, 3), 'SEC-4'),
+	late:     leak('late', 'P2').found(at(20)).filed(at(20, 8, 3), 'SEC-4').asked(at(20, 8, 5)),
 	ancient:  flaw('ancient', 'P1').found(at(-50)).filed(at(-50, 8, 5), 'SEC-5'),
 	slow:     flaw('slow', 'P3').found(at(12)).filed(at(12, 14), 'SEC-6'),
 	stuck:    flaw('stuck', 'P2').found(at(26)).refused(at(26, 8, 1), 'Component is required'),
@@ -72,10 +72,11 @@ describe('Case > Report on a dozen cases', () => {
 	beforeAll(async () => void (figures = await report([...LOG, ...statuses()])));
 
 	test('says what needs a person and what is overdue, the most urgent first', () => {
-		expect(namesOf(figures.needsPerson)).toEqual(['ancient', 'fresh', 'stuck']);
+		expect(namesOf(figures.needsPerson)).toEqual(['ancient', 'fresh', 'late', 'stuck']);
 		expect(figures.needsPerson.map(({ need }) => need)).toEqual([
 			'An open P1',
 			'An open P1',
+			'Approve or decline containing late@example.com in Okta',
 			'Jira refuses its ticket: Component is required',
 		]);
 		expect(namesOf(figures.overdue)).toEqual(['ancient', 'late', 'slow']);

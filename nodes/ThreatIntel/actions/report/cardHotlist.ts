@@ -31,7 +31,7 @@ function cardOf({ record }: Find, { fingerprintSecret, keyedHash }: Run): Card {
 		fingerprint: record.secret && textOf(fields.cardFingerprint),
 		maskedNumber: record.subjectName ?? 'unknown',
 		expiry: record.details.expiresOn ?? '',
-		id: record.masked.text('cardid') ?? '',
+		id: record.masked.text('cardid') ?? record.masked.own(['id'])?.text ?? '',
 	};
 }
 

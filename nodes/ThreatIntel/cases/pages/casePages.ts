@@ -27,6 +27,8 @@ import {
 } from './parts';
 
 const MOST_ROWS = 500;
+/** Their subject is no account or host. */
+const NEVER_MUTED = ['card', 'cve', 'document'];
 
 const STATES = {
 	open: 'Open',
@@ -44,7 +46,17 @@ function decisionLinks(one: Case, url: string): Content {
 	const link = (decision: string) =>
 		formLink(url, { subject: one.id, decision, shown: shownOf(one) }, decision);
 	const isStanding = one.open.length > 0 || one.exception !== undefined;
-	return isStanding && [DECISIONS.risk, DECISIONS.falsePositive].map(link);
+	const [subject, other] = new Set(one.findings.map((finding) => finding.subject.name));
+	const canMute = subject && !other && !NEVER_MUTED.includes(one.kind);
+	return [
+		isStanding && [DECISIONS.risk, DECISIONS.falsePositive].map(link),
+		canMute &&
+			formLink(
+				url,
+				{ subject, decision: DECISIONS.mute },
+				`Mute this ${one.kind === 'credential' ? 'account' : 'host'}`,
+			),
+	];
 }
 
 export function exceptionSection(exceptions: Exception[], site: Site): Content {

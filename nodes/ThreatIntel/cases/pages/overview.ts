@@ -26,6 +26,8 @@ import {
 import { DECISIONS } from '../decision';
 
 const MOST_ROWS = 10;
+/** No other page lists them. */
+const MOST_EXCEPTIONS = 50;
 
 const bad = (text: Content) => markup`<span class="bad">${text}</span>`;
 const count = (value: number) => (value > 0 ? formatCount(value) : markup`<span class="soft">–</span>`);
@@ -117,7 +119,7 @@ function exceptions({ exceptions: all, exceptionsEndingSoon }: Figures, site: Si
 	return section(
 		'Exceptions, the next to end first',
 		all.length > 0 && markup`<small class="legend">${note}</small>`,
-		list(all, MOST_ROWS, ['Covers', 'Why', 'Last day'], cellsOf, 'None is in force.'),
+		list(all, MOST_EXCEPTIONS, ['Covers', 'Why', 'Last day'], cellsOf, 'None is in force.'),
 	);
 }
 
@@ -175,8 +177,7 @@ const warningsOf = ({ watch, outages }: Figures, site: Site): string[] => [
 		({ cause, from }) => `Findings may be missing since ${moment(from, site)}: ${cause}`,
 	),
 	...outages.map(
-		({ system, reason, since }) =>
-			`Tickets have waited for ${system} since ${moment(since, site)}: ${reason}`,
+		({ system, reason, since }) => `${system} has been failing since ${moment(since, site)}: ${reason}`,
 	),
 ];
 

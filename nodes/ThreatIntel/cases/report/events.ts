@@ -2,10 +2,11 @@ import { csvCell } from '../../core/csv';
 import { toIso } from '../../core/time';
 import { localDay } from '../../core/zone';
 import { casesOf, type Case } from '../case';
-import type { Entry, Remarks } from '../entry';
+import { ANSWERED, ASKED, CHECKED, CONTAINED, OUTCOMES, RESULTS } from '../containment/entries';
+import { entryType, type Entry, type Remarks } from '../entry';
 import { ACCEPTED, EXCEPTION_LABELS, MUTES, mutesOf, REVOKED, type Exception } from '../exceptions';
 import { ESCALATED, FOUND, type Found } from '../found';
-import { CLOSED, DROPPED, FILED, REFUSED, REOPENED, UPDATED, WRITING } from '../tickets/entries';
+import { CLOSED, FILED, REFUSED, REOPENED, UPDATED } from '../tickets/entries';
 import { briefOf, type Brief } from './figures';
 import { isIn, type Period } from './period';
 
@@ -37,34 +38,48 @@ const ENDS = { expired: 'Exception expired', broken: 'Exception broken by worse 
 /** An end is the first instant at which it no longer holds. */
 export const lastDayOf = (until: number, zone: string): string => localDay(until - 1, zone);
 
-function wordsFor(entry: Entry<Remarks>, zone: string): [what: string, detail?: string] {
-	const {
-		type,
-		data: { note },
-	} = entry;
-	const any: Entry = entry;
-	if (FOUND.is(any))
-		return [STATUSES[any.data.status] + ORIGINS[any.data.origin], `${any.data.priority}: ${any.data.title}`];
-	if (ESCALATED.is(any)) return [`Raised to ${any.data.priority}`, note];
-	if (FILED.is(any)) return [any.data.isAdopted ? 'Ticket adopted' : 'Ticket filed', any.data.name];
-	if (UPDATED.is(any)) return ['Ticket updated'];
-	if (CLOSED.is(any)) return ['Ticket closed', CLOSINGS[any.data.how]];
-	if (REOPENED.is(any)) return ['Ticket reopened'];
-	if (REFUSED.is(any)) return ['Ticket refused', any.data.reason];
-	if (REVOKED.is(any)) return ['Exception ended', note];
-	if (ACCEPTED.is(any)) {
-		const { kind, subject, until, reason } = any.data;
-		return [
-			EXCEPTION_LABELS[kind],
-			`${subject ? `${subject}, until` : 'Until'} ${lastDayOf(until, zone)}: ${reason}`,
-		];
-	}
-	return [type.charAt(0).toUpperCase() + type.slice(1), note];
-}
+type Words = [what: string, detail?: string];
 
-function eventOf(entry: Entry, zone: string): Event {
-	const [what, detail = ''] = wordsFor(entry, zone);
-	return { at: entry.at, actor: entry.actor, what, detail, ...(FOUND.is(entry) && { finding: entry.data }) };
+const wording =
+	<Data>(
+		{ is }: { is(entry?: Entry): entry is Entry & { data: Data } },
+		words: (data: Data, zone: string) => Words,
+	) =>
+	(entry: Entry, zone: string) =>
+		is(entry) ? words(entry.data, zone) : undefined;
+
+const WORDINGS = [
+	wording(FOUND, ({ status, origin, priority, title }) => [
+		STATUSES[status] + ORIGINS[origin],
+		`${priority}: ${title}`,
+	]),
+	wording(ESCALATED, ({ priority, note }) => [`Raised to ${priority}`, note]),
+	wording(FILED, ({ isAdopted, name }) => [isAdopted ? 'Ticket adopted' : 'Ticket filed', name]),
+	wording(UPDATED, () => ['Ticket updated']),
+	wording(CLOSED, ({ how }) => ['Ticket closed', CLOSINGS[how]]),
+	wording(REOPENED, () => ['Ticket reopened']),
+	wording(REFUSED, ({ reason }) => ['Ticket refused', reason]),
+	wording(ACCEPTED, ({ kind, subject, until, reason }, zone) => [
+		EXCEPTION_LABELS[kind],
+		`${subject ? `${subject}, until` : 'Until'} ${lastDayOf(until, zone)}: ${reason}`,
+	]),
+	wording(REVOKED, ({ note }) => ['Exception ended', note]),
+	wording(ASKED, ({ name }) => ['Containment requested', name]),
+	wording(ANSWERED, ({ isApproved }) => [isApproved ? 'Containment approved' : 'Containment declined']),
+	wording(CHECKED, ({ outcome, note, name }) => [`Not contained: ${OUTCOMES[outcome]}`, note ?? name]),
+	wording(CONTAINED, ({ outcome, note, name }) => [`Account: ${RESULTS[outcome]}`, note ?? name]),
+	wording(entryType('told'), () => ['Alert sent']),
+];
+
+/** Any other entry counts only if it has a note. The rest is the workflows' bookkeeping. */
+function eventsOf(entries: Array<Entry<Remarks>>, zone: string): Event[] {
+	return entries.flatMap((entry) => {
+		const { at, actor, data } = entry;
+		const words = WORDINGS.map((wordsOf) => wordsOf(entry, zone)).find(Boolean);
+		if (!words && !data.note) return [];
+		const [what, detail = ''] = words ?? ['Note', data.note];
+		return { at, actor, what, detail, finding: FOUND.in([entry])[0]?.data };
+	});
 }
 
 /** An exception that runs out or is broken leaves no entry. */
@@ -77,24 +92,11 @@ const endOf = ({ end, author, reason }: Exception): Event[] =>
 export function historyOf({ entries, exceptions }: Case, mutes: Entry[], zone: string): Event[] {
 	const keys = new Set(exceptions.map(({ key }) => key));
 	const ownMutes = mutes.filter((entry) => keys.has(REVOKED.is(entry) ? entry.data.exception : entry.key));
-	const events = [...entries, ...ownMutes]
-		.filter(({ type }) => type !== WRITING.type && type !== DROPPED.type)
-		.map((entry) => eventOf(entry, zone));
+	const events = eventsOf([...entries, ...ownMutes], zone);
 	return [...events, ...exceptions.flatMap(endOf)].sort((a, b) => a.at - b.at);
 }
 
-const COLUMNS = [
-	'time',
-	'case_id',
-	'case',
-	'kind',
-	'priority',
-	'ticket',
-	'finding_id',
-	'event',
-	'actor',
-	'detail',
-];
+const HEADER = 'time,case_id,case,kind,priority,ticket,finding_id,event,actor,detail';
 
 /** One row for each event of the period. A mute has rows of its own, besides those in each case that it reached. */
 export function auditOf(
@@ -123,11 +125,11 @@ export function auditOf(
 			],
 		}));
 	};
-	const ofMutes = [...mutes.map((entry) => eventOf(entry, zone)), ...mutesOf(mutes, now).flatMap(endOf)];
+	const ofMutes = [...eventsOf(mutes, zone), ...mutesOf(mutes, now).flatMap(endOf)];
 	const rows = rowsOf(ofMutes).concat(
 		casesOf(entries, now).flatMap((one) => rowsOf(historyOf(one, mutes, zone), one)),
 	);
 	const lines = rows.sort((a, b) => a.at - b.at).map(({ cells }) => cells.map(csvCell).join());
 	// Without the byte-order mark, Excel reads UTF-8 as another encoding.
-	return { rows: rows.length, csv: `\ufeff${[COLUMNS.join(), ...lines].join('\r\n')}\r\n` };
+	return { rows: rows.length, csv: `\ufeff${[HEADER, ...lines].join('\r\n')}\r\n` };
 }

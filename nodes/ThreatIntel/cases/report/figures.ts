@@ -1,15 +1,15 @@
 import { DAY_MS } from '../../core/time';
 import { PRIORITIES, type Priority } from '../../findings/priorityTable';
 import { casesOf, type Case } from '../case';
-import { entryType, type Entry } from '../entry';
+import { CONTAINED, waitsForPerson } from '../containment/entries';
+import type { Entry } from '../entry';
 import { mutesOf, type Exception } from '../exceptions';
 import { byPriority } from '../found';
 import { FILED } from '../tickets/entries';
+import { textOf } from '../tickets/text';
 import { OUTAGE, WATCH } from '../watch/entries';
 import { median, watchIn } from './blindness';
 import { isIn, type Period, type Stretch } from './period';
-
-const CONTAINED = entryType<{ outcome: string }>('contained');
 
 /** The days up to which each column of ages reaches. */
 export const AGES = { '0–2 days': 3, '3–13': 14, '14–59': 60, '60+': Infinity };
@@ -25,8 +25,10 @@ export interface Brief {
 	dueAt: number | null;
 }
 
-export const titleOf = ({ tickets, open, findings }: Case): string =>
-	tickets[0]?.title ?? (open[0] ?? findings[0])?.title ?? '';
+function titleOf({ tickets: [ticket], open, findings }: Case): string {
+	const shown = open.length > 0 ? open : findings;
+	return ticket?.title ?? (shown.length > 1 ? textOf(shown, 'plain').title : (shown[0]?.title ?? ''));
+}
 
 const openSince = ({ open, spells }: Case) => (open.length > 0 ? spells.at(-1)?.from : undefined);
 
@@ -53,7 +55,7 @@ const isOverdue = ({ dueAt = Infinity }: Case, now: number) => dueAt < now;
 function needOf(one: Case): string | undefined {
 	const stuck = one.filings.find(({ refusal }) => refusal);
 	if (stuck) return `${stuck.system} refuses its ticket: ${stuck.refusal?.reason}`;
-	return one.priority === 'P1' ? 'An open P1' : undefined;
+	return waitsForPerson(one) ?? (one.priority === 'P1' ? 'An open P1' : undefined);
 }
 
 function countsOf(cases: Case[], now: number) {

@@ -1,29 +1,34 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Browser } from 'playwright-core';
 import { inOrder, sampleLog, Story } from '../../../../dev/sample-log';
+import { accept } from '../../../../nodes/ThreatIntel/cases/case';
+import type { Entry } from '../../../../nodes/ThreatIntel/cases/entry';
 import { DAY_MS, dayOf, HOUR_MS } from '../../../../nodes/ThreatIntel/core/time';
+import { flawOn, found } from '../../../cases/findings';
 import { startBrowser } from '../../support/browser';
 import { Visitor } from '../../support/users';
+import { expectSuccess, type Imported } from '../imported';
 import { CaseLog } from '../log';
+import { setups } from '../setups';
 import type { Stage } from '../stage';
+import { Jira } from '../stand-ins/jira';
 
-const [CISO, AUDITOR, OUTSIDER] = ['ciso@example.com', 'auditor@example.com', 'outsider@example.com'];
+const [CISO, OTHER] = ['ciso@example.com', 'other@example.com'];
+const SHORT_EXCEPTION_MS = 15_000;
+const inDays = (days: number) => dayOf(Date.now() + days * DAY_MS);
 const LEAK_TEXT = '=1+1 <img src=x> {{ 6 * 7 }}';
 
 export function describeDashboard(stage: Stage): void {
 	let browser: Browser;
 	let ciso: Visitor;
+	let workflow: Imported;
+	let log: CaseLog;
 	const url = (query = '') => `${stage.n8n.url}/form/threat-intel-main${query}`;
 
-	async function publish(viewers = AUDITOR) {
-		const workflow = await stage.import({
-			file: 'dashboard.json',
-			addresses: { Serve: { deciders: CISO, viewers } },
-		});
-		await workflow.publish();
-		return workflow;
-	}
+	const setPeople = (deciders: string, viewers = '') =>
+		workflow.edit('Serve', (parameters) => ({ ...parameters, deciders, viewers }));
 
 	async function show(visitor: Visitor, query = ''): Promise<string> {
 		await visitor.open(url(query));
@@ -64,18 +69,25 @@ export function describeDashboard(stage: Stage): void {
 		});
 		afterAll(() => browser.close());
 
+		// One import for all, since n8n asks for consent again for each, and that page is slow to load.
+		beforeEach(async () => {
+			log = new CaseLog(stage.n8n);
+			workflow ??= await stage.import({ file: 'dashboard.json' });
+			await setPeople(CISO);
+			await workflow.publish();
+		});
+		afterEach(() => workflow.unpublish());
+
 		test('the overview fits a desktop, a phone and paper, and its copy loads nothing', async () => {
 			const now = Date.now();
 			const fresh = new Story('cfo@example.com', 'P1')
 				.found(now - 5 * HOUR_MS)
-				.filed(now - 4.95 * HOUR_MS, 'SEC-301');
+				.filed(now - 4.95 * HOUR_MS, 'SEC-301')
+				.asked(now - 4.9 * HOUR_MS);
 			const stuck = new Story('shop.example.com', 'P2', 'SQL injection')
 				.found(now - 30 * HOUR_MS)
 				.refused(now - 29 * HOUR_MS, 'Component is required');
-			await new CaseLog(stage.n8n).append(
-				inOrder([...sampleLog(180, now), ...fresh.entries, ...stuck.entries]),
-			);
-			await publish();
+			await log.append(inOrder([...sampleLog(180, now), ...fresh.entries, ...stuck.entries]));
 			const { page } = ciso;
 			const text = await show(ciso);
 			expect(text).toContain('Of 22 open cases, 4 need a person now and 3 are overdue');
@@ -98,57 +110,80 @@ export function describeDashboard(stage: Stage): void {
 
 			await follow(ciso, 'cfo@example.com');
 			expect(await ciso.submit()).toMatch(/Ticket filed\s+SEC-301\s+Jira/);
+			const saved = await stage.n8n.query('SELECT count(*) AS count FROM execution_data WHERE data LIKE ?', [
+				`%${fresh.entries[0].key}%`,
+			]);
+			expect(saved).toEqual([{ count: 0 }]);
 		});
 
 		test('leak text stays text on the page and in the audit export', async () => {
 			const story = new Story(LEAK_TEXT, 'P1').found(Date.now(), { title: LEAK_TEXT });
-			await new CaseLog(stage.n8n).append(story.entries);
-			await publish();
+			await log.append(story.entries);
 			expect(await show(ciso, `?case=${story.id}`)).toContain(LEAK_TEXT);
 			expect(await ciso.page.locator('main img').count()).toBe(0);
 			await show(ciso, '?page=Audit+export');
 			expect(await download(ciso, 'Download the CSV')).toContain(`,${story.id},'${LEAK_TEXT},credential,P1,`);
 		});
 
-		test('only those whom the settings name at that moment see a case, and only deciders decide', async () => {
+		test('only those whom the settings name at the submit see a case, and only deciders decide', async () => {
 			const story = new Story('cfo@example.com', 'P1').found(Date.now());
-			const log = new CaseLog(stage.n8n);
 			await log.append(story.entries);
-			const workflow = await publish();
 			const query = `?case=${story.id}`;
-			const stranger = await Visitor.stranger(browser);
-			expect(await stranger.open(url(query))).toContain('Sign in');
+			expect(await (await Visitor.stranger(browser)).open(url(query))).toContain('Sign in');
 
-			const auditor = await Visitor.member(browser, stage.n8n, AUDITOR);
-			expect(await show(auditor, query)).toContain('cfo@example.com');
-			await auditor.open(
-				url(
-					`-exception?subject=${story.id}&decision=Accept+the+risk&reason=None&until=${dayOf(Date.now() + DAY_MS)}`,
-				),
+			await ciso.open(
+				url(`-exception?subject=${story.id}&decision=Accept+the+risk&reason=None&until=${inDays(2)}`),
 			);
-			expect(await auditor.submit()).toContain('You may not decide');
+			await setPeople(OTHER, CISO);
+			expect(await ciso.submit()).toContain('You may not decide');
 			expect(await log.entries()).toHaveLength(1);
+			expect(await show(ciso, query)).toContain('cfo@example.com');
 
-			await auditor.open(url(query));
-			await workflow.edit('Serve', (parameters) => ({ ...parameters, viewers: OUTSIDER }));
-			const refusal = await auditor.submit();
+			await ciso.open(url(query));
+			await setPeople(OTHER);
+			const refusal = await ciso.submit();
 			expect(refusal).toContain('You may not see the cases');
 			expect(refusal).not.toContain('cfo@example.com');
 		});
 
-		test('an accepted flaw stays quiet, and comes back when that ends or it turns worse', async () => {
-			const story = new Story('vpn.example.com', 'P3', 'Default login').found(Date.now());
-			const log = new CaseLog(stage.n8n);
-			await log.append(story.entries);
-			await publish();
-			await show(ciso, `?case=${story.id}`);
-			const lastDay = dayOf(Date.now() + 30 * DAY_MS);
-			expect(await decide('Accept the risk', 'No fix yet', lastDay)).toContain(
+		test('an accepted flaw stays quiet, and comes back when that ends, and at once if it turns worse', async () => {
+			const jira = await stage.start(new Jira());
+			const tickets = await stage.import(setups.jira(jira.url));
+			const flaw = (host: string, severity = 'Medium') => found('vulnerability', flawOn(host, severity));
+			async function ticketAfter(...entries: Entry[]) {
+				if (entries.length > 0) await log.append(entries);
+				expectSuccess(await tickets.run());
+				expect(jira.tickets()).toHaveLength(1);
+				return jira.tickets()[0];
+			}
+			const acceptedUntil = async (until: number) =>
+				accept((await log.cases())[0], CISO, { kind: 'risk', reason: 'Goes offline soon', until });
+
+			const first = flaw('a');
+			await ticketAfter(first);
+			await show(ciso, `?case=${first.caseId}`);
+			expect(await decide('Accept the risk', 'No fix yet', inDays(30))).toContain(
 				`Recorded as decided by ${CISO}`,
 			);
-			expect(await log.cases()).toMatchObject([{ open: [], exception: { author: CISO } }]);
+			const quiet = await ticketAfter();
+			expect(quiet).toMatchObject({ isOpen: false });
+			expect(await ticketAfter(flaw('b'))).toEqual(quiet);
+
 			await decide('End it now', 'There is a fix');
-			expect(await log.cases()).toMatchObject([{ open: { length: 1 } }]);
+			const back = await ticketAfter();
+			expect(back).toMatchObject({ isOpen: true, title: expect.stringContaining('2 hosts') });
+			expect(back.comments.slice(quiet.comments.length).join()).toMatch(/ciso.example.*No fix yet/s);
+
+			// The form's shortest exception lasts until midnight.
+			const until = Date.now() + SHORT_EXCEPTION_MS;
+			expect(await ticketAfter(await acceptedUntil(until))).toMatchObject({ isOpen: false });
+			await sleep(until - Date.now());
+			const expired = await ticketAfter();
+			expect(expired).toMatchObject({ isOpen: true, priority: 'P3' });
+			expect(expired.comments.at(-1)).toContain('Goes offline soon');
+
+			expect(await ticketAfter(await acceptedUntil(Date.now() + DAY_MS))).toMatchObject({ isOpen: false });
+			expect(await ticketAfter(flaw('c', 'Critical'))).toMatchObject({ isOpen: true, priority: 'P1' });
 		});
 	});
 }
