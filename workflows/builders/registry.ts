@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import type { Blueprint } from './canvas';
 import { CASES } from './cases';
-import { RESPONSE } from './response';
+import { FEEDS } from './feeds';
 import { slack } from './tickets/slack';
 
 export const FOLDER = join(__dirname, '..');
 
-export const BLUEPRINTS: Blueprint[] = [...CASES, slack, ...RESPONSE];
+export const BLUEPRINTS: Blueprint[] = [...CASES, slack, ...FEEDS];

@@ -6,8 +6,8 @@ export const RETRIED: Settings = { retryOnFail: true, maxTries: 3, waitBetweenTr
 export const schedule = (name: string, interval: INodeParameters) =>
 	nodeType('scheduleTrigger', 1.2)(name, { rule: { interval: [interval] } });
 
-export const splitOut = (name: string, fieldToSplitOut: string, include = 'noOtherFields') =>
-	nodeType('splitOut', 1)(name, { fieldToSplitOut, include, options: {} });
+export const splitOut = (name: string, fieldToSplitOut: string) =>
+	nodeType('splitOut', 1)(name, { fieldToSplitOut, options: {} });
 
 /** One item, with all that came in as a list under `field`. */
 export const gather = (name: string, field: string) =>
@@ -17,13 +17,10 @@ export const gather = (name: string, field: string) =>
 		options: {},
 	});
 
-const sendEmail = nodeType('emailSend', 2.1);
-
-const ADDRESSES = { fromEmail: 'n8n@example.com', toEmail: 'security@example.com' };
-
 export const mailReport = (subject: string, html: string) =>
-	sendEmail('Send report', {
-		...ADDRESSES,
+	nodeType('emailSend', 2.1)('Send report', {
+		fromEmail: 'n8n@example.com',
+		toEmail: 'security@example.com',
 		subject,
 		emailFormat: 'html',
 		html,

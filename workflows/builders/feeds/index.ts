@@ -4,4 +4,4 @@ import { posture } from './posture';
 import { siem } from './siem';
 import { watchlistFromTable } from './watchlist';
 
-export const RESPONSE: Blueprint[] = [siem, hotlist, watchlistFromTable, posture];
+export const FEEDS: Blueprint[] = [siem, hotlist, watchlistFromTable, posture];

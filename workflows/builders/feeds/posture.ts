@@ -1,4 +1,5 @@
 import { byId, expr, jsonOf, set, threatIntel, type Blueprint } from '../canvas';
+import { MADE_BY } from '../cases/skeleton';
 import { COLUMNS_FROM_ITEM, dataTable, mailReport, ownTable, schedule, splitOut, where } from './nodes';
 
 const TABLE = 'threat_intel_posture';
@@ -40,7 +41,9 @@ Mails one table with a row for each watched domain, the most exposed first, and 
 1. The Threat Intel credential, in **Make report**.
 2. An SMTP credential, the sender and the recipients, in **Send report**.
 
-It keeps the last figures in the data table \`${TABLE}\`, which it makes. A test run sends real mail, and the next report compares with it.`,
+It keeps the last figures in the data table \`${TABLE}\`, which it makes. A test run sends real mail, and the next report compares with it.
+
+${MADE_BY}`,
 	rows: [steps],
 	chains: [steps],
 };

@@ -1,4 +1,5 @@
 import { byId, expr, filter, set, stop, threatIntel, UNPICKED, type Blueprint } from '../canvas';
+import { MADE_BY } from '../cases/skeleton';
 import { dataTable, gather, ownTable, schedule } from './nodes';
 
 const TABLE = 'threat_intel_domains';
@@ -37,7 +38,9 @@ Keeps one watchlist's domains in step with an n8n data table.
 1. The Threat Intel credential and the watchlist, in **Sync domains**.
 2. Your domains, in the data table \`${TABLE}\`. The first run makes it, and fails because it is empty. A Google Sheets or database node can take the table's place.
 
-**Domains that the table lacks are deleted from that watchlist**, in a test run too. Turn on **Dry Run** for a first look. An empty table deletes nothing.`,
+**Domains that the table lacks are deleted from that watchlist**, in a test run too. Turn on **Dry Run** for a first look. An empty table deletes nothing.
+
+${MADE_BY}`,
 	rows: [steps],
 	chains: [steps],
 };
