@@ -79,11 +79,11 @@ export class ThreatIntelApi implements ICredentialType {
 		// First, so that it stands right under the test's result, which for a network error is only a code.
 		{
 			displayName:
-				'<b>If the test fails with only a code</b><br>' +
-				'ECONNREFUSED, ENOTFOUND: nothing answers there. Check the host and port in the Base URL.<br>' +
-				'EPROTO: no secure connection. Check the port, and https:// or http://.<br>' +
-				'ECONNRESET, ECONNABORTED, ETIMEDOUT, ERR_CANCELED: cut off or silent. Check the firewall or proxy.<br>' +
-				'CERT or VERIFY: n8n does not trust the certificate. Service > Diagnose gives each cure in full.',
+				'If the test fails with only a code: <ul>' +
+				'<li>ECONNREFUSED, ENOTFOUND: nothing answers there. Check the host and port in the Base URL. </li>' +
+				'<li>EPROTO: no secure connection. Check the port, and https:// or http://. </li>' +
+				'<li>ECONNRESET, ECONNABORTED, ETIMEDOUT, ERR_CANCELED: check the firewall or proxy. </li>' +
+				'<li>CERT, VERIFY: n8n does not trust the certificate. Service > Diagnose gives the cure.</li></ul>',
 			name: 'testNotice',
 			type: 'notice',
 			default: '',

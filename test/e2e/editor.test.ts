@@ -74,6 +74,8 @@ async function createCredential() {
 		isN8n1 ? /refused the connection/ : /^\s*ECONNREFUSED\s*$/,
 	);
 	expect(await dialog.innerText()).toMatch(/ECONNREFUSED, ENOTFOUND: nothing answers there.*Diagnose/s);
+	const help = await dialog.getByText('ECONNREFUSED, ENOTFOUND').boundingBox();
+	expect(help.y).toBeLessThan((await editor.part('parameter-input-baseUrl').boundingBox()).y);
 	await save(sandbox.url);
 	// n8n 2 closes the dialog by itself once the credential's test has passed.
 	if (isN8n1) {
