@@ -2,8 +2,7 @@ import { join } from 'node:path';
 import type { Blueprint } from './canvas';
 import { CASES } from './cases';
 import { FEEDS } from './feeds';
-import { slack } from './tickets/slack';
 
 export const FOLDER = join(__dirname, '..');
 
-export const BLUEPRINTS: Blueprint[] = [...CASES, slack, ...FEEDS];
+export const BLUEPRINTS: Blueprint[] = [...CASES, ...FEEDS];

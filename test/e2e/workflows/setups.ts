@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { INodeParameters } from 'n8n-workflow';
+import type { Mailpit } from '../support/mailpit';
 import { RESOLVE_AT_ONCE } from './scenes';
 import { withSettings } from './settings';
 import { byId, type Setup } from './stage';
@@ -53,13 +54,20 @@ export const setups = {
 			addresses: { 'Create ticket': PICKED },
 		},
 	}),
-	slack: () => ({
-		file: '4-p1-groups-to-slack.json',
+	simpleJira: (url: string) => ({
+		file: 'simple-jira.json',
+		credentials: [jiraCredential(url)],
+		addresses: { 'Create ticket': PICKED },
+	}),
+	slack: (settings: INodeParameters = {}) => ({
+		file: 'alerts-slack.json',
 		credentials: [{ nodeType: 'n8n-nodes-base.slack', type: 'slackApi', data: { accessToken: SLACK_TOKEN } }],
-		addresses: {
-			'Post group': { channelId: byId(SLACK_CHANNEL) },
-			'Post failure': { channelId: byId(SLACK_CHANNEL) },
-		},
+		addresses: { ...EVERY_SECOND, Alerts: settings, Send: { channelId: byId(SLACK_CHANNEL) } },
+	}),
+	mail: ({ credential }: Mailpit, settings: INodeParameters = {}) => ({
+		file: 'alerts-mail.json',
+		credentials: [credential],
+		addresses: { Alerts: settings, Send: { fromEmail: 'n8n@example.com', toEmail: 'security@example.com' } },
 	}),
 	siem: (url: string) => ({
 		file: 'siem.json',

@@ -1,5 +1,6 @@
 import { isN8n1 } from '../support/version';
 import { Stage } from './stage';
+import { describeAlerts } from './suites/alerts';
 import { describeCases } from './suites/cases';
 import { describeContainment } from './suites/containment';
 import { describeDashboard } from './suites/dashboard';
@@ -11,7 +12,7 @@ import { describeLog } from './suites/log';
 import { describeReport } from './suites/report';
 import { describeSecrets } from './suites/secrets';
 import { describeSiem } from './suites/siem';
-import { describeSlack } from './suites/slack';
+import { describeSimpleJira } from './suites/simple-jira';
 import { describeSync } from './suites/sync';
 import { describeTickets } from './suites/tickets';
 import { describeVersion1 } from './suites/version1';
@@ -32,7 +33,8 @@ describe('in a running n8n', () => {
 	if (!isN8n1) describeTickets(stage);
 	if (!isN8n1) describeCases(stage);
 	if (!isN8n1) describeLog(stage);
-	describeSlack(stage);
+	if (!isN8n1) describeAlerts(stage);
+	describeSimpleJira(stage);
 	describeVersion1(stage);
 	describeSiem(stage);
 	describeHotlist(stage);

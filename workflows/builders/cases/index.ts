@@ -1,7 +1,9 @@
 import type { Blueprint } from '../canvas';
+import { ALERTS } from './alerts';
 import { CONTAINMENT } from './containment';
 import { dashboard } from './dashboard';
 import { knownExploited } from './known-exploited';
+import { simpleJira } from './simple-jira';
 import { jira, serviceNow, theHive } from './tickets';
 import { watch } from './watch';
 
@@ -10,6 +12,8 @@ export const CASES: Blueprint[] = [
 	jira,
 	theHive,
 	serviceNow,
+	simpleJira,
+	...ALERTS,
 	dashboard,
 	knownExploited,
 	...CONTAINMENT,

@@ -1,5 +1,6 @@
 import { NodeConnectionTypes, type ExpressionString } from 'n8n-workflow';
 import type { DescribedResource } from '../operation';
+import { alert } from './alert';
 import { CONTAIN_OPERATIONS } from './contain';
 import { dashboard } from './dashboard';
 import { knownExploited } from './knownExploited';
@@ -9,6 +10,7 @@ import { record } from './record';
 import { report } from './report';
 
 export const CASE_OPERATIONS: Record<string, CaseOperation> = {
+	alert,
 	...CONTAIN_OPERATIONS,
 	dashboard,
 	knownExploited,

@@ -13,6 +13,8 @@ export interface CaseRun {
 	isTest: boolean;
 	/** Where people reach this n8n, with a slash at its end. */
 	n8nUrl: string;
+	/** The node's own. n8n saves it with the workflow after a published run, even while the tables are full. */
+	staticData: JsonRecord;
 }
 
 export interface CaseOperation {

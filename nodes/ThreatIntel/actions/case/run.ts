@@ -27,7 +27,9 @@ function start(context: IExecuteFunctions, input: JsonRecord[]): Started {
 	const operation = CASE_OPERATIONS[name] as CaseOperation;
 	const log = new Log(parameters.required(TENANT, parseTenant), parameters.optional(BULK_TABLE, parseText));
 	const isTest = context.getMode() === 'manual';
-	const task = operation.start(parameters, { log, input, isTest, n8nUrl: context.getInstanceBaseUrl() });
+	const n8nUrl = context.getInstanceBaseUrl();
+	const staticData = context.getWorkflowStaticData('node') as JsonRecord;
+	const task = operation.start(parameters, { log, input, isTest, n8nUrl, staticData });
 	return { task, steps: operation.steps, log };
 }
 

@@ -60,7 +60,7 @@ export function describeSecrets(stage: Stage): void {
 
 	describe('the secret search', () => {
 		(isN8n1 ? test.skip : test)(
-			"finds none in the case log or its tickets, nor Jira's token after a lost reply",
+			"finds none in the case log, its tickets or alerts, nor Jira's token after a lost reply",
 			async () => {
 				const jira = await stage.start(new Jira());
 				const log = new CaseLog(stage.n8n);
@@ -70,7 +70,9 @@ export function describeSecrets(stage: Stage): void {
 				const [{ key }] = await log.until('found', 2);
 				jira.fail({ type: 'replyLost', times: 1 });
 				expectSuccess(await (await stage.import(setups.jira(jira.url))).run());
-				expect(jira.issues).toHaveLength(2);
+				const slack = await stage.start(new Slack());
+				expectSuccess(await (await stage.import(setups.slack({ ticketWaitMinutes: 0 }))).run());
+				expect([jira.issues.length, slack.messages.length]).toEqual([2, 2]);
 
 				expect(search(stage, [key])).toMatchObject({ database: [key] });
 				expect(search(stage, [PASSWORD, CARD_NUMBER, API_KEY, FINGERPRINT_SECRET])).toEqual({});
@@ -83,25 +85,21 @@ export function describeSecrets(stage: Stage): void {
 			const { sandbox } = stage;
 			const jira = await stage.start(new Jira());
 			const collector = await stage.start(new Collector());
-			const slack = await stage.start(new Slack());
-			const quiet = [
-				await stage.watch(setups.releasedJira(jira.url)),
-				await stage.watch(setups.siem(collector.url)),
-			];
-			const alerting = await stage.watch(setups.slack());
+			const tickets = await stage.watch(setups.releasedJira(jira.url));
+			const feed = await stage.watch(setups.siem(collector.url));
 
 			leakMarkedRecords();
-			const delivered = () => [jira.issues, collector.events, slack.messages].flat().length;
-			await waitFor('two tickets, events and messages', () => delivered() === 6);
-			for (const workflow of quiet) await workflow.unpublish();
+			await waitFor('two tickets and events', () => jira.issues.length + collector.events.length === 4);
+			await tickets.unpublish();
 			const hotlist = await stage.import(setups.hotlist(mkdtempSync(join(stage.filesFolder, 'marked-'))));
 			expectSuccess(await hotlist.run());
 
 			for (const [fault, message] of FAILED_POLLS) {
 				sandbox.faults.clear();
 				sandbox.faults.inject(fault);
-				expectSuccess(await alerting.next('error'));
-				expect(slack.messages.at(-1)).toContain(message);
+				await waitFor('a failed poll', async () =>
+					(await stage.n8n.executions.list(feed.id)).some(({ error }) => error?.message.includes(message)),
+				);
 				expectFailure(await hotlist.run(), message);
 			}
 
@@ -109,7 +107,7 @@ export function describeSecrets(stage: Stage): void {
 			sandbox.faults.inject(BROKEN_OFF);
 			await waitFor('a warning', () => readFileSync(stage.n8n.logFile).includes('the JSON ends early'));
 
-			expect(search(stage, [ECHO])).toMatchObject({ database: [ECHO], log: [ECHO], standIns: [ECHO] });
+			expect(search(stage, [ECHO])).toMatchObject({ database: [ECHO], log: [ECHO] });
 			const secrets = [API_KEY, FINGERPRINT_SECRET, 'MARKED', ...stage.sandboxes.flatMap(secretsServedBy)];
 			expect(secrets).toEqual(expect.arrayContaining([PASSWORD, CARD_NUMBER]));
 			expect(search(stage, secrets)).toEqual({});

@@ -1,0 +1,164 @@
+// What someone should hear of, worked out from the log alone.
+import { formatCount } from '../../core/limits';
+import { inert } from '../../core/text';
+import { HOUR_MS, MINUTE_MS } from '../../core/time';
+import { localDay, localTime } from '../../core/zone';
+import type { TextFormat } from '../../findings/formats';
+import type { Priority } from '../../findings/priorityTable';
+import type { Case } from '../case';
+import { digestOf, type Entry } from '../entry';
+import { byPriority } from '../found';
+import type { Ticket } from '../tickets/entries';
+import { textOf } from '../tickets/text';
+import { DAMAGED, FILLED, OUTAGE, STATUS, SWEPT, WATCH } from '../watch/entries';
+
+export interface AlertPolicy {
+	format: Extract<TextFormat, 'slack' | 'plain'>;
+	lowestPriority: Priority;
+	/** How long an urgent case's alert waits for a ticket to link to. */
+	ticketWaitMs: number;
+	silenceMs: number;
+	tableLimitBytes: number;
+	timeZone: string;
+	dashboardUrl?: string;
+}
+
+export interface Alert {
+	caseId: string;
+	/** It is told unless all of these have been. */
+	keys: string[];
+	/** Not before. */
+	at: number;
+	headline: string;
+	/** What happened, and what to do. */
+	text: string;
+	links: string[];
+}
+
+type CaseAlert = Pick<Alert, 'keys' | 'at' | 'headline' | 'text'> & { tickets: Ticket[] };
+
+const MAX_REASON_LENGTH = 500;
+/** One refusal, or a few minutes' outage, may be over before anyone could act. */
+const TRIES_UNTIL_STUCK = 2;
+const OUTAGE_MS = 5 * MINUTE_MS;
+const NEARLY_FULL = 0.7;
+
+function urgent(one: Case, policy: AlertPolicy): CaseAlert[] {
+	const findings = one.open.filter((open) => byPriority(open, { priority: policy.lowestPriority }) <= 0);
+	if (findings.length === 0) return [];
+	// A person's or a BIN's next leak is another incident. A device's next login, or a flaw's next host, is not.
+	const isEachNews = one.group.by === 'person' || one.group.by === 'bin';
+	const keys = isEachNews
+		? findings.map(({ revision }) => revision)
+		: [digestOf('urgent', one.spells.at(-1)?.from, one.priority)];
+	const tickets = one.tickets.filter(({ closed }) => !closed);
+	const isWaiting = tickets.length === 0 && !one.filings.some(({ refusal }) => refusal);
+	const since = findings.reduce((first, { changedAt }) => Math.min(first, changedAt), Infinity);
+	const { title, description } = textOf(one.open, policy.format);
+	const at = isWaiting ? since + policy.ticketWaitMs : since;
+	return [{ keys, at, headline: `${one.priority}: ${title}`, text: description, tickets }];
+}
+
+const titleOf = ({ priority, open }: Case) => `${priority}, ${textOf(open, 'plain').title}`;
+
+const stuck = (one: Case): CaseAlert[] =>
+	one.filings.flatMap(({ system, route, ticket, refusal }) => {
+		if (!refusal || refusal.tries < TRIES_UNTIL_STUCK) return [];
+		return {
+			keys: [digestOf('stuck', system, route, refusal.since)],
+			at: refusal.since,
+			headline: `Stuck: ${titleOf(one)}`,
+			text: `${system} refuses it: ${inert(refusal.reason, MAX_REASON_LENGTH)}\nCorrect that in ${system}, or in the settings of its workflow. The case is tried again by itself, and at once if you run that workflow.`,
+			tickets: ticket ? [ticket] : [],
+		};
+	});
+
+const overdue = (one: Case, { timeZone }: AlertPolicy): CaseAlert[] =>
+	one.tickets
+		.filter(({ closed }) => !closed)
+		.map((ticket) => ({
+			keys: [digestOf('overdue', ticket.system, ticket.id, ticket.dueAt)],
+			at: ticket.dueAt,
+			headline: `Overdue: ${titleOf(one)}`,
+			text: `It was due on ${localDay(ticket.dueAt, timeZone)}. Deal with it and close its ticket, or accept the risk.`,
+			tickets: [ticket],
+		}));
+
+/** Present and coming. Only an open case has any. */
+export function alertsOfCase(one: Case, policy: AlertPolicy): Alert[] {
+	if (one.open.length === 0) return [];
+	return [...urgent(one, policy), ...stuck(one), ...overdue(one, policy)].map(({ tickets, ...alert }) => ({
+		...alert,
+		caseId: one.id,
+		text: tickets.length > 0 ? alert.text : `${alert.text}\n\nIt has no open ticket yet.`,
+		links: [
+			...tickets.map(({ url }) => url),
+			...(policy.dashboardUrl ? [`${policy.dashboardUrl}?case=${one.id}`] : []),
+		],
+	}));
+}
+
+function ofWatch(headline: string, text: string, keys: unknown[], at = 0): Alert {
+	return { caseId: WATCH, keys: keys.map((key) => digestOf(headline, key)), at, headline, text, links: [] };
+}
+
+function unhealthy(latest: Entry[]): Alert[] {
+	const [status] = STATUS.in(latest);
+	if (!status || status.data.healthy) return [];
+	const { problems } = status.data;
+	// The counts and request IDs in a problem's words change while it lasts.
+	const keys = problems.map((problem) => problem.split('. ')[0]?.replace(/[\d,]+/g, ''));
+	return [ofWatch('The watch may be missing findings', problems.join('\n'), keys)];
+}
+
+function silent(latest: Entry[], listeningSince: number, { silenceMs, timeZone }: AlertPolicy): Alert {
+	const [status] = STATUS.in(latest);
+	const last = status ? `since ${localTime(status.at, timeZone)}` : 'yet';
+	const text = `No Status has been recorded ${last}, and one is expected within ${silenceMs / HOUR_MS} hours. Check that the watch workflow is published with the same tenant, and look at its failed executions.`;
+	return ofWatch(
+		'The watch has gone silent',
+		text,
+		[status?.key],
+		(status?.at ?? listeningSince) + silenceMs,
+	);
+}
+
+const outages = (latest: Entry[]): Alert[] =>
+	OUTAGE.in(latest).flatMap(({ key, at, data: { system, reason } }) => {
+		if (reason === null) return [];
+		const text = `${inert(reason, MAX_REASON_LENGTH)}\nIf it is up, check its credential. Its workflow catches up by itself.`;
+		return ofWatch(`${system} cannot be reached`, text, [key], at + OUTAGE_MS);
+	});
+
+function troubleOfLog(latest: Entry[], { tableLimitBytes }: AlertPolicy): Alert[] {
+	const lost = FILLED.in(latest)
+		.filter(({ data }) => data.unfilled > 0)
+		.map(({ key, data }) => {
+			const text = `${formatCount(data.unfilled)} could not be recovered. Run Day one in the watch workflow, which records all that is listed now.`;
+			return ofWatch('Findings did not reach the case log', text, [key]);
+		});
+	// Each file reports the same rows.
+	const damaged = DAMAGED.in(latest)
+		.sort((a, b) => a.at - b.at)
+		.slice(-1)
+		.map(({ key, data }) => {
+			const text = `They are skipped. Restore or delete the rows with these IDs, of ${formatCount(data.count)} in all: ${data.firstRowIds.join(', ')}.`;
+			return ofWatch('The case log has damaged rows', text, [key]);
+		});
+	const nearlyFull = SWEPT.in(latest)
+		.filter(({ data }) => data.bytes >= NEARLY_FULL * tableLimitBytes)
+		.map(({ data }) => {
+			const share = data.bytes / tableLimitBytes;
+			const text = `It takes about ${Math.round(share * 100)}% of the room that all data tables share. Raise N8N_DATA_TABLES_MAX_SIZE_BYTES, or lower 'Keep Days' in the watch workflow.`;
+			return ofWatch('The case log is nearly full', text, [Math.floor(share * 10)]);
+		});
+	return [...lost, ...damaged, ...nearlyFull];
+}
+
+/** `latest` is the newest entry about the watch of each type and actor. */
+export const alertsOfWatch = (latest: Entry[], listeningSince: number, policy: AlertPolicy): Alert[] => [
+	silent(latest, listeningSince, policy),
+	...unhealthy(latest),
+	...outages(latest),
+	...troubleOfLog(latest, policy),
+];
