@@ -1,38 +1,27 @@
 import { constants } from 'node:os';
 import { parseArgs } from 'node:util';
+import { CaseLog } from '../../test/e2e/workflows/log';
+import { Jira } from '../../test/e2e/workflows/stand-ins/jira';
 import { packedTarball, startN8n, waitFor, type N8n } from '../n8n';
+import { ensureNode24 } from '../n8n/node24';
+import { CURRENT_VERSION } from '../n8n/release';
 import { leakOneOfEach } from '../sandbox';
 import { prepareScenes } from './scenes';
-import { openSource, type Source } from './source';
-import { Desk, formatEntry } from './tickets';
-import { groupsToTickets } from './workflow';
+import { openSource } from './source';
+import { follow } from './tickets';
+import { dashboardUrlOf, publishDashboard, publishJira, publishWatch } from './workflows';
 
 const LEAK_INTERVAL_SECONDS = 30;
 /** A real service is polled once a minute, and its first read may be long. */
 const PATIENCE_WITH_REAL_SERVICE_MS = 200_000;
 
-async function publishWorkflow(
-	n8n: N8n,
-	source: Source,
-	ticketUrl: string,
-	events?: string,
-): Promise<string> {
-	const { baseUrl, apiKey, triggerParameters } = source;
-	const credential = await n8n.credentials.create('threatIntelApi', { baseUrl, apiKey }, 'Threat Intel');
-	const { status, message } = await n8n.credentials.test(credential);
-	if (status !== 'OK') throw new Error(`The credential's test failed: ${message}`);
-	const parameters = events ? { ...triggerParameters, events: events.split(',') } : triggerParameters;
-	const { id } = await n8n.workflows.create(groupsToTickets(credential, parameters, ticketUrl));
-	await n8n.workflows.publish(id);
-	return id;
-}
-
-/** Adds to a failure what the workflow itself reported. */
-async function explained(n8n: N8n, workflowId: string, task: () => Promise<unknown>): Promise<void> {
+/** Adds to a failure what the workflows themselves reported. */
+async function explained(n8n: N8n, workflowIds: string[], task: () => Promise<unknown>): Promise<void> {
 	try {
 		await task();
 	} catch (failure) {
-		const errors = (await n8n.executions.list(workflowId)).flatMap(({ error }) => error?.message ?? []);
+		const executions = await Promise.all(workflowIds.map(async (id) => await n8n.executions.list(id)));
+		const errors = executions.flat().flatMap(({ error }) => error?.message ?? []);
 		throw new Error([(failure as Error).message, ...new Set(errors)].join('\n'));
 	}
 }
@@ -44,30 +33,40 @@ async function main(): Promise<void> {
 	const source = await openSource(process.env, shape);
 	const { sandbox } = source;
 	if (sandbox && events) throw new Error('--events is for a real service. The scenes need their own.');
-	const desk = new Desk();
-	const ticketUrl = await desk.listen((entry) => console.log(formatEntry(entry)));
-	const playScenes = sandbox && prepareScenes(sandbox, desk);
+	const jira = await new Jira().start();
+	const changes = follow(jira);
+	const playScenes = sandbox && prepareScenes(sandbox, jira, changes);
 
+	// The shipped files need n8n 2, whichever version the tests are set to.
+	process.env.N8N_VERSION = CURRENT_VERSION;
+	await ensureNode24();
 	console.log('Building and packing the package');
 	const tarball = await packedTarball();
-	console.log('Starting n8n with the package installed');
+	console.log(`Starting n8n ${CURRENT_VERSION} with the package installed`);
 	const n8n = await startN8n({ packages: [tarball] });
-	console.log(`Publishing a workflow in n8n ${n8n.release.version} that watches ${source.baseUrl}`);
-	const workflowId = await publishWorkflow(n8n, source, ticketUrl, events);
-	console.log(`\n  Editor    ${n8n.url}/workflow/${workflowId}`);
-	console.log(`  Email     ${n8n.owner.email}\n  Password  ${n8n.owner.password}\n`);
+	console.log(`Publishing watch.json for ${source.baseUrl}, jira.json for a stand-in, and dashboard.json`);
+	const workflowIds = [
+		await publishWatch(n8n, source, events),
+		await publishJira(n8n, jira.url),
+		await publishDashboard(n8n),
+	];
 
-	await explained(n8n, workflowId, async () => {
+	await explained(n8n, workflowIds, async () => {
 		if (playScenes) {
-			// A record that arrived before the baseline's empty execution would count as old.
-			await waitFor('the baseline', async () => (await n8n.executions.list(workflowId)).length > 0);
+			const log = new CaseLog(n8n);
+			// A record that arrived before the first poll's Status would count as old.
+			await log.until('status');
 			console.log('The existing records made no ticket.');
-			await playScenes();
-			console.log('\nOne P1 for the laptop, silence for old news, and a ticket that closed and reopened.');
+			await playScenes(log);
+			console.log(
+				'\nOne P1 for the laptop, silence for old news, a ticket that closed and reopened, and an outage that lost nothing.',
+			);
 		} else if (once) {
-			await waitFor('a ticket', () => desk.log.length > 0, { timeoutMs: PATIENCE_WITH_REAL_SERVICE_MS });
+			await waitFor('a ticket', () => changes.length > 0, { timeoutMs: PATIENCE_WITH_REAL_SERVICE_MS });
 		}
 	});
+	console.log(`\n  Dashboard  ${dashboardUrlOf(n8n)}\n  Editor     ${n8n.url}`);
+	console.log(`  Email      ${n8n.owner.email}\n  Password   ${n8n.owner.password}\n`);
 	if (once) process.exit(0);
 	if (sandbox) {
 		console.log(`A credential, a card and a vulnerability now leak every ${LEAK_INTERVAL_SECONDS} s.`);

@@ -1,26 +1,46 @@
+import type { CaseLog } from '../../test/e2e/workflows/log';
+import type { Jira } from '../../test/e2e/workflows/stand-ins/jira';
 import { waitFor } from '../n8n';
 import { seeded, type Sandbox } from '../sandbox';
 import { scenesOf, type Scene } from '../sandbox/scenes';
 import { POLL_SECONDS } from './source';
-import type { Desk, Entry } from './tickets';
+import type { Change } from './tickets';
 
 /** Call it before the trigger's baseline, and what it returns afterwards. */
-export function prepareScenes(sandbox: Sandbox, desk: Desk): () => Promise<void> {
+export function prepareScenes(
+	sandbox: Sandbox,
+	jira: Jira,
+	changes: Change[],
+): (log: CaseLog) => Promise<void> {
 	const { laptop, comboList, flaw, fix, relapse } = scenesOf(sandbox);
+	let heard = 0;
 
-	/** Fails unless the desk hears exactly this. */
-	async function scene({ story, play }: Scene, expected: Partial<Entry>): Promise<void> {
+	/** Fails unless exactly this happens in Jira. */
+	async function scene({ story, play }: Scene, expected: string): Promise<void> {
 		console.log(`\n▶ ${story}`);
-		const before = desk.log.length;
 		play();
-		await waitFor('the ticket desk', () => desk.log.length > before);
-		const heard = desk.log.slice(before);
-		const fits = (entry: Entry) =>
-			Object.entries(expected).every(([name, value]) => entry[name as keyof Entry] === value);
-		if (heard.length > 1 || !heard.every(fits))
-			throw new Error(
-				`Expected ${JSON.stringify(expected)}, and got: ${heard.map(({ title }) => title).join('; ')}`,
-			);
+		await waitFor(`"${expected}"`, () => changes.length > heard);
+		expectChanges(expected);
+	}
+
+	function expectChanges(expected: string): void {
+		const actual = changes
+			.slice(heard)
+			.map(({ number, change, priority }) => `${number} ${change} ${priority}`);
+		heard = changes.length;
+		if (actual.join() !== expected) throw new Error(`Expected "${expected}" in Jira, and got "${actual}"`);
+	}
+
+	async function outage(log: CaseLog): Promise<void> {
+		console.log('\n▶ Jira goes down, and a payment card leaks.');
+		jira.goDown();
+		sandbox.records.add('card', seeded.bins[0]);
+		await waitFor('the card in the log', async () => (await log.cases()).some(({ kind }) => kind === 'card'));
+		const tries = jira.received.length;
+		await waitFor('three more tries', () => jira.received.length >= tries + 3);
+		expectChanges('');
+		console.log('  The case log has it, and n8n keeps trying.');
+		await scene({ story: 'Jira is back. Nobody presses Retry.', play: () => jira.recover() }, '3 opened P2');
 	}
 
 	/** Every poll reads the list to its end, so a read in a later poll means that the first one is over. */
@@ -36,19 +56,18 @@ export function prepareScenes(sandbox: Sandbox, desk: Desk): () => Promise<void>
 		});
 	}
 
-	return async () => {
-		await scene(laptop, { number: 1, change: 'opened', priority: 'P1' });
+	return async (log) => {
+		await scene(laptop, '1 opened P1');
 
 		console.log(`\n▶ ${comboList.story}`);
 		comboList.play();
 		await untilCredentialsAreRead();
-		if (desk.log.length > 1) throw new Error(`Old passwords made ${desk.log.length - 1} tickets.`);
+		expectChanges('');
 		console.log('  n8n read them all, and made no ticket.');
 
-		await scene(flaw, { number: 2, change: 'opened' });
-		await scene(fix, { number: 2, change: 'closed' });
-		await scene(relapse, { number: 2, change: 'reopened' });
-		const card = { story: 'A payment card leaks.', play: () => sandbox.records.add('card', seeded.bins[0]) };
-		await scene(card, { number: 3, kind: 'card' });
+		await scene(flaw, '2 opened P2');
+		await scene(fix, '2 closed P2');
+		await scene(relapse, '2 reopened P2');
+		await outage(log);
 	};
 }

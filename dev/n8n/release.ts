@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 
-const CURRENT_VERSION = '2.40.7';
+export const CURRENT_VERSION = '2.40.7';
 const VERSION_FOR_OLDER_NODE = '1.123.81';
 
 /** A version of n8n, where it is cached and the Node that runs it. */
@@ -19,6 +19,10 @@ function cacheFolder({ THREAT_INTEL_CACHE, XDG_CACHE_HOME }: NodeJS.ProcessEnv):
 	);
 }
 
+/** Where Node 24 is looked for while another one runs. */
+export const node24Of = (env: NodeJS.ProcessEnv): string =>
+	resolve(env.N8N_NODE || join(cacheFolder(env), 'node-24', 'bin', 'node'));
+
 export function chooseRelease(env = process.env, nodeMajor = parseInt(process.versions.node)): Release {
 	const version = env.N8N_VERSION || (nodeMajor === 24 ? CURRENT_VERSION : VERSION_FOR_OLDER_NODE);
 	if (!/^\d+\.\d+\.\d+$/.test(version)) {
@@ -28,7 +32,7 @@ export function chooseRelease(env = process.env, nodeMajor = parseInt(process.ve
 	const runningNodeFits = version.startsWith('1.') ? nodeMajor <= 24 : nodeMajor === 24;
 	if (runningNodeFits) return { version, folder, node: process.execPath, nodeMajor };
 
-	const node = resolve(env.N8N_NODE || join(cacheFolder(env), 'node-24', 'bin', 'node'));
+	const node = node24Of(env);
 	if (!existsSync(node)) {
 		throw new Error(
 			`n8n ${version} can't run on Node ${nodeMajor}, and there is no Node 24 at ${node}. ` +

@@ -1,8 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { removeFolder, temporaryFolder } from '../../dev/n8n/cleanup';
-import { npm } from '../../dev/n8n/command';
+import { npm, runCommand } from '../../dev/n8n/command';
 import { ensureInstalled } from '../../dev/n8n/install';
+import { ensureNode24 } from '../../dev/n8n/node24';
 import { chooseRelease } from '../../dev/n8n/release';
 
 // A real install takes minutes and gigabytes.
@@ -95,4 +96,18 @@ test('a failed download says in a few lines what failed and what to try', async 
 	const lines = await ensureInstalled(releaseFor(20)).catch(({ message }) => message.split('\n'));
 	expect(lines).toHaveLength(6);
 	expect(lines.join(' ')).toMatch(/could not download n8n 1\.123\.81.*ENOSPC.*3 GB of disk/);
+});
+
+test('the demo fetches a missing Node 24 with micromamba, or says what to install', async () => {
+	jest.spyOn(console, 'error').mockReturnValue();
+	const run = jest.mocked(runCommand).mockReset().mockResolvedValue();
+	const env = { THREAT_INTEL_CACHE: cache };
+	await ensureNode24(env, 24);
+	await ensureNode24({ N8N_NODE: process.execPath }, 20);
+	await ensureNode24(env, 20);
+	expect(run.mock.calls).toMatchObject([
+		['micromamba', expect.arrayContaining([join(cache, 'node-24'), 'nodejs=24']), expect.anything()],
+	]);
+	run.mockRejectedValue(Object.assign(new Error('spawn micromamba ENOENT'), { code: 'ENOENT' }));
+	await expect(ensureNode24(env, 20)).rejects.toThrow(/needs Node.js 24.*install micromamba/);
 });

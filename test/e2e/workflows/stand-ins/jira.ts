@@ -191,7 +191,11 @@ export class Jira extends Desk {
 					...issue.fields.labels,
 					...(sent.update?.labels?.map(({ add }) => add) ?? []),
 				]);
-				issue.fields = this.checked({ ...issue.fields, labels: [...labels], ...sent.fields });
+				issue.fields = this.checked({
+					...issue.fields,
+					labels: [...labels],
+					...(sent.fields as Partial<Fields>),
+				});
 				return { status: 204 };
 			}
 			case 'POST /2/issue/{id}/comment':
