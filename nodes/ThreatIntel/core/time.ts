@@ -1,5 +1,6 @@
 import { dayOf, parseIso, toIso } from './frozen/iso';
 import { cached } from './frozen/remember';
+import { localDay } from './zone';
 
 export { dayOf, parseIso, toIso };
 
@@ -9,15 +10,9 @@ export const DAY_MS = 86_400_000;
 
 const nameOfDay = cached((day: number) => dayOf(day * DAY_MS));
 
-const calendars = new Map<string, Intl.DateTimeFormat>();
-
 /** Days since 1970, by the calendar of a zone. */
-function dayNumberOf(time: number, timeZone: string): number {
-	if (timeZone === 'UTC') return Math.floor(time / DAY_MS);
-	// Sweden writes its dates as ISO 8601 does.
-	if (!calendars.has(timeZone)) calendars.set(timeZone, new Intl.DateTimeFormat('sv', { timeZone }));
-	return Date.parse(calendars.get(timeZone)?.format(time) ?? '') / DAY_MS;
-}
+const dayNumberOf = (time: number, timeZone: string): number =>
+	timeZone === 'UTC' ? Math.floor(time / DAY_MS) : Date.parse(localDay(time, timeZone)) / DAY_MS;
 
 /** Such as "2026-03-01 (5 days ago)". Midnight in UTC stands for a day without a clock, which no zone moves. */
 export function describeAge(time: number, now: number, timeZone = 'UTC'): string {

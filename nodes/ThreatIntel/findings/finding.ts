@@ -9,7 +9,7 @@ import { KINDS } from './kinds';
 import { OUR_WORDS, type View } from './kinds/kind';
 import type { Organisation } from './organisation';
 import type { Details, Role, Signal } from '../records/facts';
-import { assess, type Group, type Priority } from './priority';
+import { assess, type Assessment, type Group, type Priority } from './priority';
 import { MAX_VALUES } from '../records/identity/shorten';
 import type { ParsedRecord } from '../records/record';
 import type { Severity } from '../records/severity';
@@ -114,16 +114,24 @@ function emissionIdOf({ record, context: { status, now } }: Find, { keyedHash }:
 	return hash('sha256', emissionSecretOf(keyedHash) + change + record.key).slice(0, 32);
 }
 
-export function describe(find: Find, style: Style, target = targetOf(find)): Described {
+/** Get Many has assessed its finds already, to rank them. */
+export function assessed(find: Find | (Find & Assessment)): Assessment {
+	if ('urgency' in find) return find;
+	const { organisation, now, target, status } = find.context;
+	find.record.prepare();
+	return assess(find.record, { organisation, now, target, isRelisted: status === 'relisted' });
+}
+
+export function describe(
+	find: Find,
+	style: Style,
+	assessment = assessed(find),
+	target = targetOf(find),
+): Described {
 	const { record, context } = find;
 	const { status, organisation, now } = context;
 	const { kindName: kind, findingId, severity, time, masked: fields, domain } = record;
-	const { role, priority, reason, group, signals, isCertain, urgency } = assess(record, {
-		organisation,
-		now,
-		target: context.target,
-		isRelisted: status === 'relisted',
-	});
+	const { role, priority, reason, group, signals, isCertain, urgency } = assessment;
 	const { timeZone } = style;
 	const { name, id } = record.subject;
 	const details = detailsWithRoles(record, organisation);

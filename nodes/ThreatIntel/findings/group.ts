@@ -11,14 +11,14 @@ import { highestRole } from './subject';
 import { descriptionOf, titleOf, type Frame } from './text';
 
 /** One list for each key, in the order in which the keys first occur. */
-export function partition<T>(items: T[], keyOf: (item: T, index: number) => string): Array<[T, ...T[]]> {
+export function partition<T>(items: T[], keyOf: (item: T) => string): Array<[T, ...T[]]> {
 	const parts = new Map<string, [T, ...T[]]>();
-	items.forEach((item, index) => {
-		const key = keyOf(item, index);
+	for (const item of items) {
+		const key = keyOf(item);
 		const part = parts.get(key);
 		if (part) part.push(item);
 		else parts.set(key, [item]);
-	});
+	}
 	return [...parts.values()];
 }
 

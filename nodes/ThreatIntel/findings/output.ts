@@ -1,9 +1,8 @@
 import type { JsonRecord } from '../core/json';
 import { mapInSteps, type Steps } from '../core/steps';
-import { describe, recordOf, targetOf, type Described, type Find, type Style } from './finding';
+import { assessed, describe, recordOf, targetOf, type Described, type Find, type Style } from './finding';
 import { partition, toGroup } from './group';
 import { toOcsf } from './ocsf';
-import { groupOf } from './priority';
 
 const oneByOne =
 	(convert: (find: Find, style: Style) => JsonRecord) =>
@@ -20,20 +19,18 @@ function toRecord({ record, context: { status } }: Find, style: Style): JsonReco
 function* toGroups(finds: Find[], style: Style): Steps<JsonRecord[]> {
 	// No item may hold a long BIN at all where it is cut for one of its cards.
 	const cutBins = new Map<string, string>();
-	const keys = yield* mapInSteps(finds, (find) => {
-		const { record, context } = find;
-		record.prepare();
-		if (targetOf(find) !== context.target) cutBins.set(context.target, targetOf(find));
-		const { id } = groupOf(record, context.target);
-		return context.status === 'new' ? id : id + context.status;
+	const members = yield* mapInSteps(finds, (find) => {
+		const assessment = assessed(find);
+		if (targetOf(find) !== find.context.target) cutBins.set(find.context.target, targetOf(find));
+		return { find, assessment };
 	});
+	type Member = (typeof members)[number];
+	const keyOf = ({ find, assessment }: Member) => assessment.group.id + find.context.status;
+	const describeMember = ({ find, assessment }: Member) =>
+		describe(find, style, assessment, cutBins.get(find.context.target));
 	const items: JsonRecord[] = [];
-	for (const members of partition(finds, (_, index) => keys[index] ?? '')) {
-		const described = yield* mapInSteps(members, (find) =>
-			describe(find, style, cutBins.get(find.context.target)),
-		);
-		items.push(toGroup(described as [Described], style));
-	}
+	for (const group of partition(members, keyOf))
+		items.push(toGroup((yield* mapInSteps(group, describeMember)) as [Described], style));
 	return items;
 }
 

@@ -42,6 +42,7 @@ export interface Circumstances {
 
 function signalsOf({ summary }: ParsedRecord, { now, isRelisted }: Circumstances): Signal[] {
 	const isExpired = now >= (summary.expiresAt ?? Infinity);
+	if (!isRelisted && !isExpired) return summary.signals;
 	const has = (signal: Signal) =>
 		signal === 'relisted' ? isRelisted : signal === 'expired' ? isExpired : summary.signals.includes(signal);
 	return SIGNALS.filter(has);
@@ -74,7 +75,7 @@ function groupNameOf({ details, domain, subjectName }: ParsedRecord, by: GroupBy
 	return { device, bin, domain, flaw: name, person: subjectName, host: subjectName }[by] ?? 'unknown';
 }
 
-export function groupOf(record: ParsedRecord, target?: string): Group {
+function groupOf(record: ParsedRecord, target?: string): Group {
 	const former = record.formerGroup;
 	if (!record.rules.ignoresSpelling)
 		return { id: former.id, by: former.by, name: groupNameOf(record, former.by) };

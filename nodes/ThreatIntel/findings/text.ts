@@ -42,14 +42,17 @@ function quote(value: string, maxLength: number, frame: Frame): string {
 }
 
 export function titleOf({ headline, titleParts }: Text, frame: Frame): string {
-	let title = STATUS_TEXTS[frame.status].prefix + headline;
+	const parts = [STATUS_TEXTS[frame.status].prefix + headline];
+	let left = MAX_TITLE_LENGTH - (parts[0]?.length ?? 0);
 	for (const [joint, value] of titleParts) {
 		// Each part is cut before it is judged, since half of a harmless name can be someone else's.
-		const room = Math.min(MAX_TITLE_PART_LENGTH, MAX_TITLE_LENGTH - title.length - joint.length);
+		const room = Math.min(MAX_TITLE_PART_LENGTH, left - joint.length);
 		const part = value && room >= 10 ? quote(value, room, frame) : '';
-		if (part) title += joint + part;
+		if (!part) continue;
+		parts.push(joint, part);
+		left -= joint.length + part.length;
 	}
-	return title;
+	return parts.join('');
 }
 
 function quoteList([label, all]: List, frame: Frame) {

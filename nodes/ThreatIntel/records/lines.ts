@@ -20,10 +20,10 @@ const LINES = [
 	raw`(?:${SCHEME}(?<host>${NAME})${PATH}${SEPARATOR})?${FOREIGN_ADDRESS}${PASSWORD}`,
 ].map((form) => new RegExp(`^${form}$`, 'imu'));
 
-const TWO_PARTS = /[:|;\t].*[:|;\t]|@.*[:|;\t]/;
+const TWO_PARTS = /[@:|;\t][^:|;\t]{0,2000}[:|;\t]/;
 
 export const holdsNewLine = (text: string): boolean =>
-	TWO_PARTS.test(text.slice(0, 1000)) && LINES.some((form) => form.test(text));
+	TWO_PARTS.test(text) && LINES.some((form) => form.test(text));
 
 function loginOf(line: string, isLine: boolean): WrittenLogin | undefined {
 	const {

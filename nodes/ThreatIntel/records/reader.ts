@@ -71,13 +71,16 @@ const isRespelled = ({ account, site }: FoundLogin) =>
 	addressOf(account?.text ?? '') !== RELEASED_READER.addressKey(account?.text ?? '') ||
 	/[^ -~]/.test(site?.text ?? '');
 
+const MAY_HOLD_HOST = [undefined, 'site', 'app', 'account', 'password', 'withinSecret', 'other'];
+
 /** Whether any correction above could apply. Most records need none, and are then read once for IDs and display. */
 function needsCorrection(facts: RecordFacts): boolean {
 	const { contents } = facts.leakOf();
-	const hasNewValue = contents.reading.leaves.some(
-		({ place, text }) =>
-			hasNewName(place) || isNewPlaceholder(text) || IPV6_SITE.test(text) || holdsNewLine(text),
-	);
+	const { leaves, facts: named } = contents.reading;
+	const hasNewValue = leaves.some(({ place, text }, index) => {
+		if (hasNewName(place) || isNewPlaceholder(text)) return true;
+		return MAY_HOLD_HOST.includes(named[index]) && (IPV6_SITE.test(text) || holdsNewLine(text));
+	});
 	if (hasNewValue || facts.kind === 'card') return hasNewValue;
 	const { lines, logins } = contents.credential;
 	return lines.size > 0 || (logins.length > 1 && logins.some(isRespelled));

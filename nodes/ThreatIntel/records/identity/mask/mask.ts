@@ -41,8 +41,6 @@ export interface MaskPlan {
 /** Hides a record's secrets, in the record and in any text taken from it, in time linear in its size. */
 export class Mask {
 	private readonly cardNumbers = new Set<string>();
-	/** A value is asked for again and again, and the elements of a long list repeat their domains and dates. */
-	private readonly lastShown = new Map<Place, { text: string; meaning: Meaning; shown: string }>();
 	private readonly hasSecrets: boolean;
 	private readonly findRepeats: (text: string) => Span[];
 	private readonly findGluedCards: (text: string) => Span[];
@@ -95,12 +93,8 @@ export class Mask {
 		const isInnocent =
 			meaning !== 'card' && meaning !== 'bin' && INNOCENT.test(text) && !EIGHT_DIGITS.test(text);
 		if (isInnocent && this.findRepeats(text).length === 0) return text;
-		const last = this.lastShown.get(place);
-		if (last?.text === text && last.meaning === meaning) return last.shown;
 		// A `value` is what its label or its parent says. Version 1 took each for a raw line.
-		const shown = this.conceal(text, this.plan.isWary ? place.tellingName : place.name, meaning);
-		this.lastShown.set(place, { text, meaning, shown });
-		return shown;
+		return this.conceal(text, this.plan.isWary ? place.tellingName : place.name, meaning);
 	}
 
 	private conceal(text: string, fieldName: string, meaning: Meaning): string {
