@@ -29,6 +29,20 @@ describe.each([1, 2, 2.1])('in version %d', (version) => {
 		}
 	});
 
+	test('a placeholder names no device, malware or session', () => {
+		const record = {
+			...ANN,
+			computer_name: '[unknown]',
+			hwid: '*none*',
+			malware: '(none)',
+			cookies: '[empty]',
+		};
+		expect(findingOf('credential', record)).toMatchObject({
+			details: { device: null, malware: null },
+			signals: [],
+		});
+	});
+
 	test.each(['nopassword', 'missing', 'none123', '[Marked]', 'none*'])('%s is a password', (password) => {
 		expect(findingOf('credential', { ...ANN, password }).signals).toEqual(['plaintext']);
 	});

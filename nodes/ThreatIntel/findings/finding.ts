@@ -14,7 +14,7 @@ import { MAX_VALUES } from '../records/identity/shorten';
 import type { ParsedRecord } from '../records/record';
 import type { Severity } from '../records/severity';
 import type { Status } from './status';
-import { detailsWithRoles } from './subject';
+import { detailsWithRoles } from './role';
 import { descriptionOf, titleOf, type Frame } from './text';
 
 export { STATUSES, type Status } from './status';
@@ -96,10 +96,10 @@ export function recordOf(record: ParsedRecord, { revealSecrets, fingerprintSecre
 	const shown = (revealSecrets ? record.raw : record.masked).record;
 	const fields = record.isShortened ? { ...shown, shortened: true } : shown;
 	const { fingerprint } = KINDS[record.kindName];
-	if (!fingerprint || !fingerprintSecret || !record.secret) return fields;
+	if (!fingerprint || !fingerprintSecret || !record.summary.secret) return fields;
 	return {
 		...fields,
-		[fingerprint.field]: createHmac('sha256', fingerprintSecret).update(record.secret).digest('hex'),
+		[fingerprint.field]: createHmac('sha256', fingerprintSecret).update(record.summary.secret).digest('hex'),
 	};
 }
 

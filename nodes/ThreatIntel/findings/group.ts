@@ -7,7 +7,7 @@ import { counted, OUR_WORDS, type GroupView } from './kinds/kind';
 import { SIGNALS } from '../records/facts';
 import { byUrgency } from './priority';
 import { SEVERITIES } from '../records/severity';
-import { highestRole } from './subject';
+import { highestRole } from './role';
 import { descriptionOf, titleOf, type Frame } from './text';
 
 /** One list for each key, in the order in which the keys first occur. */

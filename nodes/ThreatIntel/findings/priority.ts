@@ -6,7 +6,8 @@ import type { GroupBy } from '../records/identity/group';
 import type { Priority, Trait } from './priorityTable';
 import type { ParsedRecord } from '../records/record';
 import { rankOf, SEVERITIES, type Severity } from '../records/severity';
-import { roleOf } from './subject';
+import { meantGroupOf } from '../records/spelling';
+import { roleOf } from './role';
 
 export { PRIORITIES, type Priority };
 
@@ -70,16 +71,16 @@ export function priorityOf(
 		: { priority, reason: because(words) };
 }
 
-function groupNameOf({ details, domain, subjectName }: ParsedRecord, by: GroupBy): string {
+function groupNameOf({ details, domain, subject }: ParsedRecord, by: GroupBy): string {
 	const { device, bin, name } = details;
-	return { device, bin, domain, flaw: name, person: subjectName, host: subjectName }[by] ?? 'unknown';
+	return { device, bin, domain, flaw: name, person: subject.name, host: subject.name }[by] ?? 'unknown';
 }
 
 function groupOf(record: ParsedRecord, target?: string): Group {
 	const former = record.formerGroup;
 	if (!record.rules.ignoresSpelling)
 		return { id: former.id, by: former.by, name: groupNameOf(record, former.by) };
-	const { id, by } = record.meantGroup(target);
+	const { id, by } = meantGroupOf(record.facts, record.subject, target) ?? former;
 	// A short card's mask hides its BIN, which the target still names.
 	const watchedBin = by === 'bin' ? /^\d{6}/.exec(target ?? '')?.[0] : undefined;
 	return { id, by, name: watchedBin ?? groupNameOf(record, by), formerId: former.id };

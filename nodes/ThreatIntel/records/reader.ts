@@ -57,7 +57,7 @@ const readerOf = (terms: Terms): Reader => ({
 	hostKey,
 });
 
-export const READER = readerOf(TERMS);
+const READER = readerOf(TERMS);
 export const CARD_READER = readerOf(CARD_TERMS);
 
 const factsAt = ({ vocabulary }: Reader, place: Place) =>

@@ -4,8 +4,7 @@ import { DAY_MS } from '../core/time';
 import { isClosedPort, isRemoteAccess, outlineOf } from './exposure';
 import type { Details, Signal } from './facts';
 import { cardClaims, credentialClaims, NO_CLAIMS, type Claims } from './identity/claims';
-import { binGroup, deviceGroup, groupIdOf, type GroupId } from './identity/group';
-import { hexId } from './identity/hexId';
+import { groupIdOf, type GroupId } from './identity/group';
 import type { FieldOverrides, Overrides } from './identity/overrides';
 import type { Contents } from './identity/reader/contents';
 import { Fields, type Field } from './identity/reader/fields';
@@ -13,14 +12,13 @@ import { fieldOf } from './identity/reader/reading';
 import { readTime } from './identity/reader/times';
 import { isTime, RecordFacts } from './identity/recordFacts';
 import { shorten } from './identity/shorten';
-import { SUBJECT_TYPES } from './identity/subject';
 import { cardTraits, credentialTraits, documentTraits, type Traits } from './identity/traits';
 import { keyContentsOf } from './identity/v2';
-import { summaryOf, type LeakSummary } from './leak';
+import { summaryOf, type LeakSummary } from './summary';
 import { corrected } from './reader';
 import type { FindingRules } from './rules';
 import { DEFAULT_SEVERITIES, ratingOf, RELEASED_SCALE, type Rating, type Severity } from './severity';
-import { meantDeviceOf, meantSubjectKeyOf, subjectNameOf } from './spelling';
+import { meantSubjectOf, subjectNameOf, type Subject } from './spelling';
 
 export type { FieldOverrides, Overrides };
 
@@ -48,14 +46,12 @@ export class ParsedRecord {
 	readonly isShortened: boolean;
 	/** As the released versions read it. Keys and IDs come from here. */
 	private readonly released: RecordFacts;
-	private readonly known: {
-		facts?: RecordFacts;
-		summary?: LeakSummary;
-		rating?: Rating;
-		time?: number | null;
-		subject?: { name?: string; id: string; device?: string | null };
-		claims?: Claims;
-	} = {};
+	private ownFacts?: RecordFacts;
+	private ownSummary?: LeakSummary;
+	private ownRating?: Rating;
+	private ownSubject?: Subject;
+	private ownClaims?: Claims;
+	private ownTime?: number | null;
 
 	constructor(
 		readonly kindName: KindName,
@@ -70,7 +66,7 @@ export class ParsedRecord {
 
 	/** As it is read today. All that is shown comes from here. */
 	get facts(): RecordFacts {
-		return (this.known.facts ??= corrected(this.released));
+		return (this.ownFacts ??= corrected(this.released));
 	}
 
 	/** Works out what its output will need. For a record that is kept for later, this spares reading it again. */
@@ -116,14 +112,14 @@ export class ParsedRecord {
 	}
 
 	get claims(): Claims {
-		if (this.known.claims) return this.known.claims;
+		if (this.ownClaims) return this.ownClaims;
 		const { keyContents: contents, kindName, released } = this;
 		if (!contents) return NO_CLAIMS;
 		const claims = kindName === 'card' ? cardClaims(contents.card) : credentialClaims(contents.credential);
 		// Behind a placeholder, which the released reader took for the password, may be a new one.
 		const shown = kindName === 'credential' && this.facts !== released && this.facts.leakOf().contents;
 		if (shown) claims.mayBeOldNews &&= credentialClaims(shown.credential).mayBeOldNews;
-		return (this.known.claims = claims);
+		return (this.ownClaims = claims);
 	}
 
 	/** For exposure: the few masked fields that give the same key, ID, group, priority and title again. */
@@ -141,23 +137,15 @@ export class ParsedRecord {
 	}
 
 	get summary(): LeakSummary {
-		if (this.known.summary) return this.known.summary;
+		if (this.ownSummary) return this.ownSummary;
 		const { facts } = this;
 		const { leak } = facts;
 		const signals: Signal[] = this.kindName === 'port' && isRemoteAccess(facts) ? ['remoteAccess'] : [];
-		return (this.known.summary = leak ? summaryOf(facts, leak) : { signals });
+		return (this.ownSummary = leak ? summaryOf(facts, leak) : { signals });
 	}
 
 	get signals(): Signal[] {
 		return this.summary.signals;
-	}
-
-	get secret(): string | undefined {
-		return this.summary.secret;
-	}
-
-	get accountAddress(): string | undefined {
-		return this.summary.accountAddress;
 	}
 
 	get statedRole(): LeakSummary['statedRole'] {
@@ -165,7 +153,7 @@ export class ParsedRecord {
 	}
 
 	private get rating(): Rating {
-		return (this.known.rating ??= ratingOf(this.kindName, this.raw, this.released.overrides.severity));
+		return (this.ownRating ??= ratingOf(this.kindName, this.raw, this.released.overrides.severity));
 	}
 
 	get severityField(): Field | undefined {
@@ -192,8 +180,8 @@ export class ParsedRecord {
 	}
 
 	get time(): number | undefined {
-		if (this.known.time === undefined) this.known.time = readTime(this.timeField?.text ?? '') ?? null;
-		return this.known.time ?? undefined;
+		if (this.ownTime === undefined) this.ownTime = readTime(this.timeField?.text ?? '') ?? null;
+		return this.ownTime ?? undefined;
 	}
 
 	/** Whether its time names a day and no clock. It is then that day's midnight in UTC. */
@@ -202,39 +190,14 @@ export class ParsedRecord {
 		return time !== undefined && time % DAY_MS === 0 && !/:|\d{9}|\d{8}\D\d/.test(this.timeField?.text ?? '');
 	}
 
-	/** `name` is the account, masked card, host, document or CVE. */
-	get subject(): { name?: string; id: string; device?: string | null } {
-		if (this.known.subject) return this.known.subject;
-		const { facts, released, kindName } = this;
-		const name = subjectNameOf(facts);
-		if (!this.rules.ignoresSpelling) return (this.known.subject = { name, id: released.subject.id });
-		const key = meantSubjectKeyOf(facts);
-		// Strangers whose login is a placeholder may share a finding's ID, so the time tells them apart too.
-		const id =
-			key === released.subject.key
-				? released.subject.id
-				: hexId(SUBJECT_TYPES[kindName], key ?? [this.findingId, this.time ?? null]);
-		const device = kindName === 'credential' ? meantDeviceOf(facts) : undefined;
-		return (this.known.subject = { name, id, device });
-	}
-
-	get subjectName(): string | undefined {
-		return this.subject.name;
+	get subject(): Subject {
+		return (this.ownSubject ??= this.rules.ignoresSpelling
+			? meantSubjectOf(this.facts, this.released, this.time)
+			: { name: subjectNameOf(this.facts), id: this.released.subject.id });
 	}
 
 	/** Its group as the record spells it. */
 	get formerGroup(): GroupId {
 		return groupIdOf(this.released);
-	}
-
-	/** Its group by the thing meant. `target` is the watched BIN of a card. */
-	meantGroup(target = ''): GroupId {
-		const { kindName, details, subject } = this;
-		if (kindName === 'port') return { id: subject.id, by: 'host' };
-		if (kindName === 'credential')
-			return subject.device ? deviceGroup(subject.device) : { id: subject.id, by: 'person' };
-		// Ranges within six digits may be those of different banks.
-		const bin = /^\d{7,}$/.test(target) ? target : (details.bin ?? /^\d{6}$/.exec(target)?.[0]);
-		return kindName === 'card' && bin ? binGroup(bin) : this.formerGroup;
 	}
 }

@@ -35,7 +35,7 @@ const isWithin = (domain: string, host: string) => isUnder(new Set([domain]), ho
 const loginsOf = ({ details }: ParsedRecord) => [details, ...(details.logins ?? [])];
 
 const addressesOf = (record: ParsedRecord) =>
-	[record.accountAddress, ...loginsOf(record).map(({ account }) => account)].flatMap(
+	[record.summary.accountAddress, ...loginsOf(record).map(({ account }) => account)].flatMap(
 		(account) => (account && addressKey(account)) || [],
 	);
 
@@ -86,7 +86,7 @@ async function planBin(bin: string, watchesOf: WatchesOf): Promise<Plan> {
 		type: 'bin',
 		lists,
 		// A number that the service masked may belong to it.
-		matches: ({ secret = bin }) => secret.startsWith(bin),
+		matches: ({ summary: { secret = bin } }) => secret.startsWith(bin),
 		watched: lists.length === 0 ? 'not' : isCovered(bin, ranges) ? 'wholly' : 'partly',
 	};
 }

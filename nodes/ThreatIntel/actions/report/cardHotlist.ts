@@ -28,8 +28,8 @@ function cardOf({ record }: Find, { fingerprintSecret, keyedHash }: Run): Card {
 		keyedHash,
 	});
 	return {
-		fingerprint: record.secret && textOf(fields.cardFingerprint),
-		maskedNumber: record.subjectName ?? 'unknown',
+		fingerprint: record.summary.secret && textOf(fields.cardFingerprint),
+		maskedNumber: record.subject.name ?? 'unknown',
 		expiry: record.details.expiresOn ?? '',
 		id: record.masked.text('cardid') ?? record.masked.own(['id'])?.text ?? '',
 	};

@@ -8,7 +8,7 @@ import type { TextFormat } from '../../findings/formats';
 import { KINDS } from '../../findings/kinds';
 import type { View } from '../../findings/kinds/kind';
 import type { Status } from '../../findings/status';
-import { highestRole } from '../../findings/subject';
+import { highestRole } from '../../findings/role';
 import { descriptionOf, titleOf, type Frame } from '../../findings/text';
 import { SIGNALS } from '../../records/facts';
 import { Fields } from '../../records/identity/reader/fields';

@@ -8,13 +8,22 @@ const MAX_FIELDS_OF_CUT_OBJECT = 2000;
 const TELLING_NAME =
 	/^(?!.*\d{3})(?:.*(?:mail|user|login|account|pass|pwd|hash|secret|token|cookie|session|url|site|host|domain|card|cvv|exp|name|source|breach|device|machine|malware|stealer|victim|severity|date|time|id$|_at$))/i;
 
+/** Listing the names of a wide object takes longer than all else here, so it is done once. */
+const wideObjects = new WeakMap<JsonRecord, string[]>();
+
+function namesOf(record: JsonRecord): string[] {
+	const names = wideObjects.get(record) ?? Object.keys(record);
+	if (names.length > MAX_FIELDS_OF_CUT_OBJECT) wideObjects.set(record, names);
+	return names;
+}
+
 /** The number of its values, counted no further than is needed to see that it is over `most`. */
 function sizeOf(value: Json | undefined, most: number): number {
 	if (typeof value !== 'object' || value === null) return 1;
 	let size = 0;
-	for (const inner of Array.isArray(value) ? value : Object.values(value)) {
-		if ((size += sizeOf(inner, most - size)) > most) break;
-	}
+	const isOverWith = (inner?: Json) => (size += sizeOf(inner, most - size)) > most;
+	if (Array.isArray(value)) value.some(isOverWith);
+	else namesOf(value).some((name) => isOverWith(value[name]));
 	return size || 1;
 }
 
@@ -31,7 +40,7 @@ function cutList(list: Json[], room: number): Json[] {
 
 /** Small fields stay whole, and the large ones share the rest of the room. */
 function cutRecord(record: JsonRecord, room: number): JsonRecord {
-	const all = Object.keys(record);
+	const all = namesOf(record);
 	const telling = all.filter((name) => TELLING_NAME.test(name.slice(0, 100)));
 	const most = Math.min(room, MAX_FIELDS_OF_CUT_OBJECT);
 	const names = [...new Set([...telling.slice(0, most), ...all.slice(0, most)])].slice(0, most);

@@ -1,5 +1,5 @@
 import { priorityOf } from '../../findings/priority';
-import { roleOf } from '../../findings/subject';
+import { roleOf } from '../../findings/role';
 import type { Signal } from '../../records/facts';
 import { SESSIONS, type Traits } from '../../records/identity/traits';
 import type { ParsedRecord } from '../../records/record';

@@ -2,7 +2,7 @@ import type { JsonRecord } from '../../../core/json';
 import type { Contents } from '../reader/contents';
 import { isPlaceholder, mayBePassword } from '../reader/forms';
 import { leavesOf, type Leaf, type Place } from '../reader/leaves';
-import { isNamedSecret } from '../reader/reading';
+import { isNamedSecret } from '../reader/vocabulary';
 import { releasedMeanings } from '../v1/secrets';
 import { Mask, type MaskPlan } from './mask';
 import { isMarkedSecret, isMarkedShown, MEANINGS, type MaskRules, type Meaning } from './meanings';

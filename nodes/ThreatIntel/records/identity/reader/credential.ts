@@ -1,5 +1,5 @@
 import { names } from './names';
-import { isHash, isPlaceholder, isWithheld } from './forms';
+import { isHash, isWithheld } from './forms';
 import type { Leaf } from './leaves';
 import { loginsOf, type FoundLogin } from './logins';
 import { findAt, type Find, type Reading } from './reading';
@@ -21,8 +21,6 @@ const SESSION_HEADER = /\b(?:Cookie: ?[^\s=]{1,200}=|Bearer )\S{6}/i;
 const MIN_SESSION_LENGTH = 4;
 /** Few people type a longer password. */
 const MAX_TYPED_LENGTH = 30;
-
-const saysNo = (text: string) => isPlaceholder(text) || /^(?:0|n|no|false)$/i.test(text);
 
 const namesMalware = ({ text, rank }: Find) =>
 	rank === RANKS.override || !(GENERIC_MALWARE.test(text) || SERIAL.test(text));
@@ -61,6 +59,10 @@ export class CredentialFacts {
 		];
 	}
 
+	private saysNo(text: string): boolean {
+		return this.reading.reader.isPlaceholder(text) || /^(?:0|n|no|false)$/i.test(text);
+	}
+
 	get device(): Find | undefined {
 		return this.deviceName ?? this.deviceId;
 	}
@@ -86,7 +88,7 @@ export class CredentialFacts {
 		if (this.malware || this.originLike(FROM_MALWARE)) return true;
 		const telling = this.device ? INFECTED_DEVICE_CONCEPTS : INFECTION_CONCEPTS;
 		const tells = (concept: string) => telling.includes(concept);
-		return reading.leaves.some((leaf) => reading.conceptsOf(leaf).some(tells) && !saysNo(leaf.text));
+		return reading.leaves.some((leaf) => reading.conceptsOf(leaf).some(tells) && !this.saysNo(leaf.text));
 	}
 
 	/** Cookies and tokens, also where they stand in a raw header. */
@@ -97,14 +99,14 @@ export class CredentialFacts {
 		const headers = this.reading.unknown
 			.map(({ value }) => String(value))
 			.filter((text) => SESSION_HEADER.test(text));
-		return named.filter((text) => text.length >= MIN_SESSION_LENGTH && !saysNo(text)).concat(headers);
+		return named.filter((text) => text.length >= MIN_SESSION_LENGTH && !this.saysNo(text)).concat(headers);
 	}
 
 	get hasSession(): boolean {
 		const mayHold = this.reading.all('session').length > 0 || this.reading.facts.includes(undefined);
 		return (
 			(mayHold && this.sessions.length > 0) ||
-			this.reading.all('hasCookies').some(({ text }) => !saysNo(text))
+			this.reading.all('hasCookies').some(({ text }) => !this.saysNo(text))
 		);
 	}
 

@@ -51,10 +51,8 @@ export interface Row {
 	parent?: Row;
 }
 
-export type Scalar = string | number | boolean;
-
 export interface Leaf {
-	value: Scalar;
+	value: string | number | boolean;
 	/** The value as trimmed text. */
 	text: string;
 	place: Place;

@@ -5,7 +5,7 @@ import { FORMS, TRACK } from './forms';
 import { byPlace, type Leaf, type Place, type Row } from './leaves';
 import type { Overrides } from '../overrides';
 import type { Reader } from './reader';
-import { RANKS, type Fact, type Sense } from './vocabulary';
+import { isNamedSecret, RANKS, type Fact, type Sense } from './vocabulary';
 
 /** A value, and the fact that it states. */
 export interface Find {
@@ -67,11 +67,6 @@ function secretByForm(text: string): Fact | undefined {
 	if (TRACK.test(text)) return 'track';
 	return COOKIE_FILE_LINE.test(text) || BASIC_AUTHORIZATION.test(text) ? 'session' : undefined;
 }
-
-const SECRET_BY_NAME = new Set<Fact>(['password', 'hash', 'session', 'securityCode', 'track', 'secret']);
-
-export const isNamedSecret = (fact: Fact | undefined): boolean =>
-	fact !== undefined && SECRET_BY_NAME.has(fact);
 
 export function best(finds: Find[], counts?: (find: Find) => boolean): Find | undefined {
 	let winner: Find | undefined;

@@ -4,19 +4,12 @@ import type { Form } from './forms';
 import { byPlace, type Place } from './leaves';
 import { createTranslator, UNKNOWN } from './translator';
 
-/** `withinSecret` is whatever else stands under a secret's name. */
-const SECRET_FACTS = [
-	'password',
-	'hash',
-	'session',
-	'securityCode',
-	'track',
-	'secret',
-	'withinSecret',
-] as const;
+const SECRET_FACTS = ['password', 'hash', 'session', 'securityCode', 'track', 'secret'] as const;
 
 export type Fact =
 	| (typeof SECRET_FACTS)[number]
+	/** Whatever else stands under a secret's name. */
+	| 'withinSecret'
 	| 'id'
 	| 'account'
 	| 'site'
@@ -78,13 +71,13 @@ export interface Sense {
 	rank: number;
 }
 
-export interface Judgement {
+interface Judgement {
 	senses: Sense[];
 	/** Of the whole path. */
 	concepts: string[];
 }
 
-export type Vocabulary = (place: Place) => Judgement;
+type Vocabulary = (place: Place) => Judgement;
 
 /** A rule's own ranks lie between the first two. */
 export const RANKS = { override: -1, byForm: 1e5, sideNote: 1e6, lastResort: 1e7 };
@@ -97,7 +90,7 @@ const SIDE_NOTES = 'cookie session autofill';
 /** Values of these forms give no secret away, whatever else their name says. */
 const STRICT_FORMS: Array<Rule['form']> = ['time', 'writtenTime', 'count', 'few', 'flag'];
 
-const isSecretFact = (fact: Fact) => (SECRET_FACTS as readonly Fact[]).includes(fact);
+export const isNamedSecret = (fact?: Fact): boolean => (SECRET_FACTS as readonly unknown[]).includes(fact);
 const isSecretConcept = (concept: string) => SECRET_CONCEPTS.includes(concept);
 
 /**
@@ -137,7 +130,7 @@ const hasAny = (concepts: string[], list = '') => names(list).some((concept) => 
 
 /** A cookie may be called anything, so within a secret it takes more for a field to be harmless. */
 function holdsInSecret({ fact, form, inSecrets, length }: Pattern, own: string[], above: string[]): boolean {
-	if (isSecretFact(fact)) return true;
+	if (isNamedSecret(fact)) return true;
 	if (!inSecrets || (form === 'login' && above.includes('cookie'))) return false;
 	const isWholeName = own.filter((concept) => !isSecretConcept(concept)).length <= length;
 	const isOfLogin = (form === 'site' || form === 'address') && above.includes('password');
@@ -158,7 +151,7 @@ function judge(patterns: Pattern[], levels: string[][]): Judgement {
 		.filter(({ notNamed, notUnder }) => !hasAny(own, notNamed) && !hasAny([...own, ...parent], notUnder))
 		.filter((pattern) => !isInSecret || holdsInSecret(pattern, own, above))
 		.map(({ fact, form, position }): Sense => {
-			const isVictims = !hasAny(concepts, STRANGERS) || isSecretFact(fact) || fact === 'malware';
+			const isVictims = !hasAny(concepts, STRANGERS) || isNamedSecret(fact) || fact === 'malware';
 			return { fact: isVictims ? fact : 'other', form, rank: penalty + position * 100 + concepts.length };
 		});
 	if (isInSecret) {

@@ -35,8 +35,8 @@ export function roleOf(
 	statedRole: Role | null = record.statedRole ?? null,
 ): Role | undefined {
 	if (record.kindName !== 'credential') return undefined;
-	const { accountAddress = null, details } = record;
-	const main = { account: accountAddress, site: details.site ?? null };
+	const { summary, details } = record;
+	const main = { account: summary.accountAddress ?? null, site: details.site ?? null };
 	return roleOfLogins(
 		details.logins ? [main, ...details.logins] : [main],
 		organisation,
