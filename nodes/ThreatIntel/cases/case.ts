@@ -5,7 +5,7 @@ import { isCaseId, type Entry } from './entry';
 import { ACCEPTED, isAbout, MUTES, type Exception, type Terms } from './exceptions';
 import { byPriority, FOUND } from './found';
 import { History, type CaseFinding } from './history';
-import { filingsOf, type Filing, type Ticket } from './tickets/entries';
+import { filingsOf, withoutOvertaken, type Filing, type Ticket } from './tickets/entries';
 
 export type { CaseFinding };
 
@@ -61,7 +61,7 @@ function withMutes(entries: Entry[], mutes: Entry[]): Entry[] {
 
 /** Undefined without a finding. */
 export function caseOf(all: Entry[], mutes: Entry[], now: number): Case | undefined {
-	const entries = withoutRepeats(all);
+	const entries = withoutOvertaken(withoutRepeats(all));
 	const history = new History();
 	for (const entry of withMutes(entries, withoutRepeats(mutes))) history.play(entry);
 	history.passTo(now);

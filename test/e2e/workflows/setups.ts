@@ -14,7 +14,7 @@ const HOTLIST = 'card-hotlist.json';
 
 const RELEASED = join(__dirname, '..', '..', 'fixtures', 'workflows-v2');
 const PICKED = { project: byId(JIRA.projectId), issueType: byId(JIRA.issueTypeId) };
-const EVERY_SECOND = { 'Every minute': { rule: { interval: [{ field: 'seconds', secondsInterval: 1 }] } } };
+const OFTEN = { 'Every minute': { rule: { interval: [{ field: 'seconds', secondsInterval: 4 }] } } };
 
 const jiraCredential = (domain: string) => ({
 	nodeType: 'n8n-nodes-base.jira',
@@ -33,7 +33,7 @@ export const setups = {
 	jira: (url: string, settings: INodeParameters = {}) => ({
 		file: 'jira.json',
 		credentials: [jiraCredential(url)],
-		addresses: { ...EVERY_SECOND, 'Project and issue type': PICKED, Tickets: settings },
+		addresses: { ...OFTEN, 'Project and issue type': PICKED, Tickets: settings },
 	}),
 	theHive: (url: string, settings: INodeParameters = {}) => ({
 		file: 'thehive.json',

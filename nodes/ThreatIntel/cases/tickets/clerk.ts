@@ -5,7 +5,7 @@ import type { Task } from '../task';
 import { formerMarksOf } from './adoption';
 import { orRefusal, Refusal, type Content, type Desk, type Seen } from './desk';
 import { CLOSED, DROPPED, REFUSED, REOPENED, WRITING, type Intent } from './entries';
-import { filed, learn, placeOf, updated, type Sight } from './learn';
+import { filed, learn, updated, type Sight } from './learn';
 import { needOf, showsOf, type Job, type Need, type Policy } from './needs';
 import { nameOf } from './routes';
 import { Writer } from './text';
@@ -71,7 +71,7 @@ export class Clerk {
 		const writer = new Writer(job, this.policy, this.desk.format);
 		const ref = randomKey();
 		const intending = (intent: Intent, write: Task<Entry[]>): Move => ({
-			before: [WRITING.make(job.of.id, this.desk.system, { ...placeOf(job), ...intent })],
+			before: [WRITING.make(job.of.id, this.desk.system, { ...job.place, ...intent })],
 			write,
 		});
 		const revisions = job.findings.map(({ revision }) => revision);
@@ -152,27 +152,29 @@ export class Clerk {
 		];
 	}
 
+	/** If there is no way to that state, a person may have just put the ticket there. */
 	private *reopen(job: Job, { id }: Seen): Task<Entry[]> {
-		if (!(yield* this.desk.reopen(id))) return [updated(job, { writes: { isFinal: true } })];
-		return [REOPENED.make(job.of.id, this.desk.system, { ...placeOf(job), byPerson: false })];
+		const isOpen = (yield* this.desk.reopen(id)) || !(yield* this.desk.read(id))?.closed;
+		if (!isOpen) return [updated(job, { writes: { isFinal: true } })];
+		return [REOPENED.make(job.of.id, this.desk.system, { ...job.place, byPerson: false })];
 	}
 
 	private *close(job: Job, seen: Seen, intent: Intent): Task<Entry[]> {
-		if (!(yield* this.desk.close(seen.id)))
-			return yield* this.comment(job, seen, `${CANNOT_CLOSE}\n\nRef ${intent.ref}`, intent);
-		return [CLOSED.make(job.of.id, this.desk.system, { ...placeOf(job), how: 'done', byPerson: false })];
+		const isClosed = (yield* this.desk.close(seen.id)) || (yield* this.desk.read(seen.id))?.closed;
+		if (!isClosed) return yield* this.comment(job, seen, `${CANNOT_CLOSE}\n\nRef ${intent.ref}`, intent);
+		return [CLOSED.make(job.of.id, this.desk.system, { ...job.place, how: 'done', byPerson: false })];
 	}
 
 	private *guarded(job: Job, write: Task<Entry[]>): Task<Entry[]> {
 		const outcome = yield* orRefusal(write);
 		if (!(outcome instanceof Refusal)) return outcome;
-		const dropped = outcome.isUncertain ? [] : [DROPPED.make(job.of.id, this.desk.system, placeOf(job))];
+		const dropped = outcome.isUncertain ? [] : [DROPPED.make(job.of.id, this.desk.system, job.place)];
 		return [...dropped, this.refused(job, outcome)];
 	}
 
 	private refused(job: Job, { message: reason, isPassing }: Refusal): Entry {
 		const waitMs = MINUTE_MS * 4 ** (job.filing.refusal?.tries ?? 0);
 		const retryAt = Date.now() + Math.min(waitMs, isPassing ? MAX_WAIT_MS.passing : MAX_WAIT_MS.lasting);
-		return REFUSED.make(job.of.id, this.desk.system, { ...placeOf(job), reason, retryAt });
+		return REFUSED.make(job.of.id, this.desk.system, { ...job.place, reason, retryAt });
 	}
 }

@@ -5,6 +5,8 @@ import { entryType, type Entry } from '../entry';
 export interface Place {
 	system: string;
 	route: string;
+	/** When a run decided on this step, and in any case after every step that it knew of. */
+	asOf?: number;
 }
 
 export interface TicketLink {
@@ -113,6 +115,18 @@ function apply(filing: Filing, entry: Entry): void {
 
 const TYPES = new Set([WRITING, FILED, UPDATED, CLOSED, REOPENED, REFUSED, DROPPED].map(({ type }) => type));
 
+/** A run that stalled until another took over may still get one append through. What it says is out of date. */
+export function withoutOvertaken(entries: Entry[]): Entry[] {
+	const latest = new Map<string, number>();
+	return entries.filter(({ type, data }) => {
+		const { system, route, asOf } = data as Place;
+		if (!TYPES.has(type) || asOf === undefined) return true;
+		const place = `${system} ${route}`;
+		latest.set(place, Math.max(asOf, latest.get(place) ?? 0));
+		return asOf === latest.get(place);
+	});
+}
+
 export function filingsOf(entries: Entry[]): Filing[] {
 	const filings: Filing[] = [];
 	for (const entry of entries.filter(({ type }) => TYPES.has(type))) {
@@ -120,6 +134,7 @@ export function filingsOf(entries: Entry[]): Filing[] {
 		const known = filings.find(({ system, route }) => system === place.system && route === place.route);
 		const filing = known ?? emptyFiling(place);
 		if (!known) filings.push(filing);
+		filing.asOf = place.asOf;
 		apply(filing, entry);
 	}
 	return filings;

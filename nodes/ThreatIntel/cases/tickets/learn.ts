@@ -1,7 +1,7 @@
 import { isLeak } from '../../core/kinds';
 import { oneLine } from '../../core/text';
 import { DAY_MS } from '../../core/time';
-import { randomKey, type Entry } from '../entry';
+import { digestOf, type Entry } from '../entry';
 import { ACCEPTED } from '../exceptions';
 import { shownIn } from './adoption';
 import type { Seen } from './desk';
@@ -11,7 +11,6 @@ import {
 	REOPENED,
 	UPDATED,
 	type Effect,
-	type Place,
 	type Ticket,
 	type TicketLink,
 } from './entries';
@@ -24,10 +23,8 @@ export interface Sight {
 	texts: string;
 }
 
-export const placeOf = ({ filing: { system, route } }: Job): Place => ({ system, route });
-
 export const updated = (job: Job, { tells, writes }: Effect, at?: number): Entry =>
-	UPDATED.make(job.of.id, job.filing.system, { ...placeOf(job), tells, writes }, { at });
+	UPDATED.make(job.of.id, job.filing.system, { ...job.place, tells, writes }, { at });
 
 export function filed(
 	job: Job,
@@ -35,7 +32,7 @@ export function filed(
 	{ tells, writes }: Effect,
 	at?: number,
 ): Entry {
-	const data = { ...placeOf(job), id, name, url, ...(writes as Written), tells };
+	const data = { ...job.place, id, name, url, ...(writes as Written), tells };
 	return FILED.make(job.of.id, job.filing.system, data, { at });
 }
 
@@ -63,7 +60,7 @@ function learnOfClosing(
 	const { of, filing } = job;
 	const at = Math.min(closed.at ?? Infinity, Date.now());
 	if (closed.mayBeOurs && filing.unconfirmed?.data.does === 'close')
-		return [CLOSED.make(of.id, filing.system, { ...placeOf(job), how: 'done', byPerson: false }, { at })];
+		return [CLOSED.make(of.id, filing.system, { ...job.place, how: 'done', byPerson: false }, { at })];
 
 	const mayBeFormerWorkflows =
 		closed.mayBeOurs && ticket.isAdopted && at <= ticket.filedAt && !isLeak(of.kind);
@@ -73,7 +70,7 @@ function learnOfClosing(
 	const shown = job.open
 		.filter(({ revision }) => filing.told.has(revision) && !tooLate.has(revision))
 		.map(({ key }) => key);
-	const closing = { ...placeOf(job), how, byPerson: true };
+	const closing = { ...job.place, how, byPerson: true };
 	const isException =
 		(how === 'wontDo' || how === 'falsePositive') && (shown.length > 0 || of.group.by === 'flaw');
 	if (!isException) return [CLOSED.make(of.id, actor, { ...closing, settles: shown }, { at })];
@@ -87,7 +84,7 @@ function learnOfClosing(
 		priority: ticket.priority,
 	};
 	return [
-		ACCEPTED.make(of.id, actor, terms, { key: `ticket-${randomKey()}`, at }),
+		ACCEPTED.make(of.id, actor, terms, { key: `ticket-${digestOf(ticket.id, at)}`, at }),
 		CLOSED.make(of.id, actor, closing, { at }),
 	];
 }
@@ -104,5 +101,5 @@ export function learn(job: Job, { seen, texts }: Sight, policy: Policy): Entry[]
 	if (closed?.isFinal) return [updated(job, { writes: { isFinal: true } })];
 	if (closed || !ticket.closed) return [];
 	const byPerson = unconfirmed?.data.does !== 'reopen';
-	return [REOPENED.make(job.of.id, byPerson ? 'a person' : system, { ...placeOf(job), byPerson })];
+	return [REOPENED.make(job.of.id, byPerson ? 'a person' : system, { ...job.place, byPerson })];
 }

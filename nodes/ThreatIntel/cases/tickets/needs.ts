@@ -6,7 +6,7 @@ import { earliest, type Case, type CaseFinding } from '../case';
 import { digestOf, type Entry, type Remarks } from '../entry';
 import { byPriority, ESCALATED, FOUND } from '../found';
 import { slotOf } from '../history';
-import { emptyFiling, type Filing } from './entries';
+import { emptyFiling, type Filing, type Place } from './entries';
 import { nameOf, routeOf, type Route } from './routes';
 
 export interface Policy {
@@ -27,6 +27,8 @@ export interface Policy {
 export interface Job {
 	of: Case;
 	filing: Filing;
+	/** For the entries of its next step. */
+	place: Place;
 	findings: CaseFinding[];
 	/** The most urgent first. */
 	open: CaseFinding[];
@@ -53,6 +55,7 @@ export function jobsOf(one: Case, system: string, routes: Route[]): Job[] {
 		return {
 			of: one,
 			filing,
+			place: { system, route, asOf: Math.max(Date.now(), (filing.asOf ?? 0) + 1) },
 			findings,
 			open: findings.filter(({ state }) => state === 'open').sort(byPriority),
 			untold: findings.filter(({ revision }) => !filing.told.has(revision)),

@@ -43,10 +43,10 @@ export function describeCases(stage: Stage): void {
 		const priorities = () => jira.tickets().map(({ priority }) => priority);
 
 		test('heal by themselves after an outage, and one that Jira refuses holds no other back', async () => {
-			await watch();
+			const watching = await watch();
 			jira.goDown();
 			jira.refusesTitles = /refused@/;
-			const tickets = await publish(setups.jira(jira.url));
+			const tickets = await stage.import(setups.jira(jira.url));
 			const fleeting = flaw(stage, 'Fixed meanwhile', { severity: 'critical' });
 			leak('refused');
 			leak('later');
@@ -54,16 +54,18 @@ export function describeCases(stage: Stage): void {
 			await log.until('found', 13);
 			stage.sandbox.records.remove(fleeting);
 			await log.until('found', 14);
-			await waitFor('five runs', () => jira.received.length >= 5);
+			await watching.unpublish();
+			for (let run = 0; run < 4; run++) expectFailure(await tickets.run(), 'Jira cannot be reached');
+			await tickets.publish();
+			await waitFor('a published run', () => jira.received.length >= 5);
 
 			jira.recover();
 			await log.until('filed', 11);
 			await tickets.unpublish();
 			expect(priorities()).toEqual([...Array(10).fill('P1'), 'P2']);
 			expect(jira.refusals.splice(0)).toHaveLength(1);
-			const [failed, ...others] = await stage.n8n.executions.list(tickets.id);
-			expectFailure(failed, 'Jira cannot be reached');
-			expect(others.filter(({ status }) => status === 'success')).toEqual([]);
+			const saved = await stage.n8n.executions.list(tickets.id);
+			expect(saved.filter(({ mode }) => mode !== 'manual')).toEqual([]);
 		});
 
 		test("a second password is news, while further hosts and test runs leave a Won't Do closed", async () => {
