@@ -120,6 +120,13 @@ describe.each(SYSTEM_NAMES)('%s', (system) => {
 		expect(after()).toMatchObject([{ ...ticket('P2', true, 1), title: expect.stringContaining('2 logins') }]);
 	});
 
+	test("a title whose edit lost its reply is not taken for a person's", () => {
+		after(flaw('a'));
+		desk.fail({ type: 'replyLost', afterWrites: 1, times: 1 });
+		expect(after(flaw('b'))[0].title).toContain('2 hosts');
+		expect(after(fixed('b', 1))[0].title).toMatch(/on a\.example\.com$/);
+	});
+
 	test("the workflow's own closing is no exception, though its reply was lost", () => {
 		after(flaw('a'));
 		desk.fail({ type: 'replyLost', afterWrites: 1, times: 1 });

@@ -4,7 +4,16 @@ import { byPriority } from '../found';
 import type { Task } from '../task';
 import { formerMarksOf } from './adoption';
 import { orRefusal, Refusal, type Content, type Desk, type Seen } from './desk';
-import { CLOSED, DROPPED, REFUSED, REOPENED, WRITING, type Intent } from './entries';
+import {
+	CLOSED,
+	DROPPED,
+	REFUSED,
+	REOPENED,
+	WRITING,
+	type Intent,
+	type Ticket,
+	type Written,
+} from './entries';
 import { filed, learn, updated, type Sight } from './learn';
 import { needOf, showsOf, type Job, type Need, type Policy } from './needs';
 import { nameOf } from './routes';
@@ -18,6 +27,29 @@ const CANNOT_CLOSE =
 export interface Move {
 	before: Entry[];
 	write?: Task<Entry[]>;
+}
+
+/** A title or priority that a person has set stays, until the case itself becomes more urgent. */
+function editOf(job: Job, last: Ticket, seen: Seen, content: Content) {
+	// Without day one, the log lacks what an adopted ticket was made for.
+	const ownsText = !last.isAdopted || job.findings.some(({ origin }) => origin === 'dayOne');
+	const isRaised = last.isStale || byPriority(content, last) < 0;
+	const isAbove = seen.priority !== undefined && byPriority(content, { priority: seen.priority }) < 0;
+	const changes: Partial<Content> = {
+		title: ownsText && seen.title === last.title ? content.title : undefined,
+		description: ownsText ? content.description : undefined,
+		priority: isRaised && isAbove ? content.priority : undefined,
+		dueAt: content.dueAt !== last.dueAt || last.shows === '' ? content.dueAt : undefined,
+		labels: content.labels,
+	};
+	const writes: Written = {
+		title: changes.title ?? last.title,
+		priority: isRaised ? content.priority : last.priority,
+		dueAt: content.dueAt,
+		shows: showsOf(job),
+		isStale: false,
+	};
+	return { changes, writes };
 }
 
 /** Takes one job a step further at a time. */
@@ -90,7 +122,11 @@ export class Clerk {
 		// Without a ticket there is nobody to tell that a flaw is fixed.
 		if (need === 'look' || !seen)
 			return { before: [updated(job, { tells: job.filing.ticket ? [] : revisions })] };
-		if (need === 'edit') return { before: [], write: this.edit(job, seen, writer.content()) };
+		if (need === 'edit' && job.filing.ticket) {
+			const { changes, writes } = editOf(job, job.filing.ticket, seen, writer.content(ref));
+			const intent: Intent = { does: need, ref, writes };
+			return intending(intent, this.done(job, this.desk.edit(seen.id, changes), intent));
+		}
 		if (need === 'reopen') return intending({ does: need, ref }, this.reopen(job, seen));
 		if (need === 'close') {
 			const intent: Intent = { does: need, ref, writes: { isLeftOpen: true } };
@@ -98,12 +134,12 @@ export class Clerk {
 		}
 		const { text, tells } = writer.comment(ref);
 		const intent: Intent = {
-			does: need,
+			does: 'comment',
 			ref,
 			tells,
 			writes: job.untold.length > 0 ? { isLeftOpen: false } : {},
 		};
-		return intending(intent, this.comment(job, seen, text, intent));
+		return intending(intent, this.done(job, this.desk.comment(seen.id, text), intent));
 	}
 
 	private *create(job: Job, content: Content, intent: Intent): Task<Entry[]> {
@@ -114,42 +150,9 @@ export class Clerk {
 		return [filed(job, link, intent)];
 	}
 
-	private *comment(job: Job, { id }: Seen, text: string, intent: Intent): Task<Entry[]> {
-		yield* this.desk.comment(id, text);
+	private *done(job: Job, write: Task, intent: Intent): Task<Entry[]> {
+		yield* write;
 		return [updated(job, intent)];
-	}
-
-	/** A title or priority that a person has set stays, until the case itself becomes more urgent. */
-	private *edit(job: Job, seen: Seen, content: Content): Task<Entry[]> {
-		const { isAdopted, isStale, ...last } = job.filing.ticket ?? {
-			...content,
-			isAdopted: false,
-			isStale: false,
-		};
-		// Without day one, the log lacks what an adopted ticket was made for.
-		const ownsText = !isAdopted || job.findings.some(({ origin }) => origin === 'dayOne');
-		const isRaised = isStale || byPriority(content, last) < 0;
-		const title = ownsText && seen.title === last.title ? content.title : undefined;
-		const isAbove = seen.priority !== undefined && byPriority(content, { priority: seen.priority }) < 0;
-		yield* this.desk.edit(seen.id, {
-			title,
-			description: ownsText ? content.description : undefined,
-			priority: isRaised && isAbove ? content.priority : undefined,
-			dueAt: content.dueAt !== last.dueAt || isAdopted ? content.dueAt : undefined,
-			labels: content.labels,
-		});
-		const priority = isRaised ? content.priority : last.priority;
-		return [
-			updated(job, {
-				writes: {
-					title: title ?? last.title,
-					priority,
-					dueAt: content.dueAt,
-					shows: showsOf(job),
-					isStale: false,
-				},
-			}),
-		];
 	}
 
 	/** If there is no way to that state, a person may have just put the ticket there. */
@@ -161,7 +164,12 @@ export class Clerk {
 
 	private *close(job: Job, seen: Seen, intent: Intent): Task<Entry[]> {
 		const isClosed = (yield* this.desk.close(seen.id)) || (yield* this.desk.read(seen.id))?.closed;
-		if (!isClosed) return yield* this.comment(job, seen, `${CANNOT_CLOSE}\n\nRef ${intent.ref}`, intent);
+		if (!isClosed)
+			return yield* this.done(
+				job,
+				this.desk.comment(seen.id, `${CANNOT_CLOSE}\n\nRef ${intent.ref}`),
+				intent,
+			);
 		return [CLOSED.make(job.of.id, this.desk.system, { ...job.place, how: 'done', byPerson: false })];
 	}
 

@@ -21,7 +21,7 @@ export interface Written {
 	title: string;
 	priority: Priority;
 	dueAt: number;
-	/** A digest of the findings that its title and description show. */
+	/** A digest of the findings that its title and description show. Empty if that is not known. */
 	shows: string;
 	/** It was there already, as those of an earlier release's workflows are. */
 	isAdopted?: boolean;
@@ -40,9 +40,9 @@ export interface Effect {
 	writes?: Partial<Written>;
 }
 
-/** Stands before a write that must not happen twice. Its text ends in `ref`, and is known by it after a lost reply. */
+/** Stands before each write. Its text ends in `ref`, and is known by it after a lost reply. */
 export interface Intent extends Effect {
-	does: 'create' | 'comment' | 'reopen' | 'close';
+	does: 'create' | 'comment' | 'edit' | 'reopen' | 'close';
 	ref: string;
 }
 

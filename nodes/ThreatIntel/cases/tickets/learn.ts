@@ -5,15 +5,7 @@ import { digestOf, type Entry } from '../entry';
 import { ACCEPTED } from '../exceptions';
 import { shownIn } from './adoption';
 import type { Seen } from './desk';
-import {
-	CLOSED,
-	FILED,
-	REOPENED,
-	UPDATED,
-	type Effect,
-	type Ticket,
-	type TicketLink,
-} from './entries';
+import { CLOSED, FILED, REOPENED, UPDATED, type Effect, type Ticket, type TicketLink } from './entries';
 import type { Written } from './entries';
 import { dueAtOf, priorityOf, type Job, type Policy } from './needs';
 

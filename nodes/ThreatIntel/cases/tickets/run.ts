@@ -2,15 +2,15 @@ import { Fault } from '../../core/fault';
 import type { JsonRecord } from '../../core/json';
 import { HOUR_MS, MINUTE_MS } from '../../core/time';
 import { earliest, type Case } from '../case';
-import { byPriority } from '../found';
 import { LOG_STEPS, type Log } from '../log';
 import { MEMORY_STEPS } from '../memory';
 import { Queue, type Snapshot } from '../queue';
 import { together, type Task } from '../task';
 import { OUTAGE, WATCH } from '../watch/entries';
-import { Clerk } from './clerk';
+import { Clerk, type Move } from './clerk';
 import { orRefusal, Refusal, type Desk } from './desk';
 import { jobsOf, needOf, priorityOf, type Job, type Policy } from './needs';
+import { Register } from './register';
 
 export const TICKET_STEPS = [...LOG_STEPS, ...MEMORY_STEPS, 'Request'];
 
@@ -22,12 +22,20 @@ const MAX_MOVES_OF_JOB = 8;
 /** A quiet run writes nothing, so this bounds how far back the next one asks for changes. */
 const SAVE_EVERY_MS = HOUR_MS;
 
-/** Whether each ticket of a case is open, by its ID, and when those of the last hour were made. */
-type Memo = { tickets: Record<string, boolean>; madeAt: number[] };
+const byUrgency = (a: Job, b: Job) =>
+	priorityOf(a).localeCompare(priorityOf(b)) || a.of.openedAt - b.of.openedAt;
+
+const keyOf = ({ of, filing }: Job) => `${of.id} ${filing.route}`;
+
+function stateOf({ filing: { refusal, ticket } }: Job, hasWork: boolean): string {
+	if (refusal) return 'refused';
+	if (hasWork) return 'waiting';
+	return ticket && !ticket.closed ? 'open' : 'closed';
+}
 
 /** One run of a ticket file: it compares what the log wants with what is there, and does the difference. */
 class Run {
-	private readonly memos = new Map<string, Memo>();
+	private readonly register: Register;
 	/** What the ticket system has said of the tickets that changed lately, until they have been looked at. */
 	private changed = new Map<string, boolean>();
 	private readonly moves = new Map<string, number>();
@@ -40,7 +48,9 @@ class Run {
 		private readonly policy: Policy,
 		/** A person who runs it has probably just corrected something. */
 		private readonly retriesAtOnce: boolean,
-	) {}
+	) {
+		this.register = new Register(desk.system);
+	}
 
 	*start(): Task<JsonRecord[]> {
 		const { queue } = this;
@@ -50,23 +60,16 @@ class Run {
 		const isIdle = queue.isQuiet && !this.retriesAtOnce && startedAt < checkedAt + SAVE_EVERY_MS;
 		if (isIdle && this.changed.size === 0) return [];
 
-		const snapshots = Object.entries(yield* queue.snapshots());
-		for (const [id, { memo }] of snapshots) if (memo) this.memos.set(id, memo as Memo);
-		const differs = (id: string) =>
-			Object.entries(this.memos.get(id)?.tickets ?? {}).some(
-				([ticket, isOpen]) => this.changed.get(ticket) === !isOpen,
-			);
-		const due = snapshots.filter(([id, { wakeAt }]) => differs(id) || (wakeAt && this.retriesAtOnce));
+		const snapshots = yield* queue.snapshots();
+		this.register.load(snapshots);
+		const due = Object.keys(snapshots).filter(
+			(id) => this.register.differs(id, this.changed) || (this.retriesAtOnce && snapshots[id]?.wakeAt),
+		);
 		if (isIdle && due.length === 0) return [];
 
 		const act = (cases: Case[]) => this.act(cases, startedAt);
-		return (
-			(yield* queue.work(
-				act,
-				(one) => this.review(one),
-				due.map(([id]) => id),
-			)) ?? []
-		);
+		const summary = yield* queue.work(act, (one) => this.review(one), due);
+		return summary ?? [];
 	}
 
 	/** An outage fails one execution, and leaves an entry for the alerts. */
@@ -86,40 +89,29 @@ class Run {
 		throw new Fault('unavailable', `${desk.system} cannot be reached: ${reason}`, cure);
 	}
 
-	private *act(cases: Case[], startedAt: number): Task<JsonRecord[]> {
-		for (const one of cases) this.remember(one);
-		const taken = new Set([...this.memos.values()].flatMap(({ tickets }) => Object.keys(tickets)));
-		const clerk = new Clerk(this.desk, this.policy, taken);
-		const waiting = cases
-			.flatMap((one) => this.jobsOf(one).filter((job) => this.isDue(job)))
-			.sort(
-				(a, b) =>
-					byPriority({ priority: priorityOf(a) }, { priority: priorityOf(b) }) ||
-					a.of.openedAt - b.of.openedAt,
-			);
+	private *act(cases: Case[], checkedAt: number): Task<JsonRecord[]> {
+		const endsAt = Date.now() + RUN_MS;
+		for (const one of cases) this.register.note(one);
+		const clerk = new Clerk(this.desk, this.policy, this.register.ticketIds);
+		const waiting = cases.flatMap((one) => this.jobsOf(one).filter((job) => this.isDue(job))).sort(byUrgency);
 
-		while (waiting.length > 0 && Date.now() < startedAt + RUN_MS) {
+		while (waiting.length > 0 && Date.now() < endsAt) {
 			const batch = this.nextBatch(waiting);
 			const moves = yield* together(batch.map((job) => clerk.plan(job)));
 			yield* this.queue.append(moves.flatMap(({ before }) => before));
 			const outcomes = yield* together(moves.flatMap(({ write }) => write ?? []));
 			yield* this.queue.append(outcomes.flat());
-			waiting.unshift(
-				...batch.flatMap((job, index) =>
-					this.after(job, !!moves[index]?.write || !!moves[index]?.before.length),
-				),
-			);
+			waiting.unshift(...batch.flatMap((job, index) => this.after(job, moves[index])));
 		}
-		const made = this.madeAt();
-		if (made.length >= this.policy.ticketsPerHour) this.roomAt = (earliest(made) ?? 0) + HOUR_MS;
-		if (waiting.length === 0) this.queue.notes.checkedAt = startedAt;
+		this.roomAt = this.register.room(this.policy.ticketsPerHour).from;
+		if (!waiting.some((job) => this.differs(job))) this.queue.notes.checkedAt = checkedAt;
 		return cases.flatMap((one) => this.summaryOf(one));
 	}
 
 	/** Jobs of one priority, less the new tickets that the cap holds back. */
 	private nextBatch(waiting: Job[]): Job[] {
 		const batch: Job[] = [];
-		let room = this.policy.ticketsPerHour - this.madeAt().length;
+		let room = this.register.room(this.policy.ticketsPerHour).count;
 		for (let job = waiting[0]; job && batch.length < BATCH_SIZE; job = waiting[0]) {
 			if (batch[0] && priorityOf(batch[0]) !== priorityOf(job)) break;
 			// One of the batch may be refused, and leave its room to this one.
@@ -131,26 +123,28 @@ class Run {
 	}
 
 	/** The job as it is now, if it is to go on in this run. */
-	private after(job: Job, hasMoved: boolean): Job[] {
+	private after(job: Job, move?: Move): Job[] {
 		const one = this.queue.current(job.of);
-		const key = `${one.id} ${job.filing.route}`;
-		const moves = (this.moves.get(key) ?? 0) + 1;
-		this.moves.set(key, moves);
-		this.remember(one);
+		const moves = (this.moves.get(keyOf(job)) ?? 0) + 1;
+		this.moves.set(keyOf(job), moves);
+		this.register.note(one);
 		this.changed.delete(job.filing.ticket?.id ?? '');
-		const next = this.jobsOf(one).find(({ filing }) => filing.route === job.filing.route);
-		if (!next || !hasMoved || next.filing.refusal || moves >= MAX_MOVES_OF_JOB) return [];
-		return this.hasWork(next) ? [next] : [];
+		if ((!move?.write && !move?.before.length) || moves >= MAX_MOVES_OF_JOB) return [];
+		return this.jobsOf(one).filter(
+			(next) => keyOf(next) === keyOf(job) && !next.filing.refusal && this.hasWork(next),
+		);
 	}
 
 	private jobsOf(one: Case): Job[] {
 		return jobsOf(one, this.desk.system, this.policy.routes);
 	}
 
+	private differs({ filing: { ticket } }: Job): boolean {
+		return ticket !== undefined && this.changed.get(ticket.id) === (ticket.closed !== undefined);
+	}
+
 	private hasWork(job: Job): boolean {
-		const { ticket } = job.filing;
-		const differs = ticket && this.changed.get(ticket.id) === !!ticket.closed;
-		return needOf(job, this.policy) !== undefined || !!differs;
+		return needOf(job, this.policy) !== undefined || this.differs(job);
 	}
 
 	private isDue(job: Job): boolean {
@@ -161,52 +155,23 @@ class Run {
 		return needOf(job, this.policy) === 'create' && !job.filing.unconfirmed;
 	}
 
-	private madeAt(): number[] {
-		return [...this.memos.values()].flatMap(({ madeAt }) => madeAt.filter((at) => at > Date.now() - HOUR_MS));
-	}
-
-	private remember(one: Case): Memo {
-		const filings = one.filings.filter(({ system }) => system === this.desk.system);
-		const made = filings.flatMap(({ ticket, unconfirmed }) => {
-			if (unconfirmed?.data.does === 'create') return unconfirmed.at;
-			return ticket && !ticket.isAdopted ? ticket.filedAt : [];
-		});
-		const tickets = filings.flatMap(({ ticket, ticketIds }) =>
-			ticketIds.map((id) => [id, id === ticket?.id && !ticket.closed] as const),
-		);
-		const memo = {
-			tickets: Object.fromEntries(tickets),
-			madeAt: made.filter((at) => at > Date.now() - HOUR_MS),
-		};
-		this.memos.set(one.id, memo);
-		return memo;
-	}
-
 	private review(one: Case): Snapshot {
 		const times = this.jobsOf(one)
 			.filter((job) => this.hasWork(job))
 			.map((job) =>
 				Math.max(job.filing.refusal?.retryAt ?? 0, this.isNew(job) ? this.roomAt : 0, Date.now()),
 			);
-		return { wakeAt: earliest(times), memo: this.remember(one) };
+		return { wakeAt: earliest(times), memo: this.register.note(one) };
 	}
 
 	private summaryOf(one: Case): JsonRecord[] {
 		return this.jobsOf(this.queue.current(one)).flatMap((job) => {
-			const { ticket, refusal, route } = job.filing;
-			const isWaiting = this.hasWork(job);
-			if (!isWaiting && !this.moves.has(`${one.id} ${route}`)) return [];
-			const state = refusal
-				? 'refused'
-				: isWaiting
-					? 'waiting'
-					: ticket && !ticket.closed
-						? 'open'
-						: 'closed';
+			const { ticket, refusal } = job.filing;
+			if (!this.hasWork(job) && !this.moves.has(keyOf(job))) return [];
 			return {
 				caseId: one.id,
 				priority: priorityOf(job),
-				state,
+				state: stateOf(job, this.hasWork(job)),
 				ticket: ticket?.url ?? null,
 				reason: refusal?.reason ?? null,
 			};

@@ -81,7 +81,7 @@ export class Writer {
 		private readonly format: TextFormat,
 	) {}
 
-	content(ref?: string): Content {
+	content(ref: string): Content {
 		const { open, findings, of } = this.job;
 		// What a person has dealt with or accepted is still part of the case.
 		const isPast = ({ state, exception }: CaseFinding) =>
@@ -94,7 +94,7 @@ export class Writer {
 			label.replace(/[^\p{L}\p{N}]+/gu, '-').slice(0, 100),
 		);
 		const due = `Due ${this.day(dueAt)}. This text is rewritten as the case changes, so write in comments.`;
-		const text = this.join([...this.returns(open), description], [due, this.link(), ref && `Ref ${ref}`]);
+		const text = this.join([...this.returns(open), description], [due, this.link(), `Ref ${ref}`]);
 		return { title, description: text, priority: priorityOf(this.job), dueAt, kind: of.kind, labels };
 	}
 
