@@ -100,7 +100,6 @@ export class Exchange {
 			if (mishap.type === 'fault') {
 				fault = mishap.fault;
 				if (mishap.lasts) this.lastingFaults.set(place, fault);
-				this.world.wasRateLimited ||= fault === 429;
 			} else {
 				this.mishaps.push(this.world.play(mishap));
 				await this.mishaps.at(-1);

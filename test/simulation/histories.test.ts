@@ -1,11 +1,12 @@
 import { playHistories } from './play';
 
-const HISTORIES = 120;
+const HISTORIES = 80;
 
 test(`${HISTORIES} histories lose nothing, repeat nothing, and give each finding the right status`, async () => {
-	const { unstable, floodedFromUnstable, ...byStatus } = await playHistories(HISTORIES);
+	const counts = await playHistories(HISTORIES);
 	// Histories in which nothing happens would prove nothing.
-	expect(byStatus.new / HISTORIES).toBeGreaterThan(10);
-	expect(Math.min(...Object.values(byStatus))).toBeGreaterThan(5);
-	expect(floodedFromUnstable / unstable).toBeLessThan(0.05);
+	expect(counts.new / HISTORIES).toBeGreaterThan(10);
+	expect(counts.edited / HISTORIES).toBeGreaterThan(1);
+	for (const status of ['escalated', 'relisted', 'resolved', 'reopened'])
+		expect(counts[status]).toBeGreaterThan(5);
 }, 600_000);

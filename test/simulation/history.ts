@@ -11,9 +11,30 @@ const oneIn = (count) => fc.nat(count - 1).map((draw) => draw === count - 1);
 const batch = {
 	count: fc.oneof(fc.integer({ min: 1, max: 3 }), fc.integer({ min: 1, max: 25 })),
 	identity: fc.constantFrom('id', 'id', 'fields', 'secondSecret', 'nothingKnown'),
+	origin: fc.constantFrom('comboList', 'comboList', 'stealer', 'device', 'cookies'),
 	date: fc.constantFrom('now', 'now', 'past', 'lastWeek', 'none'),
 	severity,
 };
+
+/** These changes go to the next list that has a leak, if their target's has none. */
+const row = { target, needsLeak: fc.constant(true), at: fc.nat(99) };
+
+const edit = tagged('edit', { ...row, count: fc.constantFrom(1, 3, 50), edit: fc.noBias(fc.nat(39)) });
+
+/** With another label, the new row looks all the more like an edit of the one beside it. */
+const relist = tagged('relist', {
+	...row,
+	keepsTime: fc.boolean(),
+	edit: fc.constantFrom(undefined, 'label'),
+});
+
+const lookalike = tagged('lookalike', {
+	...row,
+	news: fc.constantFrom('newPassword', 'secondInfection', 'stranger'),
+	replaces: fc.constantFrom(true, true, false),
+	keepsId: fc.boolean(),
+	keepsTime: fc.constantFrom(true, true, false),
+});
 
 const change = fc.oneof(
 	{ weight: 8, arbitrary: tagged('insert', { target, alsoIn: fc.option(target, { freq: 2 }), ...batch }) },
@@ -24,7 +45,9 @@ const change = fc.oneof(
 	{ weight: 3, arbitrary: tagged('bringBack', { target, count: fc.integer({ min: 1, max: 4 }) }) },
 	{ weight: 2, arbitrary: tagged('rerate', { target, at: fc.nat(99), severity }) },
 	{ weight: 2, arbitrary: tagged('share', { target, at: fc.nat(99), to: target }) },
-	{ weight: 2, arbitrary: tagged('relist', { target, at: fc.nat(99) }) },
+	{ weight: 8, arbitrary: edit },
+	{ weight: 3, arbitrary: relist },
+	{ weight: 2, arbitrary: lookalike },
 	{ weight: 1, arbitrary: tagged('renumber', { target }) },
 	{ weight: 1, arbitrary: tagged('resize', { target, pageSize: fc.integer({ min: 1, max: 7 }) }) },
 );
@@ -56,7 +79,7 @@ const poll = tagged('poll', {
 
 const step = fc.oneof(
 	{ weight: 24, arbitrary: poll },
-	{ weight: 14, arbitrary: change },
+	{ weight: 20, arbitrary: change },
 	{ weight: 3, arbitrary: tagged('restart') },
 	{ weight: 1, arbitrary: tagged('rename') },
 	{ weight: 1, arbitrary: tagged('upgrade') },
@@ -89,7 +112,14 @@ const list = fc.record({
 	}),
 });
 
-const kind = fc.constantFrom(...KIND_NAMES, 'credential', 'credential', 'card', 'vulnerability');
+const kind = fc.constantFrom(
+	...KIND_NAMES,
+	'credential',
+	'credential',
+	'credential',
+	'card',
+	'vulnerability',
+);
 
 export const history = fc.record({
 	seed: fc.nat(),
@@ -124,4 +154,8 @@ export const history = fc.record({
 		{ freq: 2 },
 	),
 	steps: fc.array(step, { minLength: 5, maxLength: 40, size: 'max' }),
+	/** Played once all is calm and the trigger knows every row, when little can excuse a repeat. */
+	lateEdits: fc.array(fc.oneof({ weight: 4, arbitrary: edit }, relist, lookalike, tagged('restart')), {
+		maxLength: 4,
+	}),
 });

@@ -1,5 +1,6 @@
+import { EditAudit } from './editAudit';
 import { passes, priorityOf, RANKS } from './ranking';
-import { isExposure } from './records';
+import { hasClearSecret, isExposure } from './records';
 import { SINCE } from './settings';
 
 const DAY_MS = 86_400_000;
@@ -19,13 +20,11 @@ export class Ledger {
 	private readonly served = new Map();
 	/** Rows whose login or card the trigger must have known when they arrived. */
 	private readonly oldNews = new Set();
-	private readonly faults = {
-		wronglyRelisted: [],
-		notRelisted: [],
-		wronglyResolved: [],
-		unfiltered: [],
-		misranked: [],
-	};
+	/** By broken promise: serial numbers. */
+	private readonly faults = {};
+	private readonly edits;
+	/** Edits of rows that the trigger knew. */
+	private knownEdits = 0;
 	/** Rows that were read while a look-up failed, when the filters let through what they cannot judge. */
 	private readonly inDoubt = new Set();
 	/** By target. */
@@ -35,6 +34,7 @@ export class Ledger {
 		private readonly service,
 		private readonly history,
 	) {
+		this.edits = new EditAudit(service, (serial) => this.announced(serial));
 		this.books = service.lists.map((_, target) => this.openBook(target));
 		this.noteChange([]);
 	}
@@ -44,6 +44,8 @@ export class Ledger {
 		const countOf = (status) => items.filter((item) => item.status === status).length;
 		return {
 			...Object.fromEntries(STATUSES.map((status) => [status, countOf(status)])),
+			edited: this.knownEdits,
+			...this.edits.excused,
 			unstable: this.unstable.records,
 			floodedFromUnstable: this.unstable.flooded,
 		};
@@ -65,7 +67,20 @@ export class Ledger {
 		if (Object.keys(this.history.filters).length === 0) return;
 		for (const { kind, records } of this.service.lists)
 			for (const record of records)
-				if (!passes(this.history.filters, kind, record)) this.everFiltered.add(record);
+				if (!passes(this.history.filters, kind, record)) {
+					this.everFiltered.add(record);
+					this.edits.noteSilenced(kind, record);
+				}
+	}
+
+	noteEdits(records) {
+		const isKnown = ({ serial }) =>
+			this.emissions.has(serial) || this.books.some(({ older }) => older.has(serial));
+		if (this.history.version !== 1) this.knownEdits += records.filter(isKnown).length;
+	}
+
+	noteTrouble(target, now) {
+		this.edits.noteTrouble(target, now);
 	}
 
 	/** Called before each poll, since any of them may be the one that begins a baseline. */
@@ -100,11 +115,10 @@ export class Ledger {
 		book.isBaselined = true;
 		const heldStill = book.changesAtStart === this.service.lists[target].changes;
 		if (heldStill)
-			book.older = new Set(
-				book.present
-					.filter((record) => !this.isAskedFor(record) && !book.owed.has(record))
-					.map(({ serial }) => serial),
-			);
+			for (const record of book.present.filter((one) => !this.isAskedFor(one) && !book.owed.has(one))) {
+				book.older.set(record.serial, record.edition);
+				this.edits.noteSilenced(this.service.lists[target].kind, record);
+			}
 		if (hasGaps) book.changesWithGaps = this.service.lists[target].changes;
 		if (book.wasUnstable) this.unstable.records += book.older.size;
 	}
@@ -122,28 +136,26 @@ export class Ledger {
 
 	/** `staysListed` tells whether an item's target has listed its record all through the poll. */
 	noteEmitted(items, staysListed, now) {
-		const { faults, service, history } = this;
 		for (const item of items) {
-			const { serial, status, target, record } = item;
-			const { kind } = service.lists[target];
-			const rows = this.served.get(service.originals.get(serial) ?? serial) ?? new Set();
-			const isSharedBaseline = this.books.some(
-				(book, other) => other !== target && book.listed.has(service.records.get(serial)),
-			);
-			if (status === 'relisted' && ![...rows].some((row) => row !== serial) && !isSharedBaseline)
-				faults.wronglyRelisted.push(serial);
-			if (status === 'new' && history.version !== 1 && this.oldNews.has(serial) && !isSharedBaseline)
-				faults.notRelisted.push(serial);
-			if (status === 'resolved' && staysListed(item)) faults.wronglyResolved.push(serial);
-			const mayPass =
-				!record ||
-				passes(history.filters, kind, record, status) ||
-				(kind === 'credential' && this.inDoubt.has(serial));
-			if (!mayPass) faults.unfiltered.push(serial);
-			if (record && item.priority !== priorityOf(kind, record, status)) faults.misranked.push(serial);
+			const { serial, status, target, record, priority } = item;
+			const { kind } = this.service.lists[target];
+			const isEdit = this.isEditOfKnownRow(item);
+			const verdicts = {
+				repeated: !isEdit && this.isRepeat(item),
+				editRepeated:
+					isEdit && (this.history.version === 1 || !this.edits.excuses(kind, record, this.targetsOf(serial))),
+				wronglyEscalated: status === 'escalated' && !this.edits.isGraver(kind, item, this.announced(serial)),
+				wronglyRelisted: status === 'relisted' && !isEdit && !this.mayBeRelisted(item),
+				notRelisted: status === 'new' && this.mustBeRelisted(item),
+				wronglyResolved: status === 'resolved' && staysListed(item),
+				unfiltered: record && !this.mayPass(kind, item, items),
+				misranked: record && priority !== priorityOf(kind, record, status),
+			};
+			for (const [fault, isFound] of Object.entries(verdicts))
+				if (isFound) (this.faults[fault] ??= []).push(serial);
 			this.emissions.set(serial, [
 				...(this.emissions.get(serial) ?? []),
-				{ ...item, at: now, isOlder: this.isOlder(item) },
+				{ ...item, at: now, isOlder: !isEdit && this.isOlder(item) },
 			]);
 		}
 	}
@@ -162,8 +174,10 @@ export class Ledger {
 					this.service.lists[target].records.filter((record) => this.isLost(record, target)),
 				),
 			),
-			repeated: serialsOf(
-				all.flatMap((items) => items.filter((item, index) => this.isRepeat(item, items.slice(0, index)))),
+			notEscalated: serialsOf(
+				watchedTargets.flatMap((target) =>
+					this.service.lists[target].records.filter((record) => this.isOwedEscalation(record, target)),
+				),
 			),
 			flooded: serialsOf(floods.filter((item) => !isUnstable(item))),
 			overLimit: serialsOf(this.overFloodLimit(all.flat())),
@@ -177,7 +191,8 @@ export class Ledger {
 
 	private openBook(target) {
 		const { records } = this.service.lists[target];
-		return { owed: new Set(), older: new Set(), mayBeSilenced: new Set(records), listed: new Set(records) };
+		// `older` holds, by serial number, the edition of each row that the baseline must have silenced.
+		return { owed: new Set(), older: new Map(), mayBeSilenced: new Set(records), listed: new Set(records) };
 	}
 
 	private isAskedFor({ created_at }) {
@@ -196,12 +211,15 @@ export class Ledger {
 	}
 
 	private isLost(record, target) {
-		const items = (this.emissions.get(record.serial) ?? []).filter(({ status }) => status !== 'resolved');
+		const items = this.announced(record.serial);
 		const isOwed = this.isAskedFor(record) || this.books[target].owed.has(record);
 		// A filter may also drop a row for being old news.
 		const mayBeFiltered =
 			this.everFiltered.has(record) || (this.history.filters.minPriority && this.isListedTwice(record));
 		if (!isOwed || mayBeFiltered) return false;
+		const { kind } = this.service.lists[target];
+		if (items.length === 0 && this.history.version !== 1 && this.edits.mayBeEditOfAnother(kind, record))
+			return false;
 		return !items.some(
 			({ rank }) => record.severity === undefined || RANKS.indexOf(rank) >= RANKS.indexOf(record.severity),
 		);
@@ -209,21 +227,93 @@ export class Ledger {
 
 	private isListedTwice(record) {
 		const first = this.service.originals.get(record.serial) ?? record.serial;
-		return (
-			this.served.get(first)?.size > 1 || this.books.filter(({ listed }) => listed.has(record)).length > 1
-		);
+		return this.served.get(first)?.size > 1 || this.targetsOf(record.serial).length > 1;
 	}
 
-	private isRepeat({ status, rank, serial }, earlier) {
-		const isResolved = earlier.at(-1)?.status === 'resolved';
+	private isRepeat({ status, serial }) {
+		const isResolved = this.emissions.get(serial)?.at(-1).status === 'resolved';
 		// A filter hides some steps of a finding's life.
 		const isWhole = !this.everFiltered.has(this.service.records.get(serial));
 		if (status === 'resolved') return isResolved && isWhole;
 		if (status === 'reopened') return !isResolved && isWhole;
-		const announced = earlier.filter((item) => item.status !== 'resolved');
-		if (status === 'escalated')
-			return announced.some((item) => RANKS.indexOf(item.rank) >= RANKS.indexOf(rank));
-		return announced.length > 0;
+		return isFirst({ status }) && this.announced(serial).length > 0;
+	}
+
+	/** Whether it comes as news, though another edition of its row was emitted or silenced. */
+	private isEditOfKnownRow(item) {
+		const { serial, record, target } = item;
+		const known = this.announced(serial).map((earlier) => earlier.record.edition);
+		if (this.isOlder(item) && this.isFullyBaselined(target)) known.push(this.books[target].older.get(serial));
+		return isFirst(item) && known.length > 0 && !known.includes(record.edition);
+	}
+
+	private isOwedEscalation(record, target) {
+		const { history, books, edits } = this;
+		const { kind } = this.service.lists[target];
+		const isKnown =
+			this.isAskedFor(record) ||
+			books[target].owed.has(record) ||
+			(books[target].older.has(record.serial) && this.isFullyBaselined(target));
+		const mayBeFiltered =
+			!passes(history.filters, kind, record) || (history.filters.minPriority && this.isListedTwice(record));
+		return (
+			history.version !== 1 &&
+			record.edition > 0 &&
+			isKnown &&
+			!mayBeFiltered &&
+			edits.isOwedEscalation(kind, record)
+		);
+	}
+
+	/** Another row, another target's baseline, or an edition that may have been silenced has shown its secret. */
+	private mayBeRelisted({ serial, target, record }) {
+		const rows = this.served.get(this.service.originals.get(serial) ?? serial) ?? [];
+		const row = this.service.records.get(serial);
+		const mayHaveBeenSilent = this.books[target].mayBeSilenced.has(row) || this.everFiltered.has(row);
+		return (
+			[...rows].some((other) => other !== serial) ||
+			this.targetsOf(serial).length > 1 ||
+			(record.edition > 0 && mayHaveBeenSilent)
+		);
+	}
+
+	private mustBeRelisted({ serial, record }) {
+		if (this.history.version === 1 || !this.oldNews.has(serial) || this.targetsOf(serial).length > 1)
+			return false;
+		const isUnedited = this.service
+			.familyOf(serial)
+			.every((row) => this.service.records.get(row).edition === 0);
+		return isUnedited && hasClearSecret(record) && !record.cookies;
+	}
+
+	/** In version 2.1 a device's group passes whole. */
+	private mayPass(kind, { serial, record, status }, items) {
+		const { filters, isGrouped, version } = this.history;
+		const isOfSameDevice = (other) => other.record?.computer_name === record.computer_name;
+		const group =
+			isGrouped && version !== 1 && record.computer_name
+				? items.filter(isOfSameDevice)
+				: [{ serial, record, status }];
+		return group.some(
+			(item) =>
+				passes(filters, kind, item.record, item.status) ||
+				(kind === 'credential' && this.inDoubt.has(item.serial)),
+		);
+	}
+
+	private announced(serial) {
+		return (this.emissions.get(serial) ?? []).filter(({ status }) => status !== 'resolved');
+	}
+
+	/** The targets that have ever listed a row. */
+	private targetsOf(serial) {
+		return [...this.books.keys()].filter((target) =>
+			this.books[target].listed.has(this.service.records.get(serial)),
+		);
+	}
+
+	private isFullyBaselined(target) {
+		return !this.books[target].wasUnstable && this.books[target].changesWithGaps === undefined;
 	}
 
 	private overFloodLimit(items) {
@@ -242,17 +332,14 @@ export class Ledger {
 	private auditLifecycle(watchedTargets) {
 		const [notResolved, notReopened] = [[], []];
 		for (const record of this.service.records.values()) {
-			const targets = [...this.books.keys()].filter((target) => this.books[target].listed.has(record));
+			const targets = this.targetsOf(record.serial);
 			const isInSight = targets.every(
 				(target) => watchedTargets.includes(target) && isExposure(this.service.lists[target].kind),
 			);
 			if (!isInSight || this.everFiltered.has(record)) continue;
 			const last = this.emissions.get(record.serial)?.at(-1);
 			const wasSilenced = targets.some(
-				(target) =>
-					this.books[target].older.has(record.serial) &&
-					!this.books[target].wasUnstable &&
-					this.books[target].changesWithGaps === undefined,
+				(target) => this.books[target].older.has(record.serial) && this.isFullyBaselined(target),
 			);
 			const isListed = targets.some((target) => this.service.lists[target].records.includes(record));
 			if (isListed && last?.status === 'resolved') notReopened.push(record.serial);

@@ -1,12 +1,16 @@
+import crypto from 'node:crypto';
 import fc from 'fast-check';
 import { Random } from '../../dev/sandbox/random';
 import { installClock, REAL_CLOCK } from '../../dev/virtual/clock';
 import { VirtualTrigger } from '../../dev/virtual/trigger';
 import { onePage } from './exchange';
 import { history } from './history';
+import { isExposure } from './records';
 import { START } from './settings';
 import { World } from './world';
 
+/** The share of the cases in which the ledger may excuse a repeat. */
+const MOST_EXCUSED = 0.05;
 const YEAR_MS = 365 * 86_400_000;
 
 /** The process keeps a trigger's memory until another one polls long after it. Thousands would fill the heap. */
@@ -17,10 +21,20 @@ const lastTrigger = new VirtualTrigger({
 	send: async () => await onePage([]),
 });
 
-/** Starts n8n for a history, in virtual time. The same history then always goes the same way. */
+/** Salts and the waits before retries then follow from the seed. Gives the way back. */
+function seedChance(seed) {
+	const [{ random }, { randomBytes }, source] = [Math, crypto, new Random(seed)];
+	Math.random = () => source.below(2 ** 30) / 2 ** 30;
+	crypto.randomBytes = (length) => Buffer.from(Array.from({ length }, () => source.below(256)));
+	return () => {
+		Math.random = random;
+		crypto.randomBytes = randomBytes;
+	};
+}
+
+/** Starts n8n for a history, in virtual time. The same history always goes the same way. */
 export async function inWorld(played, story) {
-	const [clock, realRandom, random] = [installClock(START), Math.random, new Random(played.seed)];
-	Math.random = () => random.below(2 ** 30) / 2 ** 30;
+	const [clock, restoreChance] = [installClock(START), seedChance(played.seed)];
 	const play = async () => {
 		const world = new World(played);
 		await world.play({ type: 'restart' });
@@ -32,7 +46,7 @@ export async function inWorld(played, story) {
 	try {
 		return await clock.settle(play());
 	} finally {
-		Math.random = realRandom;
+		restoreChance();
 		clock.uninstall();
 	}
 }
@@ -50,11 +64,13 @@ export async function playHistory(world) {
 	for (const step of [...(history.opening ?? []), ...history.steps]) await world.play(step);
 	await settleAndAudit(world);
 	// Few histories last long enough for a finding to be resolved and then come back.
-	if (ledger.counts.resolved > 0) {
-		await world.play({ type: 'restart' });
-		for (const target of watchlists.watched) await world.play({ type: 'bringBack', target, count: 3 });
-		await settleAndAudit(world);
-	}
+	const comebacks = watchlists.watched.map((target) => ({ type: 'bringBack', target, count: 3 }));
+	const afterwards = [
+		...(ledger.counts.resolved > 0 ? [{ type: 'restart' }, ...comebacks] : []),
+		...(history.kinds.every(isExposure) ? [] : history.lateEdits),
+	];
+	for (const step of afterwards) await world.play(step);
+	if (afterwards.length > 0) await settleAndAudit(world);
 	return ledger.counts;
 }
 
@@ -67,5 +83,11 @@ export async function playHistories(numRuns, seed = Number(process.env.SIMULATIO
 	});
 	// Shrinking takes minutes, which only someone who is watching has.
 	await fc.assert(keepsPromises, { numRuns, seed, endOnFailure: process.env.CI !== undefined });
+	const shares = {
+		'old records that escaped a baseline in an unstable order': totals.floodedFromUnstable / totals.unstable,
+		'edits that were repeated': (totals.repeatedUnread + totals.repeatedUntellable) / totals.edited,
+	};
+	for (const [excused, share] of Object.entries(shares))
+		if (share >= MOST_EXCUSED) throw new Error(`Too many ${excused}: ${JSON.stringify(totals)}`);
 	return totals;
 }

@@ -1,103 +1,24 @@
 import { Random } from '../../dev/sandbox/random';
-import { isExposure, isShareable, makeFields } from './records';
+import { editOf, isRenumberingAnEdit, LOOKALIKES } from './edits';
+import { List } from './list';
+import { idFieldOf, isExposure, isShareable, makeFields, secretOf } from './records';
 
 const DAY_MS = 86_400_000;
-const AILING_PAGE = 3;
-const CLAMPED_PAGES = 2;
-
-/** One target's list, as a service might page it. */
-class List {
-	entries = [];
-	removed = [];
-	changes = 0;
-	lastRowId = 0;
-
-	constructor(
-		readonly kind,
-		readonly shape,
-		private readonly random,
-	) {}
-
-	get records() {
-		return this.entries.map(({ record }) => record);
-	}
-
-	add(record) {
-		this.entries.push({ record, place: this.random.below(2 ** 30) });
-		this.noteChange();
-	}
-
-	remove(at, count) {
-		this.removed.push(
-			...this.entries.splice(at % Math.max(1, this.entries.length), count).map(({ record }) => record),
-		);
-		this.noteChange();
-	}
-
-	noteChange() {
-		this.changes++;
-		if (this.shape.order === 'reshuffledOnChange') this.reshuffle();
-	}
-
-	reply(askedFor) {
-		const { paging, pastEnd, pageSize, ailment } = this.shape;
-		const serve = (entries) => entries.map(({ record }) => ({ ...record, last_seen: this.random.below(2) }));
-		const all = this.sorted();
-		if (paging === 'onePage') return { status: 200, body: serve(all) };
-
-		const totalPages = Math.ceil(all.length / pageSize);
-		const isPastEnd = askedFor > Math.max(1, totalPages);
-		if (!isPastEnd && ailment === 'brokenPage' && askedFor === AILING_PAGE) return { status: 500, body: {} };
-		// Without a word on more pages, nothing tells such a refusal from the list's end.
-		const announces = paging === 'totals' || paging === 'hasMore';
-		if (announces && ailment === 'refusesDepth' && askedFor >= AILING_PAGE) return { status: 400, body: {} };
-		if (isPastEnd && pastEnd === 'notFound') return { status: 404, body: { error: 'No such page' } };
-
-		// A last page that is repeated with other records each time would be a list without end.
-		const page =
-			isPastEnd && pastEnd === 'lastPageAgain' && ailment !== 'unstableOrder'
-				? Math.max(1, totalPages)
-				: askedFor;
-		const data = serve(all.slice((page - 1) * pageSize, page * pageSize));
-		const totals = (totalRecords) => ({
-			pagination: {
-				totalPages: Math.ceil(totalRecords / pageSize),
-				totalRecords,
-				currentPage: page,
-				pageSize,
-			},
-		});
-		const bodies = {
-			totals: { data, ...totals(all.length) },
-			clampedTotals: { data, ...totals(Math.min(all.length, CLAMPED_PAGES * pageSize)) },
-			hasMore: {
-				data,
-				paging: { hasMore: page < totalPages, nextPage: page < totalPages ? page + 1 : null, pageSize },
-			},
-			unannounced: data,
-		};
-		return { status: 200, body: bodies[paging] };
-	}
-
-	private reshuffle() {
-		for (const entry of this.entries) entry.place = this.random.below(2 ** 30);
-	}
-
-	private sorted() {
-		const { order, ailment } = this.shape;
-		if (ailment === 'unstableOrder') this.reshuffle();
-		else if (order === 'newestFirst') return this.entries.toReversed();
-		else if (order === 'oldestFirst') return this.entries;
-		return this.entries.toSorted((a, b) => a.place - b.place);
-	}
-}
 
 export class Service {
 	lists;
-	/** By serial number. */
+	/** By serial number. An edit changes a record in place, and counts up its `edition`. */
 	readonly records = new Map();
+	/** By serial number: each edition's fields, and when it was made. */
+	readonly editions = new Map();
 	/** By serial number of a row that lists a login or card again: the first row of it. */
 	readonly originals = new Map();
+	/** By serial number: each severity that it has had. */
+	readonly severities = new Map();
+	/** By serial number: the password or card number in clear, also while the row has it masked. */
+	readonly secrets = new Map();
+	/** The rows that the last change has edited. */
+	edited = [];
 	private serial = 0;
 
 	constructor(
@@ -115,7 +36,9 @@ export class Service {
 
 	/** Gives the records that have just arrived, each with the target that now lists it. */
 	apply(change, now) {
-		const { type, target } = change;
+		const { type } = change;
+		const target = change.needsLeak ? this.nextWithLeak(change.target) : change.target;
+		this.edited = [];
 		const list = this.lists[target];
 		const picked = list.records[change.at % list.records.length];
 		const canShare = (other) => isShareable(list.kind) && this.lists[other]?.kind === list.kind;
@@ -130,14 +53,24 @@ export class Service {
 			case 'share':
 				return picked && canShare(change.to) ? this.list(change.to, [picked]) : [];
 			case 'relist':
-				return picked ? this.list(target, this.relist(list, [picked])) : [];
+				return picked ? this.list(target, this.relist(list, [picked], change, now)) : [];
+			case 'lookalike':
+				return picked ? this.addLookalike(target, picked, change, now) : [];
+			case 'edit':
+				this.edit(
+					list,
+					list.records.slice(list.records.indexOf(picked)).slice(0, change.count),
+					change.edit,
+					now,
+				);
+				break;
 			case 'renumber':
-				return this.renumber(target);
+				return this.renumber(target, now);
 			case 'delete':
 				list.remove(change.at, change.count);
 				break;
 			case 'rerate':
-				if (picked) picked.severity = change.severity;
+				if (picked) this.severities.get(picked.serial).push((picked.severity = change.severity));
 				break;
 			case 'resize':
 				list.shape.pageSize = change.pageSize;
@@ -148,35 +81,77 @@ export class Service {
 		return [];
 	}
 
-	/** Version 1 goes by row IDs, and makes no promise about a scanner that changes them. */
-	private renumber(target) {
-		const list = this.lists[target];
-		if (!isExposure(list.kind)) {
-			const copies = this.relist(list, list.records);
-			if (copies.length > 0) list.remove(0, Infinity);
-			return this.list(target, copies);
-		}
-		if (this.history.version !== 1 && list.kind !== 'cve')
-			for (const record of list.records) record.id = ++list.lastRowId;
-		return [];
+	/** The rows that list the same login or card as this one, itself among them. */
+	familyOf(serial) {
+		const first = this.originals.get(serial) ?? serial;
+		return [first, ...[...this.originals].flatMap(([copy, original]) => (original === first ? copy : []))];
 	}
 
-	/** The same login or card in a new row, with another time if it has one. */
-	private relist({ kind }, records) {
-		return records
-			.filter(({ password, cardnumber }) => password ?? cardnumber)
-			.map((record) => {
-				const serial = ++this.serial;
-				this.originals.set(serial, this.originals.get(record.serial) ?? record.serial);
-				const created_at =
-					record.created_at && new Date(Date.parse(record.created_at) - serial).toISOString();
-				return this.keep({
-					...record,
-					serial,
-					created_at,
-					[kind === 'card' ? 'cardid' : 'id']: `again-${serial}`,
-				});
-			});
+	private nextWithLeak(from) {
+		const targets = this.lists.map((_, index) => (from + index) % this.lists.length);
+		return (
+			targets.find(
+				(target) => !isExposure(this.lists[target].kind) && this.lists[target].entries.length > 0,
+			) ?? from
+		);
+	}
+
+	hasLeft(serial) {
+		return this.lists.some(({ everRemoved }) => everRemoved.has(this.records.get(serial)));
+	}
+
+	/** Version 1 goes by row IDs, and makes no promise about a row that lacks one or gets another. */
+	private edit({ kind }, records, choice, now) {
+		const idField = idFieldOf(kind);
+		for (const record of records) {
+			const fields = editOf(kind, choice, record, this.secrets.get(record.serial));
+			if (!fields || (this.history.version === 1 && (!record[idField] || idField in fields))) continue;
+			Object.assign(record, fields, { edition: record.edition + 1 });
+			this.edited.push(record);
+			this.editions.get(record.serial).push({ ...record, madeAt: now });
+			for (const list of this.lists) if (list.records.includes(record)) list.noteChange();
+		}
+	}
+
+	private renumber(target, now) {
+		const list = this.lists[target];
+		const goesByContent = this.history.version !== 1;
+		if (isExposure(list.kind)) {
+			if (goesByContent && list.kind !== 'cve')
+				for (const record of list.records) record.id = ++list.lastRowId;
+			return [];
+		}
+		const isEdited = (record) => goesByContent && isRenumberingAnEdit(record);
+		this.edit(list, list.records.filter(isEdited), 'renumber', now);
+		const replaced = list.records.filter((record) => secretOf(record) && !isEdited(record));
+		for (const record of replaced) list.remove(list.records.indexOf(record), 1);
+		return this.list(target, this.relist(list, replaced, {}, now));
+	}
+
+	/** The same login or card in a new row, which is its twin if it has the same time. */
+	private relist({ kind }, records, { keepsTime = true, edit }, now) {
+		return records.filter(secretOf).map((record) => {
+			const serial = ++this.serial;
+			const created_at = keepsTime ? record.created_at : new Date(now).toISOString();
+			this.originals.set(serial, this.originals.get(record.serial) ?? record.serial);
+			const fields = edit && editOf(kind, edit, record);
+			const copy = { ...record, ...fields, serial, created_at, [idFieldOf(kind)]: `again-${serial}` };
+			return this.keep(copy, this.secrets.get(record.serial));
+		});
+	}
+
+	private addLookalike(target, record, { news, replaces, keepsId, keepsTime }, now) {
+		const list = this.lists[target];
+		const serial = ++this.serial;
+		const fields = LOOKALIKES[news](record, serial, this.editions.get(record.serial)[0]);
+		if (!fields) return [];
+		// A document with the same ID may merely have been renamed.
+		const isIdKept = keepsId && this.history.version !== 1 && list.kind !== 'document';
+		const id = isIdKept ? {} : { [idFieldOf(list.kind)]: `next-${serial}` };
+		const created_at = keepsTime ? record.created_at : new Date(now).toISOString();
+		if (replaces) list.remove(list.records.indexOf(record), 1);
+		const copy = { ...record, ...fields, ...id, serial, created_at };
+		return this.list(target, [this.keep(copy, secretOf(fields) ?? this.secrets.get(record.serial))]);
 	}
 
 	private list(target, records) {
@@ -186,11 +161,12 @@ export class Service {
 		return arrivals.map((record) => ({ target, record }));
 	}
 
-	private create(list, { identity, date, severity }, now) {
+	private create(list, batch, now) {
+		const { date, severity } = batch;
 		const serial = ++this.serial;
 		const time = { now, lastWeek: now - 7 * DAY_MS, past: now - 30 * DAY_MS }[date];
 		const isDated = time && isShareable(list.kind);
-		const fields = makeFields(list.kind, serial, identity, ++list.lastRowId);
+		const fields = makeFields(list.kind, serial, batch, ++list.lastRowId);
 		return this.keep({
 			serial,
 			...fields,
@@ -199,7 +175,11 @@ export class Service {
 		});
 	}
 
-	private keep(record) {
+	private keep(fields, secret = secretOf(fields)) {
+		const record = { ...fields, edition: 0 };
+		this.secrets.set(record.serial, secret);
+		this.severities.set(record.serial, [record.severity]);
+		this.editions.set(record.serial, [{ ...record }]);
 		this.records.set(record.serial, record);
 		return record;
 	}

@@ -18,6 +18,8 @@ const MINUTE = 60_000;
 /** What the node advises after an error that it did not expect. */
 const CURE_OF_BUG = toFault(new Error()).cure;
 
+const tookLong = ({ startedAt, endedAt }) => endedAt - startedAt >= LIMITS.pollMs / 2;
+
 /** One history under the fake clock: a service, an n8n with the real trigger in it, and a ledger that watches both. */
 export class World {
 	readonly service;
@@ -27,8 +29,6 @@ export class World {
 	readonly trigger;
 	/** By watchlist: the targets that it held when the running trigger last looked it up. */
 	readonly lookedUp = new Map();
-	/** From then on the trigger's limiter may hold a request back unseen. */
-	wasRateLimited = false;
 	private readonly sibling;
 	private exchange;
 	/** By kind: when a poll first asked for its targets, until they have been looked up. */
@@ -94,24 +94,27 @@ export class World {
 				// Later than the poll that may be under way began.
 				await sleep(10);
 				this.ledger.noteChange(this.service.apply(step, Date.now()));
+				this.ledger.noteEdits(this.service.edited);
 		}
 	}
 
 	/** Polls a healed service until several full scans have passed without a find. */
 	async settle() {
 		const { lastingBudget: budget, floodLimit } = this.history;
-		const { lists } = this.service;
-		for (const list of lists) list.shape.ailment = undefined;
-		const pages = lists.reduce((sum, { entries, shape }) => sum + 3 + entries.length / shape.pageSize, 0);
-		const pollsPerScan = budget === Infinity ? 1 : Math.ceil(pages / 2);
+		for (const list of this.service.lists) list.shape.ailment = undefined;
 		// Long enough for a list that has collapsed, and for the flood brake to let go.
 		const hours = floodLimit === Infinity ? 4 : 25;
+		const pages = this.service.lists.reduce(
+			(sum, { entries, shape }) => sum + 3 + entries.length / shape.pageSize,
+			0,
+		);
 		for (let calmScans = 0, scans = 0; calmScans < 4; scans++) {
 			if (scans > 300) throw new Error('The trigger never came to rest');
 			calmScans++;
-			for (let polls = 0; polls < pollsPerScan; polls++) {
-				const { items } = await this.poll({ minutesLater: polls === 0 ? hours * 60 : 1, budget, during: [] });
-				if (items) calmScans = 0;
+			for (let polls = 0, isBusy = true; isBusy && polls < pages / 2; polls++) {
+				const result = await this.poll({ minutesLater: polls === 0 ? hours * 60 : 1, budget, during: [] });
+				if (result.items) calmScans = 0;
+				isBusy = result.items?.length > 0 || tookLong(result);
 			}
 		}
 	}
@@ -121,6 +124,7 @@ export class World {
 		await sleep(step.minutesLater * MINUTE + 1);
 		const mustNotThrow = this.isFirstPollOfProcess && this.savedState?.hasSucceeded;
 		const listedBefore = service.lists.map(({ entries }) => entries.slice());
+		const changesBefore = service.lists.map(({ changes }) => changes);
 		if (trigger.isActivationDue) this.lookedUp.clear();
 		this.isFirstPollOfProcess = this.wasSuperseded = false;
 
@@ -132,6 +136,11 @@ export class World {
 		const findings = (result.items ?? []).flatMap((item) => item.findings ?? item);
 		if (findings.length > this.history.maxPerPoll) throw new Error('More findings than maxPerPoll');
 
+		const isTroubled = (target) => exchange.troubled.has(target) || tookLong(result);
+		service.lists.forEach(({ changes, shape }, target) => {
+			const holdsStill = changes === changesBefore[target] && shape.ailment !== 'unstableOrder';
+			if (!holdsStill || isTroubled(target)) ledger.noteTrouble(target, Date.now());
+		});
 		if (exchange.hasFailedLookUp) ledger.noteDoubt(exchange.served);
 		if (!result.isDiscarded && !result.error && !this.wasSuperseded) {
 			const staysListed = ({ serial, target }) =>
@@ -140,7 +149,7 @@ export class World {
 				);
 			const items = findings.map((finding) => this.itemOf(finding));
 			ledger.noteEmitted(items, staysListed, result.startedAt);
-			if (exchange.requests > 0) this.noteProgress(exchange, result);
+			if (exchange.requests > 0) this.noteProgress(exchange.targets ?? [], isTroubled, result.startedAt);
 		}
 		ledger.noteServed(exchange.served);
 		return result;
@@ -182,9 +191,8 @@ export class World {
 		};
 	}
 
-	private noteProgress({ targets = [], troubled }, { startedAt, endedAt }) {
+	private noteProgress(targets, isTroubled, startedAt) {
 		const { savedState: state, watchlists } = this;
-		const hadTime = endedAt - startedAt < LIMITS.pollMs / 2 && !this.wasRateLimited;
 		for (const [target, value] of targets) {
 			const kind = watchlists.kindOf(target);
 			const askedAt = this.askedAt.get(kind);
@@ -192,8 +200,7 @@ export class World {
 			const name = state && `${kind}:${tagOf(state.salt, `${kind} ${sourceOf(kind)} ${value}`)}`;
 			const progress = state?.targets[name]?.progress;
 			// An untroubled poll must finish a baseline, whatever the state says.
-			const isUntroubled =
-				hadTime && !troubled.has(target) && watchlists.targetAskedFor(kind, value) === target;
+			const isUntroubled = !isTroubled(target) && watchlists.targetAskedFor(kind, value) === target;
 			const isBaselined = isUntroubled || progress?.mode === 'watching';
 			this.ledger.noteProgress(target, { isBaselined, hasGaps: progress?.gaps !== undefined });
 		}

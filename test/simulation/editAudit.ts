@@ -1,0 +1,123 @@
+import { isDeepStrictEqual } from 'node:util';
+import { gravityOf, RANKS } from './ranking';
+import { hasClearSecret, idFieldOf, secretOf } from './records';
+
+const exceeds = (gravity, others) =>
+	gravity.some((value, measure) => others.every((other) => value > other[measure]));
+
+/**
+ * What edits may come to. An edited row is silent, unless it is graver than before: then it is one `escalated`.
+ * Where nobody could tell an edit from news, a repeat is allowed and counted.
+ */
+export class EditAudit {
+	readonly excused = { repeatedUnread: 0, repeatedUntellable: 0 };
+	/** By serial number: the gravity of the editions that a baseline or a filter has taken in silence. */
+	private readonly silenced = new Map();
+	/** By target: when a poll last could not read its list whole. */
+	private readonly troubledAt = new Map();
+
+	/** `announced` gives the items so far of a serial number. */
+	constructor(
+		private readonly service,
+		private readonly announced,
+	) {}
+
+	noteSilenced(kind, record) {
+		const { serial } = record;
+		this.silenced.set(serial, { ...this.silenced.get(serial), [record.edition]: gravityOf(kind, record) });
+	}
+
+	noteTrouble(target, now) {
+		this.troubledAt.set(target, now);
+	}
+
+	/** Whether a row that was known may come again after its edit. `targets` have listed it. */
+	excuses(kind, { serial, edition }, targets) {
+		const editions = this.service.editions.get(serial);
+		const { created_at, madeAt } = editions[edition];
+		const idField = idFieldOf(kind);
+		const keepsId = editions.every((one) => one[idField] && one[idField] === editions[0][idField]);
+		const hasNothingLasting = !created_at && !keepsId && !editions.every(hasClearSecret);
+		const hasDouble = this.doublesOf(kind, serial).some(
+			(other) => !this.isOtherLeak(editions[edition], other),
+		);
+		if (hasNothingLasting || hasDouble) this.excused.repeatedUntellable++;
+		else if (targets.some((target) => this.troubledAt.get(target) >= madeAt)) this.excused.repeatedUnread++;
+		else return false;
+		return true;
+	}
+
+	/** Whether an `escalated` item is worse than all items before it, or with none than its row once was. */
+	isGraver(kind, { record, rank }, earlier) {
+		const measuresOf = (item) => [RANKS.indexOf(item.rank), ...gravityOf(kind, item.record)];
+		if (earlier.length > 0) return exceeds(measuresOf({ record, rank }), earlier.map(measuresOf));
+		const rows = [record.serial, ...this.doublesOf(kind, record.serial)];
+		return (
+			rows.some((serial) =>
+				this.service.severities.get(serial).some((severity) => severity !== record.severity),
+			) ||
+			this.editionsOf(rows).some((edition) => exceeds(gravityOf(kind, record), [gravityOf(kind, edition)]))
+		);
+	}
+
+	/** Whether a row that the trigger knows is now graver than anything that it has emitted or silenced of it. */
+	isOwedEscalation(kind, record) {
+		const { serial } = record;
+		const shown = [
+			...this.announced(serial).map((item) => item.record),
+			...this.editionsOf(this.doublesOf(kind, serial)),
+		];
+		const known = [
+			...shown.map((one) => gravityOf(kind, one)),
+			...Object.values(this.silenced.get(serial) ?? {}),
+		];
+		return known.length > 0 && exceeds(gravityOf(kind, record), known);
+	}
+
+	/** Whether a row is, for all that the service has shown, an edit of another: one that left, or came again in its place. */
+	mayBeEditOfAnother(kind, record) {
+		const hasTradedPlaces = (serial) =>
+			this.announced(serial).some(({ status, record: { edition } }) => edition > 0 && status !== 'escalated');
+		const hasSameId = (serial) =>
+			this.service.records.get(serial)[idFieldOf(kind)] === record[idFieldOf(kind)];
+		return this.doublesOf(kind, record.serial).some(
+			(serial) =>
+				!this.isOtherLeak(record, serial) &&
+				(this.service.hasLeft(serial) || hasTradedPlaces(serial) || hasSameId(serial)),
+		);
+	}
+
+	/** Another clear password, or another device. */
+	private isOtherLeak(record, serial) {
+		const [own, other] = [record.serial, serial].map((one) => this.service.editions.get(one));
+		const wasSeenInClear =
+			other.every(hasClearSecret) || this.announced(serial).some((item) => hasClearSecret(item.record));
+		const hasOtherSecret = secretOf(record) !== this.service.secrets.get(serial);
+		const devices = [own[0].computer_name, other[0].computer_name];
+		return (
+			(hasClearSecret(record) && wasSeenInClear && hasOtherSecret) ||
+			(devices.every(Boolean) && devices[0] !== devices[1])
+		);
+	}
+
+	/** The other rows of its account or card with nothing but their contents to tell the two from one that was edited. */
+	private doublesOf(kind, serial) {
+		const { records, secrets, editions } = this.service;
+		const idField = idFieldOf(kind);
+		const subjectOf = (row) => row.email ?? secrets.get(row.serial) ?? row.serial;
+		const lacksMark = (row) => !row.created_at && !editions.get(row.serial)[0][idField];
+		const own = records.get(serial);
+		const isDouble = (other) =>
+			(own.created_at ?? own[idField]) === (other.created_at ?? other[idField]) ||
+			(!own.created_at && editions.get(serial)[0][idField] === editions.get(other.serial)[0][idField]) ||
+			[own, other].some(lacksMark) ||
+			(own.cookies && isDeepStrictEqual(own.cookies, other.cookies));
+		return [...records.values()]
+			.filter((other) => other !== own && subjectOf(other) === subjectOf(own) && isDouble(other))
+			.map((other) => other.serial);
+	}
+
+	private editionsOf(serials) {
+		return serials.flatMap((serial) => this.service.editions.get(serial));
+	}
+}
