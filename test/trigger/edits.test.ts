@@ -218,6 +218,26 @@ test('a gain in a row that two lists hold is escalated once', () =>
 		expect(statusesOf([...(await settle()), ...(await settle())])).toEqual(['escalated']);
 	}));
 
+test.each([1, 200])(
+	'an edit right after two lists had a row is silent, at %i findings a poll',
+	(maxPerPoll) =>
+		watching(
+			'credential',
+			{},
+			async ({ watchlists, records, add, edit, poll, trigger, settle }) => {
+				watchlists.watch('domain', 'example.org');
+				await settle();
+				const shared = add('credential', 3, (index) => ROWS.credential(100 + index));
+				records.addRaw('credential', 'example.org', shared);
+				const results = await poll(trigger);
+				edit({ source: 'Infostealer' }, shared);
+				results.push(...(await poll(trigger, 3)), ...(await settle()));
+				expect(statusesOf(results)).toEqual(['new', 'new', 'new']);
+			},
+			{ parameters: { options: { maxPerPoll } } },
+		),
+);
+
 test('rows that are edited while they wait come once', () =>
 	watching(
 		'credential',

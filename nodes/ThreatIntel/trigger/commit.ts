@@ -31,16 +31,20 @@ export async function commit(
 		...unannounced.map(({ targetKey }) => targetKey),
 	]);
 
+	for (const { target, classifier } of reads)
+		for (const candidate of takenByTarget.get(target.key) ?? [])
+			if (candidate.status !== 'resolved') classifier.memory.settle(candidate);
+
 	const targets = { ...state.targets };
 	for (const {
 		name,
 		target,
 		stored,
 		cursor,
-		classifier: { memory },
+		classifier: { memory, edits },
 	} of reads) {
 		const emitted = takenByTarget.get(target.key) ?? [];
-		for (const candidate of emitted) if (candidate.status !== 'resolved') memory.settle(candidate);
+		edits?.learnEmittedElsewhere();
 		if (!withWaiting.has(target.key)) cursor.noteNoneWaiting();
 		const inventory = resolutions.inventories.get(name);
 		const mayBeOld =

@@ -58,7 +58,7 @@ export const groupMarkOf = (salt: string, { id, formerId = id }: { id: string; f
 /** Says what each record of one target is: old, known, edited or news. News goes into the queue. */
 export class Classifier implements ScanListener {
 	readonly exposure?: Exposure;
-	private readonly edits?: Edits;
+	readonly edits?: Edits;
 
 	constructor(
 		private readonly watched: Watched,
@@ -180,6 +180,8 @@ export class Classifier implements ScanListener {
 		}
 
 		const [waiting, setAside] = [queue.get(seen.digest), queue.getSetAside(seen.digest)];
+		if (listed && waiting && waiting.targetKey !== this.watched.target.key)
+			edits?.noteWaitingElsewhere(listed);
 		// A scan offers what was set aside again, since there may be room by now.
 		if (((waiting ?? (isScan ? undefined : setAside))?.rank ?? -1) >= rank) return 'known';
 		const claims = memory.claimsOf(record);

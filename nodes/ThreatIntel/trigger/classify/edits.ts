@@ -38,6 +38,8 @@ export interface EditNotes {
 	before?: { listed: SeenSet; suspects: Set<string> };
 	/** By likeness, the suspects to emit when they are next read: as new, or as an escalation of an entry. */
 	cleared?: Map<string, Array<Pick<RowChange, 'replaces'>>>;
+	/** By digest, the entries of listed rows that wait in the queue for another target. */
+	waitingElsewhere?: Map<bigint, string>;
 }
 
 const headDigestOf = (entry: string) => digestOf('', headOf(entry));
@@ -56,7 +58,7 @@ export class Edits {
 		private readonly queue: Queue,
 		private readonly targetKey: string,
 	) {
-		this.notes = { ...notes };
+		this.notes = { ...notes, waitingElsewhere: new Map(notes?.waitingElsewhere) };
 	}
 
 	beginScan(): void {
@@ -75,6 +77,20 @@ export class Edits {
 	noteListed({ head, digest }: ListedRow, editedRank?: number): void {
 		this.notes.scan?.listed.remember(headDigestOf(head));
 		if (editedRank !== undefined) this.notes.scan?.listedEdits.remember(digest, editedRank);
+	}
+
+	noteWaitingElsewhere({ digest, row }: ListedRow): void {
+		this.notes.waitingElsewhere?.set(digest, packRow(row));
+	}
+
+	/** A row that another target has emitted is known here too, or its first edit would come as news. */
+	learnEmittedElsewhere(): void {
+		const { memory, queue, notes } = this;
+		for (const [digest, entry] of notes.waitingElsewhere ?? []) {
+			if (queue.get(digest)) continue;
+			if (memory.shared.seen.rankOf(digest) >= 0) memory.changeRow({ entry });
+			notes.waitingElsewhere?.delete(digest);
+		}
 	}
 
 	/** Brings a known record's row up to date, unless it has turned worse: that change waits for its escalation. */
@@ -180,6 +196,7 @@ export class Edits {
 
 	private indexWaiting(): Map<string, string[]> {
 		const entries = this.queue.waitingOf(this.targetKey).flatMap(({ row }) => row?.entry ?? []);
-		return new Map(partition(entries, accountOf).map((own) => [accountOf(own[0]), own]));
+		const all = [...entries, ...(this.notes.waitingElsewhere?.values() ?? [])];
+		return new Map(partition(all, accountOf).map((own) => [accountOf(own[0]), own]));
 	}
 }
