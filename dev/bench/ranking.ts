@@ -1,11 +1,8 @@
-import { collect, type Listed } from '../../nodes/ThreatIntel/actions/finding/collect';
+import type { Listed } from '../../nodes/ThreatIntel/actions/finding/collect';
 import { atOnce } from '../../nodes/ThreatIntel/core/steps';
 import type { JsonRecord } from '../../nodes/ThreatIntel/core/json';
-import { presentInSteps } from '../../nodes/ThreatIntel/findings/output';
-import { ParsedRecord } from '../../nodes/ThreatIntel/records/record';
-import { VERSIONS, type Version } from '../../nodes/ThreatIntel/versions';
 import { PAGE_SIZE } from './lists';
-import { fromRelease, RELEASE } from './release';
+import { RELEASE, released, TODAY, type Code } from './release';
 import { count, duration, expectCount, median, repeat, times, type Row } from './report';
 import { collectGarbage, cpuMsOf } from './strain';
 import { STYLE } from './style';
@@ -29,17 +26,6 @@ function login(index: number): JsonRecord {
 		...(place < 40 && { computer_name: `LT-${hundred}`, malware_family: 'Lumma' }),
 	};
 }
-
-const TODAY = { collect, presentInSteps, ParsedRecord, rules: VERSIONS['2.1'] as Version };
-
-type Code = typeof TODAY;
-
-const released = (): Code => ({
-	...fromRelease<Pick<Code, 'collect'>>('actions/finding/collect'),
-	...fromRelease<Pick<Code, 'presentInSteps'>>('findings/output'),
-	...fromRelease<Pick<Code, 'ParsedRecord'>>('findings/record'),
-	rules: fromRelease<{ VERSIONS: typeof VERSIONS }>('versions').VERSIONS[2],
-});
 
 function listOf(records: JsonRecord[], { ParsedRecord, rules }: Code): Listed {
 	const read = async (number: number) => ({

@@ -20,7 +20,7 @@ const LINES = [
 	raw`(?:${SCHEME}(?<host>${NAME})${PATH}${SEPARATOR})?${FOREIGN_ADDRESS}${PASSWORD}`,
 ].map((form) => new RegExp(`^${form}$`, 'imu'));
 
-const TWO_PARTS = /[@:|;\t][^:|;\t]{0,2000}[:|;\t]/;
+const TWO_PARTS = /[@:|;\t][^@:|;\t]{0,2000}[:|;\t]/;
 
 export const holdsNewLine = (text: string): boolean =>
 	TWO_PARTS.test(text) && LINES.some((form) => form.test(text));
