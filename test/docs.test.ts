@@ -28,10 +28,10 @@ test.each(['README.md', ...PAGES])('each link in %s leads to a file and a headin
 	expect(broken).toEqual([]);
 });
 
-test("the README's tables list every page", () => {
+test("the README's table lists every page", () => {
 	expect(
 		read('README.md')
-			.match(/(?<=^\| \[[^\]]+\]\()[^)]+/gm)
+			.match(/(?<=^\| .*\]\()[^)]+/gm)
 			.sort(),
 	).toEqual(PAGES);
 });
