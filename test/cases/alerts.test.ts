@@ -164,7 +164,7 @@ describe('the watch', () => {
 		tables.append(outage(null));
 		runAfter(HOUR_MS);
 		tables.append(outage('HTTP 401'));
-		expect([sent.length, runAfter(), runAfter(HOUR_MS)]).toEqual([0, [], saying(/cannot be reached.*401/s)]);
+		expect([sent.length, runAfter(), runAfter(HOUR_MS)]).toEqual([0, [], saying(/Jira is failing.*401/s)]);
 	});
 
 	test.each([

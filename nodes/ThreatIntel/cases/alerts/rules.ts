@@ -126,8 +126,8 @@ function silent(latest: Entry[], listeningSince: number, { silenceMs, timeZone }
 const outages = (latest: Entry[]): Alert[] =>
 	OUTAGE.in(latest).flatMap(({ key, at, data: { system, reason } }) => {
 		if (reason === null) return [];
-		const text = `${inert(reason, MAX_REASON_LENGTH)}\nIf it is up, check its credential. Its workflow catches up by itself.`;
-		return ofWatch(`${system} cannot be reached`, text, [key], at + OUTAGE_MS);
+		const text = `${inert(reason, MAX_REASON_LENGTH)}\nIf it is up, check the credential and settings in its workflow, which then catches up by itself.`;
+		return ofWatch(`${system} is failing`, text, [key], at + OUTAGE_MS);
 	});
 
 function troubleOfLog(latest: Entry[], { tableLimitBytes }: AlertPolicy): Alert[] {
