@@ -6,6 +6,7 @@ import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../nodes/ThreatIntel/core/time';
 import { HOSTILE_TEXT, LIVE_MARKUP } from '../e2e/workflows/hostile';
 import { flawOn, found } from './findings';
 import { Tables } from './tables';
+import { SYSTEM_NAMES, TicketFile } from './ticket-file';
 
 const POLICY = {
 	format: 'slack',
@@ -166,6 +167,30 @@ describe('the watch', () => {
 		tables.append(outage('HTTP 401'));
 		expect([sent.length, runAfter(), runAfter(HOUR_MS)]).toEqual([0, [], saying(/Jira is failing.*401/s)]);
 	});
+
+	test('a gap is told once if it is not filled', () => {
+		const gap = (since) => STATUS.make(WATCH, WATCH, { healthy: true, gap: { since, missing: 2 } });
+		tables.append([gap(1), FILLED.make(WATCH, WATCH, { recorded: 2, unfilled: 0 })]);
+		expect(runAfter(HOUR_MS)).toEqual([]);
+		tables.append(gap(2));
+		expect([runAfter(), runAfter(HOUR_MS)]).toEqual([[], saying(/has a gap.*List findings/s)]);
+		tables.append(gap(2));
+		expect(runAfter(HOUR_MS)).toEqual([]);
+	});
+
+	test.each(SYSTEM_NAMES)(
+		'the workflow for %s is told once when it stops, and not while it is quiet',
+		(system) => {
+			const file = new TicketFile(system);
+			Object.assign(file.tables.nodes, tables.nodes);
+			tables = file.tables;
+			for (let hours = 0; hours < 5; hours++) {
+				file.run();
+				expect(runAfter(HOUR_MS)).toEqual([]);
+			}
+			expect([runAfter(3 * HOUR_MS), runAfter(DAY_MS)]).toEqual([saying(`${system} has stopped`), []]);
+		},
+	);
 
 	test.each([
 		[() => SWEPT.make(WATCH, WATCH, { bytes: 750 }), /nearly full.*75%/s],

@@ -41,6 +41,9 @@ const MAX_REASON_LENGTH = 500;
 /** One refusal, or a few minutes' outage, may be over before anyone could act. */
 const TRIES_UNTIL_STUCK = 2;
 const OUTAGE_MS = 5 * MINUTE_MS;
+/** A gap is filled right after its Status, and a ticket workflow notes a run each hour. */
+const UNFILLED_MS = 15 * MINUTE_MS;
+const STOPPED_MS = 3 * HOUR_MS;
 const NEARLY_FULL = 0.7;
 
 function urgent(one: Case, policy: AlertPolicy): CaseAlert[] {
@@ -98,6 +101,16 @@ export function alertsOfCase(one: Case, policy: AlertPolicy): Alert[] {
 	}));
 }
 
+/** What is known of the workflows themselves. */
+export interface Health {
+	/** The newest entry about the watch of each type and actor. */
+	latest: Entry[];
+	/** When the alerts first ran. */
+	listeningSince: number;
+	/** When the workflow of each ticket system in use last finished a run. */
+	lastRuns: Record<string, number>;
+}
+
 function ofWatch(headline: string, text: string, keys: unknown[], at = 0): Alert {
 	return { caseId: WATCH, keys: keys.map((key) => digestOf(headline, key)), at, headline, text, links: [] };
 }
@@ -111,7 +124,7 @@ function unhealthy(latest: Entry[]): Alert[] {
 	return [ofWatch('The watch may be missing findings', problems.join('\n'), keys)];
 }
 
-function silent(latest: Entry[], listeningSince: number, { silenceMs, timeZone }: AlertPolicy): Alert {
+function silent({ latest, listeningSince }: Health, { silenceMs, timeZone }: AlertPolicy): Alert {
 	const [status] = STATUS.in(latest);
 	const last = status ? `since ${localTime(status.at, timeZone)}` : 'yet';
 	const text = `No Status has been recorded ${last}, and one is expected within ${silenceMs / HOUR_MS} hours. Check that the watch workflow is published with the same tenant, and look at its failed executions.`;
@@ -130,11 +143,34 @@ const outages = (latest: Entry[]): Alert[] =>
 		return ofWatch(`${system} is failing`, text, [key], at + OUTAGE_MS);
 	});
 
+/** While its system is down, a workflow finishes no run either, and that is told as an outage. */
+function stopped({ latest, lastRuns }: Health, { timeZone }: AlertPolicy): Alert[] {
+	return Object.entries(lastRuns).flatMap(([system, at]) => {
+		const outage = OUTAGE.in(latest).find(({ data }) => data.system === system);
+		if (outage && outage.data.reason !== null) return [];
+		const text = `It has finished no run since ${localTime(at, timeZone)}, so new cases get no ticket. Check that it is published, and look at its failed executions.`;
+		return ofWatch(
+			`The workflow for ${system} has stopped`,
+			text,
+			[at],
+			Math.max(at, outage?.at ?? 0) + STOPPED_MS,
+		);
+	});
+}
+
+function unfilledGap(latest: Entry[]): Alert[] {
+	const [status] = STATUS.in(latest);
+	if (!status?.data.gap || FILLED.in(latest).some(({ at }) => at >= status.at)) return [];
+	const text =
+		"Some findings did not reach the case log, and catching up on them fails. The watch workflow's latest failed execution gives the cause. Check the credential of 'List findings', and that it lists what the trigger watches.";
+	return [ofWatch('The case log has a gap', text, [status.data.gap.since], status.at + UNFILLED_MS)];
+}
+
 function troubleOfLog(latest: Entry[], { tableLimitBytes }: AlertPolicy): Alert[] {
 	const lost = FILLED.in(latest)
-		.filter(({ data }) => data.unfilled > 0)
+		.filter(({ data }) => data.unfilled !== 0)
 		.map(({ key, data }) => {
-			const text = `${formatCount(data.unfilled)} could not be recovered. Run Day one in the watch workflow, which records all that is listed now.`;
+			const text = `${data.unfilled ? `${formatCount(data.unfilled)} could not be` : 'Some may not have been'} recovered. Run Day one in the watch workflow, which records all that is listed now.`;
 			return ofWatch('Findings did not reach the case log', text, [key]);
 		});
 	// Each file reports the same rows.
@@ -155,10 +191,11 @@ function troubleOfLog(latest: Entry[], { tableLimitBytes }: AlertPolicy): Alert[
 	return [...lost, ...damaged, ...nearlyFull];
 }
 
-/** `latest` is the newest entry about the watch of each type and actor. */
-export const alertsOfWatch = (latest: Entry[], listeningSince: number, policy: AlertPolicy): Alert[] => [
-	silent(latest, listeningSince, policy),
-	...unhealthy(latest),
-	...outages(latest),
-	...troubleOfLog(latest, policy),
+export const alertsOfWatch = (health: Health, policy: AlertPolicy): Alert[] => [
+	silent(health, policy),
+	...unhealthy(health.latest),
+	...unfilledGap(health.latest),
+	...outages(health.latest),
+	...stopped(health, policy),
+	...troubleOfLog(health.latest, policy),
 ];

@@ -5,12 +5,12 @@ import { earliest, type Case } from '../case';
 import { entryType, type Entry } from '../entry';
 import { byPriority } from '../found';
 import { DEFAULT_TENANT, LOG_STEPS, type Log } from '../log';
-import { MEMORY_STEPS } from '../memory';
+import { MEMORY_STEPS, MemoryRow } from '../memory';
 import { Queue } from '../queue';
 import { ask, type Task } from '../task';
 import { WATCH } from '../watch/entries';
 import { messageOf, messagesOf, type Message } from './messages';
-import { alertsOfCase, alertsOfWatch, type Alert, type AlertPolicy } from './rules';
+import { alertsOfCase, alertsOfWatch, type Alert, type AlertPolicy, type Health } from './rules';
 
 export const ALERT_STEPS = [...LOG_STEPS, ...MEMORY_STEPS, 'Send'];
 
@@ -22,8 +22,9 @@ export const TOLD = entryType<{ keys: string[] }>('told');
 /** Slack takes one message a second. */
 const PAUSE_MS = 1100;
 const RETRY_MS = 5 * MINUTE_MS;
-/** Only a write shows that the tables are full, so even a quiet file makes one this often. */
-const WRITE_EVERY_MS = 15 * MINUTE_MS;
+/** This often even a quiet run looks at the ticket workflows, and writes: only a write shows that the tables are full. */
+const CHECK_EVERY_MS = 15 * MINUTE_MS;
+const TICKET_SYSTEMS = ['Jira', 'ServiceNow', 'TheHive'];
 
 export interface AlertRun {
 	log: Log;
@@ -82,21 +83,35 @@ function* tell(queue: Queue, alerts: Alert[], run: AlertRun, toldOfWatch: Set<st
 	return sent;
 }
 
+/** A ticket workflow that has stopped leaves no entry, so its working memory is asked. */
+function* lastTicketRuns(log: Log): Task<Health['lastRuns']> {
+	const lastRuns: Health['lastRuns'] = {};
+	for (const system of TICKET_SYSTEMS) {
+		const { notes } = yield* new MemoryRow<{ notes: { checkedAt?: number } }>(log, system).read();
+		if (notes?.checkedAt) lastRuns[system] = notes.checkedAt;
+	}
+	return lastRuns;
+}
+
 function* tellWhatIsDue(run: AlertRun): Task<JsonRecord[]> {
 	const { log, channel, policy, isTest } = run;
 	const queue = yield* Queue.open(log, `${channel} alerts`, policy);
 	if (!queue || (!isTest && Number(queue.notes.retryAt) > Date.now())) return [];
-	const listeningSince = Number((queue.notes.since ??= Date.now()));
-	const ofWatch = alertsOfWatch(queue.latest, listeningSince, policy);
-	const toldBefore = toldIn(queue.latest, channel);
+	const { latest, notes } = queue;
+	const isCheckDue = !(Number(notes.checkedAt) > Date.now() - CHECK_EVERY_MS);
+	if (isCheckDue) Object.assign(notes, { checkedAt: Date.now(), lastRuns: yield* lastTicketRuns(log) });
+	const listeningSince = Number((notes.since ??= Date.now()));
+	const ofWatch = alertsOfWatch(
+		{ latest, listeningSince, lastRuns: notes.lastRuns as Health['lastRuns'] },
+		policy,
+	);
+	const toldBefore = toldIn(latest, channel);
 	const stillTold = new Set(ofWatch.flatMap(({ keys }) => keys).filter((key) => toldBefore.has(key)));
 	const dueOfWatch = untold(ofWatch, stillTold).filter(isDue);
-	const hasWritten = Number(queue.notes.writtenAt) > Date.now() - WRITE_EVERY_MS;
-	if (queue.isQuiet && hasWritten && dueOfWatch.length === 0) return [];
+	if (queue.isQuiet && !isCheckDue && dueOfWatch.length === 0) return [];
 
 	const pending = (one: Case) => untold(alertsOfCase(one, policy), toldIn(one.entries, channel));
 	const act = function* (cases: Case[]): Task<JsonRecord[]> {
-		queue.notes.writtenAt = Date.now();
 		if (stillTold.size < toldBefore.size)
 			yield* queue.append([TOLD.make(WATCH, channel, { keys: [...stillTold] })]);
 		const dueOfCases = cases.sort(byPriority).flatMap(pending).filter(isDue);
