@@ -15,6 +15,7 @@ export class EditAudit {
 	private readonly silenced = new Map();
 	/** By target: when a poll last could not read its list whole. */
 	private readonly troubledAt = new Map();
+	private readonly brokenOff = new Set();
 
 	/** `announced` gives the items so far of a serial number. */
 	constructor(
@@ -27,14 +28,20 @@ export class EditAudit {
 		this.silenced.set(serial, { ...this.silenced.get(serial), [record.edition]: gravityOf(kind, record) });
 	}
 
-	noteTrouble(target, now) {
-		this.troubledAt.set(target, now);
+	/** A scan that was broken off goes on in the next poll, and may then meet a row both before and after its edit. */
+	notePoll(target, isTroubled, { startedAt, endedAt }) {
+		if (this.brokenOff.delete(target)) this.troubledAt.set(target, startedAt);
+		if (!isTroubled) return;
+		this.troubledAt.set(target, endedAt);
+		this.brokenOff.add(target);
 	}
 
 	/** Whether a row that was known may come again after its edit. `targets` have listed it. */
 	excuses(kind, { serial, edition }, targets) {
 		const editions = this.service.editions.get(serial);
-		const { created_at, madeAt } = editions[edition];
+		// Of two editions that one poll has read, the later may come first.
+		const { created_at, madeAt } =
+			editions[Math.max(edition, ...this.announced(serial).map(({ record }) => record.edition))];
 		const idField = idFieldOf(kind);
 		const keepsId = editions.every((one) => one[idField] && one[idField] === editions[0][idField]);
 		const hasNothingLasting = !created_at && !keepsId && !editions.every(hasClearSecret);

@@ -22,7 +22,7 @@ export class Ledger {
 	private readonly oldNews = new Set();
 	/** By broken promise: serial numbers. */
 	private readonly faults = {};
-	private readonly edits;
+	readonly edits;
 	/** Edits of rows that the trigger knew. */
 	private knownEdits = 0;
 	/** Rows that were read while a look-up failed, when the filters let through what they cannot judge. */
@@ -77,10 +77,6 @@ export class Ledger {
 		const isKnown = ({ serial }) =>
 			this.emissions.has(serial) || this.books.some(({ older }) => older.has(serial));
 		if (this.history.version !== 1) this.knownEdits += records.filter(isKnown).length;
-	}
-
-	noteTrouble(target, now) {
-		this.edits.noteTrouble(target, now);
 	}
 
 	/** Called before each poll, since any of them may be the one that begins a baseline. */

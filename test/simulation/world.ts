@@ -139,7 +139,7 @@ export class World {
 		const isTroubled = (target) => exchange.troubled.has(target) || tookLong(result);
 		service.lists.forEach(({ changes, shape }, target) => {
 			const holdsStill = changes === changesBefore[target] && shape.ailment !== 'unstableOrder';
-			if (!holdsStill || isTroubled(target)) ledger.noteTrouble(target, Date.now());
+			ledger.edits.notePoll(target, !holdsStill || isTroubled(target), result);
 		});
 		if (exchange.hasFailedLookUp) ledger.noteDoubt(exchange.served);
 		if (!result.isDiscarded && !result.error && !this.wasSuperseded) {
