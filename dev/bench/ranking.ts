@@ -7,7 +7,7 @@ import { count, duration, expectCount, median, repeat, times, type Row } from '.
 import { collectGarbage, cpuMsOf } from './strain';
 import { STYLE } from './style';
 
-const [SMALL, LARGE] = [10_000, 100_000];
+const LOGINS = 100_000;
 const DOMAIN = 'example.com';
 
 /** Of every 100 logins, 40 are one infected device's, 30 belong to ten people, and 30 to one person each. */
@@ -65,24 +65,19 @@ async function timeToRankAndGroup(records: JsonRecord[], code = TODAY): Promise<
 export async function measureRanking(): Promise<Row[]> {
 	// Through JSON, so that the strings lie in memory as those of a reply do.
 	const records = JSON.parse(
-		JSON.stringify(Array.from({ length: LARGE }, (_, index) => login(index))),
+		JSON.stringify(Array.from({ length: LOGINS }, (_, index) => login(index))),
 	) as JsonRecord[];
 	// In turns, since the machine's speed drifts.
 	const rounds = await repeat(3, async () => ({
-		large: await timeToRankAndGroup(records),
-		small: await timeToRankAndGroup(records.slice(0, SMALL)),
+		today: await timeToRankAndGroup(records),
 		release: await timeToRankAndGroup(records, released()),
 	}));
 	const medianOf = (run: keyof (typeof rounds)[number]) => median(rounds.map((round) => round[run]));
-	const [small, large, release] = [medianOf('small'), medianOf('large'), medianOf('release')];
+	const [today, release] = [medianOf('today'), medianOf('release')];
 	return [
 		{
-			measure: `Ranking, masking and grouping ${count(LARGE)} logins, against commit ${RELEASE}`,
-			measured: `${duration(large)} of CPU against ${duration(release)}: ${times(release / large)} as fast`,
-		},
-		{
-			measure: `The same, against ${count(SMALL)} logins in ${duration(small)}`,
-			measured: times(large / small),
+			measure: `Ranking, masking and grouping ${count(LOGINS)} logins, against commit ${RELEASE}`,
+			measured: `${duration(today)} of CPU against ${duration(release)}: ${times(release / today)} as fast`,
 		},
 	];
 }
