@@ -34,7 +34,7 @@ async function read({ sandbox }: World, run: () => Promise<unknown[]>): Promise<
 	const { megabytes } = await strainOf(async () => {
 		outcome = await run().then(
 			({ length }) => `${count(length)} items`,
-			({ message }: Error) => `"${message}"`,
+			({ message }: Error) => `"${message.split('\n')[0]}"`,
 		);
 	});
 	return `${outcome} in ${duration(performance.now() - start)}, with ${megabytes.toFixed(0)} MB at the peak`;

@@ -62,7 +62,7 @@ export const setups = {
 	slack: (settings: INodeParameters = {}) => ({
 		file: 'alerts-slack.json',
 		credentials: [{ nodeType: 'n8n-nodes-base.slack', type: 'slackApi', data: { accessToken: SLACK_TOKEN } }],
-		addresses: { ...EVERY_SECOND, Alerts: settings, Send: { channelId: byId(SLACK_CHANNEL) } },
+		addresses: { ...OFTEN, Alerts: settings, Send: { channelId: byId(SLACK_CHANNEL) } },
 	}),
 	mail: ({ credential }: Mailpit, settings: INodeParameters = {}) => ({
 		file: 'alerts-mail.json',
