@@ -169,6 +169,13 @@ describe('an exception', () => {
 		expect(openFindings()).toBe(2);
 	});
 
+	test.each(['malware', 'session'])('does not mute an account with an open finding that has %s', (signal) => {
+		tables.append(new Story('test@example.com', 'P1').found(NOW - 1, { signals: [signal] }).entries);
+		const page = decide({ decision: 'Mute an account or host', subject: 'test@example.com' });
+		expect(page).toContain('Nothing was recorded. That account has an open infection');
+		expect(openFindings()).toBe(2);
+	});
+
 	test.each([
 		[{ reason: ' ' }, 'Reason&#39; is empty'],
 		[{ reason: 'x'.repeat(501) }, 'is too long'],
@@ -221,7 +228,7 @@ test('the audit export has each event of the period, with its actor and time', (
 });
 
 test('outside text stays text on every page, in the saved copy and in the CSV', () => {
-	const text = `=HYPERLINK("x")"'><img src=x>\u202e\r\n+1`;
+	const text = `=HYPERLINK("x")"'><img src=x>\u202e\r\n+1;=2;"=3`;
 	const story = new Story(text, 'P1', text)
 		.found(NOW, { title: text, target: text, reason: text })
 		.refused(NOW, text);
@@ -243,7 +250,7 @@ test('outside text stays text on every page, in the saved copy and in the CSV', 
 	}
 	const csv = downloadIn(submit({ page: 'Audit export' }));
 	expect(csv).toContain(`"'=HYPERLINK(""x"")`);
-	expect(csv).not.toMatch(/(?:^|,)"?[=+@-]/m);
+	expect(csv).not.toMatch(/(?:^|[,;])"*[=+@-]/m);
 });
 
 test('an empty log gives a page that says that nothing is watching, and a damaged row is told of', () => {

@@ -2,7 +2,7 @@ import { Fault } from '../core/fault';
 import { addressKey } from '../core/hosts';
 import { accept, mute, type Case } from './case';
 import { digestOf, isCaseId, type Entry } from './entry';
-import { REVOKED, type Exception } from './exceptions';
+import { judge, REVOKED, toException, type Exception } from './exceptions';
 
 /** The choices of the exception's form. */
 export const DECISIONS = {
@@ -61,7 +61,11 @@ export function decide(decision: Decision, cases: Case[], mutes: Exception[]): E
 				'A mute is for an account or a host, not for a case',
 				'Enter its name, as its findings spell it.',
 			);
-		return [mute(subject, author, { reason, until: decision.until }), ...replacing(ownMutes)];
+		const entry = mute(subject, author, { reason, until: decision.until });
+		// Its author may not have seen it, since an infection is in its device's case.
+		if (cases.some(({ open }) => open.some((finding) => judge(toException(entry), finding) === 'breaks')))
+			refuse('That account has an open infection or stolen session', 'Close or accept that case first.');
+		return [entry, ...replacing(ownMutes)];
 	}
 	if (decision.kind === 'end' && ownMutes.length > 0) return ending(ownMutes, author, ended);
 

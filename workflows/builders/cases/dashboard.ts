@@ -71,7 +71,7 @@ const exception = form(
 	{
 		formTitle: 'Make or end an exception',
 		formDescription:
-			'While it lasts, nobody is disturbed. What is still open comes back after its last day, or at once if it turns worse.',
+			'While it lasts, nobody is disturbed. What is still open comes back after its last day, or at once if it turns worse. Ending one needs no day.',
 	},
 	[
 		input('subject', 'text', { requiredField: true }),
@@ -109,7 +109,7 @@ const { rules, rows, chains } = skeleton('Serve', 'dashboard', {
 rules.blanks = ['deciders'];
 
 const why = note(
-	'### Why it calls itself\nn8n saves an execution that shows a page. The log is read in a second one, which is not saved.',
+	'### Why it calls itself\nn8n saves an execution that shows a page. The log is read in a second one, which need not be saved.',
 );
 
 export const dashboard: Blueprint = {

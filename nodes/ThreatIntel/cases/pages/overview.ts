@@ -52,7 +52,7 @@ function tiles({ open, flow, times, watch }: Figures): Html {
 		tile(
 			'Median time to close',
 			duration(times.toClose.medianMs),
-			`${duration(times.toTicket.medianMs)} to a ticket`,
+			times.toTicket.count > 0 && `${duration(times.toTicket.medianMs)} to a ticket`,
 		),
 		tile(
 			'Watch coverage',
@@ -125,11 +125,7 @@ function exceptions({ exceptions: all, exceptionsEndingSoon }: Figures, site: Si
 
 function blindness({ watch, period }: Figures, site: Site): Html {
 	const heading = 'When the watch was blind';
-	if (!watch)
-		return section(
-			heading,
-			markup`<p class="soft">It sent no Status in this period. Is the watch workflow published?</p>`,
-		);
+	if (!watch) return section(heading, markup`<p class="soft">Not known.</p>`);
 	const share = (time: number) => Math.min(1, Math.max(0, (time - watch.since) / (period.to - watch.since)));
 	const gaps = watch.blind.map(({ from, to }): [number, number] => [share(from), share(to)]);
 	const cellsOf = ({ cause, from, to, lasts }: (typeof watch.blind)[number]) => [
@@ -173,6 +169,7 @@ function bodyOf(figures: Figures, site: Site): Content {
 
 /** While one of these lasts, a calm page would mislead. */
 const warningsOf = ({ watch, outages }: Figures, site: Site): string[] => [
+	...(watch ? [] : ['The watch sent no Status in this period. Is the watch workflow published?']),
 	...(watch?.lasting ?? []).map(
 		({ cause, from }) => `Findings may be missing since ${moment(from, site)}: ${cause}`,
 	),

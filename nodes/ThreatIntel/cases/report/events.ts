@@ -1,9 +1,10 @@
 import { csvCell } from '../../core/csv';
 import { toIso } from '../../core/time';
 import { localDay } from '../../core/zone';
+import { TOLD } from '../alerts/run';
 import { casesOf, type Case } from '../case';
 import { ANSWERED, ASKED, CHECKED, CONTAINED, OUTCOMES, RESULTS } from '../containment/entries';
-import { entryType, type Entry, type Remarks } from '../entry';
+import type { Entry, Remarks } from '../entry';
 import { ACCEPTED, EXCEPTION_LABELS, MUTES, mutesOf, REVOKED, type Exception } from '../exceptions';
 import { ESCALATED, FOUND, type Found } from '../found';
 import { CLOSED, FILED, REFUSED, REOPENED, UPDATED } from '../tickets/entries';
@@ -68,7 +69,7 @@ const WORDINGS = [
 	wording(ANSWERED, ({ isApproved }) => [isApproved ? 'Containment approved' : 'Containment declined']),
 	wording(CHECKED, ({ outcome, note, name }) => [`Not contained: ${OUTCOMES[outcome]}`, note ?? name]),
 	wording(CONTAINED, ({ outcome, note, name }) => [`Account: ${RESULTS[outcome]}`, note ?? name]),
-	wording(entryType('told'), () => ['Alert sent']),
+	wording(TOLD, () => ['Alert sent']),
 ];
 
 /** Any other entry counts only if it has a note. The rest is the workflows' bookkeeping. */
