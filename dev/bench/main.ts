@@ -1,4 +1,5 @@
 import { cpus } from 'node:os';
+import { measureCases } from './cases';
 import { measureCost } from './cost';
 import { measureDashboard } from './dashboard';
 import { measureDump } from './dump';
@@ -24,6 +25,7 @@ const SECTIONS: Record<string, () => Row[] | Promise<Row[]>> = {
 	dashboard: measureDashboard,
 	reads: measureReads,
 	polls: measurePolls,
+	cases: measureCases,
 };
 
 async function main(chosen: string[]): Promise<void> {

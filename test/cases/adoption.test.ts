@@ -100,3 +100,15 @@ describe.each(SYSTEM_NAMES)('a ticket that the released workflows made in %s', (
 		expect(tickets.map(({ comments }) => comments.length)).toEqual([1, 0, 0]);
 	});
 });
+
+test('a closed ticket from simple-jira.json stays closed on day one', () => {
+	const file = new TicketFile();
+	const group = groupOf('credential', { hwid: 'AAAA1111BBBB2222' });
+	const [path, body] = RELEASED.Jira(group.id, group.title, group.description);
+	file.request({ method: 'POST', url: `http://127.0.0.1${path}`, body: JSON.stringify(body) });
+	file.desk.closeTicket(0, 'done');
+	file.tables.append(foundIn(group, 'dayOne'));
+	file.run();
+	expect(file.desk.tickets()).toMatchObject([{ isOpen: false, comments: [] }]);
+	expect(file.tables.cases()).toMatchObject([{ open: [] }]);
+});

@@ -167,6 +167,15 @@ describe.each(SYSTEM_NAMES)('%s', (system) => {
 		]);
 	});
 
+	test("a ticket that is corrected from done to won't do stays closed for a further host", () => {
+		after(flaw('a'));
+		desk.closeTicket(0, 'done');
+		after();
+		desk.closeTicket(0, 'wontDo');
+		expect(after(flaw('b'))).toMatchObject([ticket('P2', false, 0)]);
+		expect(theCase().findings).toMatchObject([{ state: 'accepted' }, { state: 'accepted' }]);
+	});
+
 	test('a ticket that a person reopens stays open, and a title of theirs stays too', () => {
 		after(flaw('a'));
 		after(fixed('a', 0));
@@ -204,6 +213,12 @@ describe('in any system', () => {
 
 	test.each([
 		['a higher priority', () => flaw('a'), () => flaw('b', 'Critical')],
+		[
+			'a session on a P1',
+			() => found('credential'),
+			() =>
+				found('credential', { cookies: [{ name: 'sid', value: 'Marked-Cookie' }] }, { status: 'escalated' }),
+		],
 		['a new password', () => leak('ann'), () => leak('ann', 'Marked-Second')],
 		[
 			'a new card',
@@ -259,6 +274,29 @@ describe('in any system', () => {
 		});
 		wait(30 * DAY_MS);
 		expect(after()[0]).toMatchObject(ticket('P2', true, 2));
+	});
+
+	test('a mute leaves an infection that came before it', () => {
+		after(found('credential', { email: 'test@example.com' }));
+		expect(after(mute('test@example.com', 'ciso', { reason: '', until: until() }))).toMatchObject([
+			ticket('P1', true, 0),
+		]);
+	});
+
+	test('news does not wait for a refused edit, and gets a new ticket where reopening is refused', () => {
+		const isForbidden = ({ method, url }) =>
+			method === 'PUT' || (method === 'POST' && url.endsWith('/transitions'));
+		file.tables.nodes.Request = (item) => (isForbidden(item) ? { statusCode: 403 } : file.request(item));
+		after(leak('ann'));
+		after(leak('ann', 'Marked-Second'));
+		for (let hours = 0; hours < 12; hours++) {
+			wait(HOUR_MS);
+			after();
+		}
+		expect(after(leak('ann', 'Marked-Third'))).toMatchObject([ticket('P2', true, 2)]);
+		desk.closeTicket(0, 'done');
+		after(leak('ann', 'Marked-Fourth'));
+		expect(after()).toMatchObject([ticket('P2', false, 2), ticket('P2', true, 0)]);
 	});
 
 	test('a note is one comment and reopens nothing, and settling all findings closes the ticket', () => {

@@ -155,12 +155,21 @@ describe('a gap', () => {
 		expect(STATUS.in(tables.entries()).map(({ data }) => !!data.gap)).toEqual([false, true, true, false]);
 	});
 
-	test.each([
-		[2, []],
-		[1, ['a.example.com', 'b.example.com']],
-	])('of %d emissions leaves open, of two flaws that are gone: %j', (lost, open) => {
-		run([flaw('a'), flaw('b'), status(2 + lost)]);
-		expect(titles()).toEqual(open);
+	test('resolves a flaw that two listings lack, unless its whole target is gone', () => {
+		const elsewhere = groupOf('vulnerability', { host: 'c.example.org' }, { target: 'example.org' });
+		run([flaw('a'), flaw('b'), elsewhere]);
+		status(5);
+		wait(HOUR_MS);
+		run([status(0)]);
+		expect(titles()).toHaveLength(3);
+		listed.push(flaw('b'));
+		wait(HOUR_MS);
+		run([status(0)]);
+		expect(titles().sort()).toEqual(['b.example.com', 'c.example.org']);
+		wait(HOUR_MS);
+		tables.steps = [];
+		run([status(0)]);
+		expect(tables.steps).not.toContain('List findings');
 	});
 });
 

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import type { INode } from 'n8n-workflow';
 import { build, render, stepsOf } from '../../workflows/builders/canvas';
 import { BLUEPRINTS, FOLDER } from '../../workflows/builders/registry';
-import { CASES } from '../../workflows/builders/cases';
 
 /** With the name below it. */
 const NODE_SIZE = { width: 128, height: 144 };
@@ -20,7 +19,7 @@ test('each file comes from one blueprint', () => {
 	expect(readdirSync(FOLDER).sort()).toEqual([...BLUEPRINTS.map(({ file }) => file), 'builders'].sort());
 });
 
-test.each(CASES)('$file has at most 25 nodes, and no expression of over 120 characters', (blueprint) => {
+test.each(BLUEPRINTS)('$file has at most 25 nodes, and no expression of over 120 characters', (blueprint) => {
 	expect(stepsOf(blueprint).length).toBeLessThanOrEqual(25);
 	const expressions = render(blueprint).match(/\{\{.*?\}\}/g) ?? [];
 	expect(expressions.filter(({ length }) => length > 120)).toEqual([]);

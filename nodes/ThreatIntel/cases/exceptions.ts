@@ -1,5 +1,6 @@
 import { isLeak } from '../core/kinds';
 import type { Priority } from '../findings/priorityTable';
+import type { Signal } from '../records/facts';
 import { entryType, type Entry } from './entry';
 import { byPriority, type Found } from './found';
 
@@ -66,14 +67,17 @@ export function isAbout({ subject }: Terms, { subject: { name }, details }: Foun
 	return names.every((one) => one?.toLowerCase() === subject?.toLowerCase());
 }
 
-/** What news does to a live exception. */
-export function judge(exception: Exception, news: Found): 'covered' | 'breaks' | 'apart' {
+const GRAVE_SIGNALS: Signal[] = ['session', 'malware', 'securityCode'];
+
+/** What news does to a live exception. `before` is that finding as it was known. */
+export function judge(exception: Exception, news: Found, before?: Found): 'covered' | 'breaks' | 'apart' {
 	if (exception.kind === 'mute') {
 		if (!isAbout(exception, news)) return 'apart';
 		return news.signals.includes('malware') || news.signals.includes('session') ? 'breaks' : 'covered';
 	}
 	if (news.status === 'relisted') return 'covered';
-	const isNewLeak = isLeak(news.kind) && news.status === 'new';
+	const isGained = (signal: Signal) => news.signals.includes(signal) && !before?.signals.includes(signal);
+	const isNewLeak = isLeak(news.kind) && (news.status === 'new' || !before || GRAVE_SIGNALS.some(isGained));
 	if (isNewLeak || byPriority(news, exception.shown) < 0) return 'breaks';
 	return news.group.by === 'flaw' || exception.shown.ids.has(news.id) ? 'covered' : 'apart';
 }

@@ -1,6 +1,6 @@
 import { isLeak } from '../core/kinds';
 import { digestOf, type Entry, type Remarks } from './entry';
-import { ACCEPTED, isAbout, judge, REVOKED, toException, type Exception, type Terms } from './exceptions';
+import { ACCEPTED, judge, REVOKED, toException, type Exception, type Terms } from './exceptions';
 import { byPriority, ESCALATED, FOUND, likenessOf, type Found } from './found';
 import { CLOSED, REOPENED } from './tickets/entries';
 
@@ -88,6 +88,7 @@ export class History {
 		const isSame = known && isGone === (known.state === 'resolved') && news.status !== 'escalated';
 		if (isSame && (isGone || byPriority(news, known) >= 0)) return;
 
+		const before = known && { ...known };
 		const slot = isLeak(news.kind) ? key : news.id;
 		const revision = digestOf(slot).slice(0, 12);
 		const finding = known ?? { ...news, key, foundAt: at, state: 'resolved', revision, changedAt: at };
@@ -97,9 +98,10 @@ export class History {
 		if (isGone) return this.change(finding, 'resolved', at, key);
 
 		for (const exception of this.live)
-			if (judge(exception, news) === 'breaks') this.end(exception, at, 'broken');
-		finding.exception = this.live.find((exception) => judge(exception, news) === 'covered');
-		this.change(finding, finding.exception ? 'accepted' : 'open', at, key);
+			if (judge(exception, news, before) === 'breaks') this.end(exception, at, 'broken');
+		const cover = this.live.find((exception) => judge(exception, news, before) === 'covered');
+		finding.exception = cover ?? (before?.state === 'accepted' ? before.exception : undefined);
+		this.change(finding, cover ? 'accepted' : 'open', at, key);
 	}
 
 	private escalate({ key, at, data: { priority } }: Entry<Pick<Found, 'priority'>>): void {
@@ -116,11 +118,17 @@ export class History {
 	private accept(entry: Entry<Terms>): void {
 		const exception = toException(entry);
 		const keys = new Set(exception.covers);
-		const standing = [...this.findings.values()].filter(
-			({ state }) => state === 'open' || state === 'accepted',
-		);
 		const isMute = exception.kind === 'mute';
-		const shown = standing.filter((one) => (isMute ? isAbout(exception, one) : keys.has(one.key)));
+		// A ticket may be closed as done, and then corrected to "won't do".
+		const standing = [...this.findings.values()].filter(
+			({ state, key }) =>
+				state === 'open' ||
+				state === 'accepted' ||
+				(state === 'settled' && isFromTicket(exception) && keys.has(key)),
+		);
+		const shown = standing.filter(
+			(one) => keys.has(one.key) || (isMute && judge(exception, one) === 'covered'),
+		);
 		exception.shown.ids = new Set(shown.map(({ id }) => id));
 		exception.shown.priority = exception.priority ?? shown.toSorted(byPriority)[0]?.priority ?? 'P4';
 		this.exceptions.push(exception);
@@ -142,7 +150,7 @@ export class History {
 		for (const finding of this.findings.values()) {
 			if (finding.exception !== exception || finding.state !== 'accepted') continue;
 			const other = this.live.find(
-				(one) => one.shown.ids.has(finding.id) || judge(one, finding) === 'covered',
+				(one) => one.shown.ids.has(finding.id) || judge(one, finding, finding) === 'covered',
 			);
 			if (other) finding.exception = other;
 			else this.change(finding, 'open', at, isNews ? exception.key : undefined);

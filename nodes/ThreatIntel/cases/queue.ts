@@ -133,13 +133,13 @@ export class Queue {
 		yield* this.keepLease();
 	}
 
-	/** With what this run has appended. */
-	current(one: Case): Case {
-		return this.caseOf(one.id) ?? one;
+	/** With what this run has appended, and with what it is about to. */
+	current(one: Case, coming: Entry[] = []): Case {
+		return this.caseOf(one.id, coming) ?? one;
 	}
 
-	private caseOf(id: string): Case | undefined {
-		return caseOf(this.entries.get(id) ?? [], this.entries.get(MUTES) ?? [], Date.now());
+	private caseOf(id: string, coming: Entry[] = []): Case | undefined {
+		return caseOf((this.entries.get(id) ?? []).concat(coming), this.entries.get(MUTES) ?? [], Date.now());
 	}
 
 	private cases(): Case[] {

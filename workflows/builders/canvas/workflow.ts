@@ -60,11 +60,16 @@ export function stableId(text: string): string {
 	return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
 }
 
+/** The editor's import drops a workflow's settings. */
+const SAVE_NO_SUCCESSES =
+	'In **⋯ > Settings**, set **Save successful production executions** to **Do not save**. The log is the record.';
+
 export function build(blueprint: Blueprint): WorkflowDefinition {
 	const { file, name, setup, rows, chains, settings } = blueprint;
+	const note = settings?.saveDataSuccessExecution === 'none' ? `${setup}\n\n${SAVE_NO_SUCCESSES}` : setup;
 	return {
 		name,
-		nodes: layOut(setup, rows).map((node) => ({ id: stableId(`${file} ${node.name}`), ...node })),
+		nodes: layOut(note, rows).map((node) => ({ id: stableId(`${file} ${node.name}`), ...node })),
 		connections: connect(chains, stepsOf(blueprint)),
 		settings: { executionOrder: 'v1', ...settings },
 	};

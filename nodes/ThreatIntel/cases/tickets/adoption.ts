@@ -8,7 +8,7 @@ import type { Job } from './needs';
 const POLL_MS = 1000;
 
 export const formerMarksOf = ({ findings }: Job): string[] =>
-	[...new Set(findings.map(({ group }) => group.formerId ?? group.id))].slice(0, 20);
+	[...new Set(findings.flatMap(({ group }) => [group.formerId ?? group.id, group.id]))].slice(0, 20);
 
 function formerDigestOf(findings: CaseFinding[]): string {
 	const members = findings.map(({ id, severity }) => id + severity).sort();
@@ -16,11 +16,13 @@ function formerDigestOf(findings: CaseFinding[]): string {
 }
 
 /** The findings that those workflows have put on a ticket already. When in doubt, one is told again. */
-export function shownIn(texts: string, findings: CaseFinding[]): CaseFinding[] {
+export function shownIn(texts: string, findings: CaseFinding[], closedAt?: number): CaseFinding[] {
 	const refs = [...texts.matchAll(/^Ref (\d{13})-([0-9a-f]{12})$/gm)].map(([, time, digest]) => ({
 		time: Number(time),
 		digest,
 	}));
+	// A ticket from simple-jira.json has no such line.
+	if (refs.length === 0 && closedAt) refs.push({ time: closedAt, digest: '' });
 	if (refs.length === 0) return [];
 	const words = new Set(texts.replace(/[\\[\]]/g, '').split(/[\s,]+/));
 

@@ -15,7 +15,7 @@ import {
 	type Written,
 } from './entries';
 import { filed, learn, updated, type Sight } from './learn';
-import { needOf, showsOf, type Job, type Need, type Policy } from './needs';
+import { needOf, showsOf, untoldOf, type Job, type Need, type Policy } from './needs';
 import { nameOf } from './routes';
 import { Writer } from './text';
 
@@ -59,6 +59,7 @@ export class Clerk {
 		private readonly desk: Desk,
 		private readonly policy: Policy,
 		private readonly taken: Set<string>,
+		private readonly jobWith: (job: Job, coming: Entry[]) => Job | undefined,
 	) {}
 
 	/** Looks at the ticket, and chooses what to do. */
@@ -70,7 +71,13 @@ export class Clerk {
 
 	private *choose(job: Job): Task<Move> {
 		const sight = yield* this.look(job);
-		const learned = learn(job, sight, this.policy);
+		// All at once, or a run that ends early could leave the log with half of it and no reason to look again.
+		const learned: Entry[] = [];
+		for (let more = learn(job, sight, this.policy); more.length > 0;) {
+			learned.push(...more);
+			const next = this.jobWith(job, learned);
+			more = next ? learn(next, sight, this.policy) : [];
+		}
 		if (learned.length > 0) return { before: learned };
 
 		const { unconfirmed } = job.filing;
@@ -157,7 +164,10 @@ export class Clerk {
 
 	/** If there is no way to that state, a person may have just put the ticket there. */
 	private *reopen(job: Job, { id }: Seen): Task<Entry[]> {
-		const isOpen = (yield* this.desk.reopen(id)) || !(yield* this.desk.read(id))?.closed;
+		const outcome = yield* orRefusal(this.desk.reopen(id));
+		// An account that is refused again lacks the right, and the news needs another ticket.
+		if (outcome instanceof Refusal && (outcome.isPassing || !job.filing.refusal)) throw outcome;
+		const isOpen = outcome === true || !(yield* this.desk.read(id))?.closed;
 		if (!isOpen) return [updated(job, { writes: { isFinal: true } })];
 		return [REOPENED.make(job.of.id, this.desk.system, { ...job.place, byPerson: false })];
 	}
@@ -183,6 +193,11 @@ export class Clerk {
 	private refused(job: Job, { message: reason, isPassing }: Refusal): Entry {
 		const waitMs = MINUTE_MS * 4 ** (job.filing.refusal?.tries ?? 0);
 		const retryAt = Date.now() + Math.min(waitMs, isPassing ? MAX_WAIT_MS.passing : MAX_WAIT_MS.lasting);
-		return REFUSED.make(job.of.id, this.desk.system, { ...job.place, reason, retryAt });
+		return REFUSED.make(job.of.id, this.desk.system, {
+			...job.place,
+			reason,
+			retryAt,
+			untold: untoldOf(job),
+		});
 	}
 }

@@ -53,7 +53,8 @@ export const FILED = entryType<Place & TicketLink & Written & Pick<Effect, 'tell
 export const UPDATED = entryType<Place & Effect>('updated');
 export const CLOSED = entryType<Place & { how: Closing; byPerson: boolean; settles?: string[] }>('closed');
 export const REOPENED = entryType<Place & { byPerson: boolean }>('reopened');
-export const REFUSED = entryType<Place & { reason: string; retryAt: number }>('refused');
+/** `untold` is a digest of the news that was waiting. Other news need not wait for `retryAt`. */
+export const REFUSED = entryType<Place & { reason: string; retryAt: number; untold?: string }>('refused');
 /** The last intent is known not to have been carried out. */
 export const DROPPED = entryType<Place>('dropped');
 
@@ -73,7 +74,7 @@ export interface Filing extends Place {
 	/** A write that may or may not have happened. */
 	unconfirmed?: Entry<Intent>;
 	/** Since the last step that worked. */
-	refusal?: { reason: string; since: number; tries: number; retryAt: number };
+	refusal?: { reason: string; since: number; tries: number; retryAt: number; untold?: string };
 }
 
 export const emptyFiling = ({ system, route }: Place): Filing => ({
@@ -103,8 +104,14 @@ function applyOutcome(filing: Filing, entry: Entry<Effect>): void {
 function apply(filing: Filing, entry: Entry): void {
 	const { refusal } = filing;
 	if (REFUSED.is(entry)) {
-		const { reason, retryAt } = entry.data;
-		filing.refusal = { reason, retryAt, since: refusal?.since ?? entry.at, tries: (refusal?.tries ?? 0) + 1 };
+		const { reason, retryAt, untold } = entry.data;
+		filing.refusal = {
+			reason,
+			untold,
+			retryAt,
+			since: refusal?.since ?? entry.at,
+			tries: (refusal?.tries ?? 0) + 1,
+		};
 		return;
 	}
 	filing.unconfirmed = WRITING.is(entry) ? entry : undefined;

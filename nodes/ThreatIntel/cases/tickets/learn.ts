@@ -28,20 +28,20 @@ export function filed(
 	return FILED.make(job.of.id, job.filing.system, data, { at });
 }
 
-/** A ticket that the log does not know: ours, whose reply was lost, or one to adopt. It gets another look. */
+/** A ticket that the log does not know: ours, whose reply was lost, or one to adopt. */
 function learnOfTicket(job: Job, seen: Seen, texts: string, policy: Policy): Entry {
 	const intent = job.filing.unconfirmed;
 	if (intent?.data.does === 'create' && texts.includes(intent.data.ref))
-		return filed(
-			job,
-			seen,
-			{ ...intent.data, writes: { ...intent.data.writes, ...(seen.closed && { shows: '' }) } },
-			intent.at,
-		);
+		return filed(job, seen, intent.data, intent.at);
 	const { title, priority = priorityOf(job) } = seen;
 	const writes = { title, priority, dueAt: dueAtOf(job, policy), shows: '', isAdopted: true };
-	return filed(job, seen, { writes, tells: shownIn(texts, job.findings).map(({ revision }) => revision) });
+	return filed(job, seen, {
+		writes,
+		tells: shownIn(texts, job.findings, seen.closed?.at).map(({ revision }) => revision),
+	});
 }
+
+const timeOf = ({ at = Infinity }: { at?: number }) => Math.min(at, Date.now());
 
 function learnOfClosing(
 	job: Job,
@@ -50,7 +50,7 @@ function learnOfClosing(
 	policy: Policy,
 ): Entry[] {
 	const { of, filing } = job;
-	const at = Math.min(closed.at ?? Infinity, Date.now());
+	const at = timeOf(closed);
 	if (closed.mayBeOurs && filing.unconfirmed?.data.does === 'close')
 		return [CLOSED.make(of.id, filing.system, { ...job.place, how: 'done', byPerson: false }, { at })];
 
@@ -59,7 +59,8 @@ function learnOfClosing(
 	const how = mayBeFormerWorkflows ? 'done' : closed.how;
 	const actor = oneLine(closed.by ?? 'a person', 100);
 	const tooLate = new Set(filing.lastComment && at <= filing.lastComment.at ? filing.lastComment.tells : []);
-	const shown = job.open
+	const shown = job.findings
+		.filter(({ state }) => state === 'open' || (state === 'settled' && ticket.closed))
 		.filter(({ revision }) => filing.told.has(revision) && !tooLate.has(revision))
 		.map(({ key }) => key);
 	const closing = { ...job.place, how, byPerson: true };
@@ -81,15 +82,23 @@ function learnOfClosing(
 	];
 }
 
+/** Whether a person has changed a ticket from done to "won't do". */
+function isCorrected(known: NonNullable<Ticket['closed']>, now: NonNullable<Seen['closed']>): boolean {
+	if (known.how !== 'done' || (now.how !== 'wontDo' && now.how !== 'falsePositive')) return false;
+	return !now.mayBeOurs || (known.byPerson && timeOf(now) > known.at);
+}
+
 /** The entries that bring the log a step nearer to what is there. None once they agree. */
 export function learn(job: Job, { seen, texts }: Sight, policy: Policy): Entry[] {
-	const { ticket, unconfirmed, system } = job.filing;
-	if (!ticket || ticket.isFinal) return seen ? [learnOfTicket(job, seen, texts, policy)] : [];
+	const { ticket, ticketIds, unconfirmed, system } = job.filing;
+	if (!ticket || ticket.isFinal)
+		return seen && !ticketIds.includes(seen.id) ? [learnOfTicket(job, seen, texts, policy)] : [];
 	if (unconfirmed && texts.includes(unconfirmed.data.ref))
 		return [updated(job, unconfirmed.data, unconfirmed.at)];
 
 	const closed = seen ? seen.closed : { how: 'deleted' as const, as: '', mayBeOurs: false, isFinal: true };
-	if (closed && !ticket.closed) return learnOfClosing(job, ticket, closed, policy);
+	if (closed && (!ticket.closed || isCorrected(ticket.closed, closed)))
+		return learnOfClosing(job, ticket, closed, policy);
 	if (closed?.isFinal) return [updated(job, { writes: { isFinal: true } })];
 	if (closed || !ticket.closed) return [];
 	const byPerson = unconfirmed?.data.does !== 'reopen';

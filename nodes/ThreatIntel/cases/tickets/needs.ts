@@ -68,6 +68,12 @@ export const priorityOf = ({ open, of }: Job): Priority => open[0]?.priority ?? 
 
 export const showsOf = ({ open }: Job): string => digestOf(open.map(({ revision }) => revision));
 
+export const untoldOf = ({ untold }: Job): string => digestOf(untold.map(({ revision }) => revision));
+
+/** A refused edit or closing must not hold up news. */
+export const retryAtOf = (job: Job): number =>
+	job.filing.refusal?.untold === untoldOf(job) ? job.filing.refusal.retryAt : 0;
+
 /** A date that an escalation has set, or else the first by which an open finding is due. */
 export function dueAtOf({ of, open, filing: { ticket } }: Job, { dueDays }: Policy): number {
 	const set = ESCALATED.in(of.entries).findLast(({ data }) => data.dueAt)?.data.dueAt;

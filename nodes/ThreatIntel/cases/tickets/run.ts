@@ -2,6 +2,7 @@ import { Fault } from '../../core/fault';
 import type { JsonRecord } from '../../core/json';
 import { HOUR_MS, MINUTE_MS } from '../../core/time';
 import { earliest, type Case } from '../case';
+import type { Entry } from '../entry';
 import { LOG_STEPS, type Log } from '../log';
 import { MEMORY_STEPS } from '../memory';
 import { Queue, type Snapshot } from '../queue';
@@ -9,7 +10,7 @@ import { together, type Task } from '../task';
 import { OUTAGE, WATCH } from '../watch/entries';
 import { Clerk, type Move } from './clerk';
 import { orRefusal, Refusal, type Desk } from './desk';
-import { jobsOf, needOf, priorityOf, type Job, type Policy } from './needs';
+import { jobsOf, needOf, priorityOf, retryAtOf, type Job, type Policy } from './needs';
 import { Register } from './register';
 
 export const TICKET_STEPS = [...LOG_STEPS, ...MEMORY_STEPS, 'Request'];
@@ -92,7 +93,9 @@ class Run {
 	private *act(cases: Case[], checkedAt: number): Task<JsonRecord[]> {
 		const endsAt = Date.now() + RUN_MS;
 		for (const one of cases) this.register.note(one);
-		const clerk = new Clerk(this.desk, this.policy, this.register.ticketIds);
+		const clerk = new Clerk(this.desk, this.policy, this.register.ticketIds, (job, coming) =>
+			this.current(job, coming),
+		);
 		const waiting = cases.flatMap((one) => this.jobsOf(one).filter((job) => this.isDue(job))).sort(byUrgency);
 
 		while (waiting.length > 0 && Date.now() < endsAt) {
@@ -124,15 +127,19 @@ class Run {
 
 	/** The job as it is now, if it is to go on in this run. */
 	private after(job: Job, move?: Move): Job[] {
-		const one = this.queue.current(job.of);
+		const next = this.current(job);
+		if (!next) return [];
 		const moves = (this.moves.get(keyOf(job)) ?? 0) + 1;
 		this.moves.set(keyOf(job), moves);
-		this.register.note(one);
+		this.register.note(next.of);
 		this.changed.delete(job.filing.ticket?.id ?? '');
 		if ((!move?.write && !move?.before.length) || moves >= MAX_MOVES_OF_JOB) return [];
-		return this.jobsOf(one).filter(
-			(next) => keyOf(next) === keyOf(job) && !next.filing.refusal && this.hasWork(next),
-		);
+		return !next.filing.refusal && this.hasWork(next) ? [next] : [];
+	}
+
+	/** Undefined if its findings, being on no ticket yet, have gone to another route. */
+	private current(job: Job, coming: Entry[] = []): Job | undefined {
+		return this.jobsOf(this.queue.current(job.of, coming)).find((other) => keyOf(other) === keyOf(job));
 	}
 
 	private jobsOf(one: Case): Job[] {
@@ -148,7 +155,7 @@ class Run {
 	}
 
 	private isDue(job: Job): boolean {
-		return this.hasWork(job) && (this.retriesAtOnce || (job.filing.refusal?.retryAt ?? 0) <= Date.now());
+		return this.hasWork(job) && (this.retriesAtOnce || retryAtOf(job) <= Date.now());
 	}
 
 	private isNew(job: Job): boolean {
@@ -158,9 +165,7 @@ class Run {
 	private review(one: Case): Snapshot {
 		const times = this.jobsOf(one)
 			.filter((job) => this.hasWork(job))
-			.map((job) =>
-				Math.max(job.filing.refusal?.retryAt ?? 0, this.isNew(job) ? this.roomAt : 0, Date.now()),
-			);
+			.map((job) => Math.max(retryAtOf(job), this.isNew(job) ? this.roomAt : 0, Date.now()));
 		return { wakeAt: earliest(times), memo: this.register.note(one) };
 	}
 

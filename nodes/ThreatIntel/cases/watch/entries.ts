@@ -21,8 +21,11 @@ export interface Gap {
 
 export const STATUS = entryType<Status & { gap?: Gap }>('status');
 
-/** Ends a gap. `unfilled` emissions were counted, and could not be told from what was there before. */
-export const FILLED = entryType<{ recorded: number; unfilled: number }>('filled');
+/**
+ * Ends a gap. `unfilled` emissions were counted, and could not be told from what was there before. `gone` has the IDs
+ * of open flaws that the listing lacked, which the next one is to confirm.
+ */
+export const FILLED = entryType<{ recorded: number; unfilled: number; gone?: string[] }>('filled');
 
 /** The daily clearing of old cases, with an estimate of the log's size after it. */
 export const SWEPT = entryType<{ deletedCases: number; rows: number; bytes: number }>('swept');

@@ -89,19 +89,22 @@ export function* ensureBaseline(log: Log, since: number): Task {
 	if (!fault) yield* log.append([BASELINE.make(BASELINE.type, WATCH, { ids }, { at: since })]);
 }
 
-/** One listing is no proof of a fix, so these count only where lost emissions can account for all of them. */
-function lostResolutions(entries: Entry[], listed: Listed[], unexplained: number): Listed[] {
-	const ids = new Set(listed.map(({ data }) => data.id));
-	const gone = new Set(standingExposure(entries).flatMap(({ id }) => (ids.has(id) ? [] : id)));
-	if (gone.size > unexplained) return [];
-	return FOUND.in(entries)
-		.filter(({ data }) => gone.delete(data.id))
-		.map(({ caseId, data }) =>
-			FOUND.make(caseId, WATCH, { ...data, status: 'resolved', origin: 'backfill', open: undefined }),
-		);
+/** A target that is no longer listed at all may just have left the watch. */
+function goneFrom(listed: Listed[], entries: Entry[]): Set<string> {
+	const [ids, targets] = [
+		new Set(listed.map(({ data }) => data.id)),
+		new Set(listed.map(({ data }) => data.target)),
+	];
+	return new Set(
+		standingExposure(entries).flatMap(({ id, target }) => (!ids.has(id) && targets.has(target) ? id : [])),
+	);
 }
 
-export function* fill(log: Log, { since, missing }: Gap): Task<Listed[]> {
+const resolved = ({ caseId, data }: Listed): Listed =>
+	FOUND.make(caseId, WATCH, { ...data, status: 'resolved', origin: 'backfill', open: undefined });
+
+/** One listing is no proof of a fix, so a flaw is resolved only if the one before lacked it too: `goneBefore`. */
+export function* fill(log: Log, { since, missing }: Gap, goneBefore: string[]): Task<Listed[]> {
 	const { listed, fault } = yield* list('backfill');
 	const entries = entriesOf(yield* log.read());
 	const [baseline] = BASELINE.in(entries);
@@ -119,8 +122,14 @@ export function* fill(log: Log, { since, missing }: Gap): Task<Listed[]> {
 		throw fault;
 	}
 
-	const lost = found.concat(lostResolutions(entries, listed, Math.max(0, (missing ?? 0) - found.length)));
-	const outcome = { recorded: lost.length, unfilled: Math.max(0, (missing ?? 0) - lost.length) };
-	yield* log.append([...lost, FILLED.make(WATCH, WATCH, outcome)]);
+	const gone = goneFrom(listed, entries);
+	const unfilled = Math.max(0, (missing ?? 0) - found.length - gone.size);
+	const confirmed = new Set(goneBefore.filter((id) => gone.delete(id)));
+	const fixes = FOUND.in(entries).filter(({ data }) => confirmed.delete(data.id));
+	const lost = found.concat(fixes.map(resolved));
+	yield* log.append([
+		...lost,
+		FILLED.make(WATCH, WATCH, { recorded: lost.length, unfilled, gone: [...gone] }),
+	]);
 	return lost;
 }

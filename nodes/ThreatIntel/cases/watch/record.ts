@@ -53,8 +53,10 @@ function* recordStatus(log: Log, status: Status, settings: RecordSettings): Task
 		// Deleting works even while the tables are full.
 		if (isSweepDue) yield* sweep(log, settings.keepDays);
 	}
-	if (gap && settings.mismatch) throw settings.mismatch;
-	const filled = gap ? yield* fill(log, gap) : [];
+	const gone = FILLED.in(entriesOf(recent)).at(-1)?.data.gone ?? [];
+	const toFill = gap ?? (gone.length > 0 ? { since: Date.now(), missing: 0 } : undefined);
+	if (toFill && settings.mismatch) throw settings.mismatch;
+	const filled = toFill ? yield* fill(log, toFill, gone) : [];
 	if (!settings.mismatch) yield* ensureBaseline(log, Date.parse(status.from));
 	return filled;
 }
