@@ -271,9 +271,7 @@ export async function measureCases(): Promise<Row[]> {
 			}),
 		});
 		const [recording, found] = await bench.record();
-		console.error(recording);
 		const backlog = await bench.backlog(found);
-		console.error(backlog);
 		return [recording, ...backlog, ...(await bench.runs(found))];
 	} finally {
 		await Promise.all([n8n.close(), sandbox.close(), jira.close()]);

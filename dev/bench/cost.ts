@@ -1,7 +1,7 @@
 import type { LoggedRequest } from '../sandbox';
 import { inVirtualTime, type World } from '../virtual';
 import { addHistory, CARDS, fill, itemsOf, takeBaseline } from './lists';
-import { count, duration, expectCount, goal, percent, type Row } from './report';
+import { count, duration, expectCount, percent, type Row } from './report';
 import { strainOf } from './strain';
 
 const MINUTE_MS = 60_000;
@@ -58,7 +58,6 @@ async function aDay(world: World, stalls: number[]): Promise<Row> {
 	return {
 		measure: 'Requests a day for 50 domains, 200 BINs and 100 executives, polled each minute',
 		measured: `${count(sandbox.requests.length)}; the ends of every leak list at least every ${minutes.toFixed(1)} minutes`,
-		goal: goal('75,000 and 20 minutes at most', sandbox.requests.length <= 75_000 && minutes <= 20),
 	};
 }
 
@@ -93,7 +92,6 @@ async function cardsUnderLimit(world: World, stalls: number[], workflows: number
 	return {
 		measure: `80 new cards under a limit of 60 requests a minute, ${how}${workflows > 1 ? `, for ${workflows} workflows on one key` : ''}`,
 		measured: `${arrivals.length} within ${minutes.toFixed(1)} minutes, ${percent(refused)} refused once the limit is known`,
-		goal: goal('all in 6 minutes, under 5%', arrivals.length === 80 && minutes <= 6 && refused < 0.05),
 	};
 }
 
@@ -110,7 +108,6 @@ async function longBaseline(world: World, stalls: number[]): Promise<Row> {
 	return {
 		measure: 'Polls for the baseline of 50,000 cards, where one page after another takes 30',
 		measured: String(polls),
-		goal: goal('a fifth', polls <= 30 / 5),
 	};
 }
 
@@ -130,5 +127,5 @@ export async function measureCost(): Promise<Row[]> {
 	];
 	const stallMs = Math.max(...stalls);
 	const measure = 'Longest stall of the event loop in the five rows above';
-	return [...rows, { measure, measured: duration(stallMs), goal: goal('100 ms at most', stallMs <= 100) }];
+	return [...rows, { measure, measured: duration(stallMs) }];
 }

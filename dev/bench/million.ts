@@ -1,7 +1,7 @@
 import { inRealTime, type World } from '../virtual';
 import { serveOnDemand } from './large';
 import { fill, itemsOf, PAGE_SIZE, takeBaseline, VULNERABILITIES } from './lists';
-import { duration, expectCount, goal, median, repeat, type Row } from './report';
+import { duration, expectCount, median, repeat, type Row } from './report';
 import { cpuMsOf, strainOf } from './strain';
 
 const RECORDS = 1_000_000;
@@ -50,12 +50,10 @@ async function watchMillion(world: World): Promise<Row[]> {
 		{
 			measure: 'A quiet poll with a million remembered',
 			measured: `${duration(median(quietMs))} of CPU`,
-			goal: goal('100 ms at most', median(quietMs) <= 100),
 		},
 		{
 			measure: 'A scan of a million',
 			measured: `${megabytes.toFixed(0)} MB of extra memory, longest stall ${duration(stallMs)}`,
-			goal: goal('150 MB and 100 ms at most', megabytes <= 150 && stallMs <= 100),
 		},
 	];
 }

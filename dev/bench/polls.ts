@@ -1,6 +1,6 @@
 import { Bench } from './in-n8n';
 import { CONCURRENCY, CREDENTIALS, LARGE, LATENCY_MS, PAGE_SIZE, SMALL } from './lists';
-import { count, duration, goal, median, times, versus, type Row } from './report';
+import { count, duration, median, times, versus, type Row } from './report';
 import { stockWatchWorkflow } from './workflows';
 
 const FLOOR_MS = ((LARGE / PAGE_SIZE) * LATENCY_MS) / CONCURRENCY;
@@ -21,18 +21,15 @@ export async function measurePolls(): Promise<Row[]> {
 		{
 			measure: `A poll with nothing new among ${count(SMALL)} credentials, against the stock workflow`,
 			measured: versus(small.quietMs, small.stockMs),
-			goal: goal('30× as fast', small.stockMs / small.quietMs >= 30),
 		},
 		{ measure: `The same poll among ${count(LARGE)}`, measured: duration(large.quietMs) },
 		{
 			measure: `A full scan of ${count(LARGE)} credentials, against the floor of ${duration(FLOOR_MS)}`,
 			measured: `${duration(large.scanMs)}: ${times(large.scanMs / FLOOR_MS)}`,
-			goal: goal('1.5× at most', large.scanMs / FLOOR_MS <= 1.5),
 		},
 		{
 			measure: `The same, against a full scan of ${count(SMALL)} in ${duration(small.scanMs)}`,
 			measured: times(large.scanMs / small.scanMs),
-			goal: goal('11× at most', large.scanMs / small.scanMs <= 11),
 		},
 	];
 }

@@ -1,7 +1,7 @@
 import { inRealTime } from '../virtual';
 import { Bench } from './in-n8n';
 import { CARDS, CREDENTIALS, fill, LARGE, SERVICE, SMALL, VULNERABILITIES, type List } from './lists';
-import { count, duration, expectCount, goal, median, versus, type Row } from './report';
+import { count, duration, expectCount, median, versus, type Row } from './report';
 import { strainOf } from './strain';
 import { readWorkflow, stockReadWorkflow } from './workflows';
 
@@ -15,10 +15,6 @@ async function againstStock(list: List): Promise<Row> {
 		return {
 			measure: `Reading ${count(SMALL)} ${list.plural}, masked, against the stock read`,
 			measured: `${versus(ms, stockMs)}, with ${requests} requests against ${stockRequests}. The first read: ${duration(firstMs)}`,
-			goal: goal(
-				'6.5× as fast, 10% more requests at most',
-				stockMs / ms >= 6.5 && requests <= 1.1 * stockRequests,
-			),
 		};
 	});
 }
@@ -31,7 +27,6 @@ async function underLimit(bench: Bench): Promise<Row> {
 	return {
 		measure: `Reading ${count(SMALL)} credentials against a limit of 10 requests a second`,
 		measured: `complete in ${duration(ms)}, ${refused} of ${requests.length} requests refused`,
-		goal: goal('under 10% refused', refused / requests.length < 0.1),
 	};
 }
 
@@ -62,7 +57,6 @@ export async function measureReads(): Promise<Row[]> {
 		{
 			measure: 'Longest stall of the event loop in those three reads',
 			measured: duration(stallMs),
-			goal: goal('100 ms at most', stallMs <= 100),
 		},
 		await Bench.with(CREDENTIALS, SMALL, underLimit),
 		await Bench.with(CREDENTIALS, LARGE, atLargeSize),

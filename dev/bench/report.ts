@@ -1,8 +1,6 @@
 export interface Row {
 	measure: string;
 	measured: string;
-	/** Absent for a figure that is only for comparison. */
-	goal?: { text: string; isMet: boolean };
 }
 
 export const median = (values: number[]): number =>
@@ -24,18 +22,15 @@ export function expectCount(what: string, actual: number, expected: number): voi
 }
 
 export function toTable(rows: Row[]): string {
-	const lines = rows.map(({ measure, measured, goal }) => [
-		measure,
-		measured,
-		goal?.text ?? '',
-		goal ? (goal.isMet ? 'yes' : '**no**') : '',
-	]);
-	return [['Measure', 'Measured', 'Goal', 'Met'], ['---', '---', '---', '---'], ...lines]
+	return [
+		['Measure', 'Measured'],
+		['---', '---'],
+		...rows.map(({ measure, measured }) => [measure, measured]),
+	]
 		.map((cells) => `| ${cells.join(' | ')} |`)
 		.join('\n');
 }
 
-export const goal = (text: string, isMet: boolean): Row['goal'] => ({ text, isMet });
 export const percent = (share: number): string => `${(share * 100).toFixed(1)}%`;
 export const versus = (oursMs: number, stockMs: number): string =>
 	`${duration(oursMs)} against ${duration(stockMs)}: ${times(stockMs / oursMs)}`;

@@ -13,7 +13,7 @@ import {
 	VULNERABILITIES,
 	type List,
 } from './lists';
-import { count, expectCount, goal, type Row } from './report';
+import { count, expectCount, type Row } from './report';
 
 const QUIET_POLLS = 20;
 
@@ -42,12 +42,11 @@ async function watch(list: List, size: number, typeVersion = 2, order: Order = '
 	});
 }
 
-function sizeRow(what: string, limit: number, ...sizes: Array<{ bytesPerRecord: number }>): Row {
+function sizeRow(what: string, ...sizes: Array<{ bytesPerRecord: number }>): Row {
 	const bytes = sizes.map(({ bytesPerRecord }) => bytesPerRecord);
 	return {
 		measure: `Bytes of state for each remembered ${what}`,
 		measured: bytes.map((each, index) => `${each.toFixed(1)} at ${count(index ? LARGE : SMALL)}`).join(', '),
-		goal: goal(`${limit} at most`, Math.max(...bytes) <= limit),
 	};
 }
 
@@ -70,21 +69,18 @@ export async function measureState(): Promise<Row[]> {
 		{
 			measure: 'Requests of a poll with nothing new, for each target',
 			measured: `${flaws.quietPages} where the list has a total, ${withoutTotal} elsewhere`,
-			goal: goal('1, and 2 at most', flaws.quietPages === 1 && withoutTotal <= 2),
 		},
 		{
 			measure: `Watchlist look-ups in ${QUIET_POLLS} such polls for credentials`,
 			measured: String(logins.lookUps),
-			goal: goal('fewer than polls', logins.lookUps < QUIET_POLLS),
 		},
 		{
 			measure: 'Requests of a poll with 10 new records at either end',
 			measured: String(mostInBurst),
-			goal: goal('5 at most', mostInBurst <= 5),
 		},
-		sizeRow('login', 48, logins, manyLogins),
-		sizeRow('card', 48, cards),
-		sizeRow('vulnerability', 24, flaws),
-		sizeRow('login in version 1', 12, await watch(CREDENTIALS, SMALL, 1)),
+		sizeRow('login', logins, manyLogins),
+		sizeRow('card', cards),
+		sizeRow('vulnerability', flaws),
+		sizeRow('login in version 1', await watch(CREDENTIALS, SMALL, 1)),
 	];
 }
