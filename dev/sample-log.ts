@@ -74,7 +74,7 @@ export class Story {
 	}
 
 	contained(at: number, outcome: 'contained' | 'failed' = 'contained'): this {
-		const data = { ...this.matter, outcome, held: [], isComplete: outcome === 'contained' };
+		const data = { ...this.matter, outcome, held: [] };
 		return this.add(CONTAINED.make(this.id, 'Okta', data, { at }));
 	}
 

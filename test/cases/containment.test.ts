@@ -169,6 +169,15 @@ describe('what is decided', () => {
 		expect(run()).toEqual(['Approve broken', 'Approve filtered']);
 	});
 
+	test('what was not found is looked up again once the settings are corrected', () => {
+		directory.add('jdoe');
+		settings.windowsDomain = undefined;
+		expect([run(leakOfName('CORP\\jdoe')), run()]).toEqual([['[not found] corp\\jdoe'], []]);
+		expect(lastText()).toContain("not the one in 'Windows Domain'");
+		settings.windowsDomain = 'corp';
+		expect([run(), run()]).toEqual([['Approve jdoe'], []]);
+	});
+
 	test('one record with four staff logins gives four requests, and none for the others', () => {
 		directory.add('mone', { aliases: ['m.one@example.com'] });
 		directory.add('mfour', { aliases: ['mfour@example.org'] });
@@ -240,7 +249,14 @@ describe('a request', () => {
 		expect(submit().html).toContain('CORP\\\\nina');
 		submit('Decline');
 		expect([run(), run(laptop(40, 45))]).toEqual([['[declined] nina'], []]);
+		expect(run(leak('nina', { ...INFECTED, ...COOKIE, url: SSO }))).toEqual(['Approve nina']);
+		submit('Decline');
+		run();
 		expect(run(leak('nina', { ...INFECTED, malware_family: 'Vidar' }))).toEqual(['Approve nina']);
+		submit('Decline');
+		run();
+		pass(30 * DAY_MS);
+		expect(run(laptop(50, 51))).toEqual(['Approve nina']);
 		expect(directory.writes).toEqual([]);
 	});
 
@@ -259,6 +275,12 @@ describe('a request', () => {
 			['person', 0, expect.stringContaining(`Approved by ${FIRST}`)],
 			['device', 1, expect.stringContaining('It is disabled')],
 		]);
+	});
+
+	test('a cookie that is stolen from a disabled account is told as a risk that remains', () => {
+		directory.add('left', { isEnabled: false });
+		expect(run(leak('left', COOKIE))).toEqual(['[already disabled] left']);
+		expect(lastText()).toContain('stolen sessions may outlive that. Apps keep theirs.');
 	});
 
 	test('worse facts about an admin who was reported are told too', () => {
@@ -441,6 +463,37 @@ describe('an approval', () => {
 		pass(5 * MINUTE_MS);
 		expect(run()).toEqual(['[contained] jdoe']);
 		expect(directory.writes).toEqual(['jdoe password', 'jdoe sessions']);
+	});
+
+	test('is void once a person has called the case off', () => {
+		approve();
+		const terms = { kind: 'falsePositive', reason: 'Test', until: Date.now() + DAY_MS };
+		expect(run(accept(tables.cases()[0], SECOND, terms))).toEqual(['[changed meanwhile] jdoe']);
+		expect(directory.writes).toEqual([]);
+	});
+
+	test('of a later leak also heals what an unanswered request left', () => {
+		directory.add('jdoe');
+		run(leak('jdoe'));
+		pass(DAY_MS);
+		expect([...run(), ...run()]).toEqual(['[no answer] jdoe']);
+		run(leak('jdoe', { password: 'Marked-Second' }));
+		submit('Approve');
+		expect(run()).toEqual(['[contained] jdoe']);
+		expect([tables.cases()[0].open, waitsForPerson(tables.cases()[0])]).toEqual([[], undefined]);
+	});
+
+	test('in one directory leaves the leak to a second that was down for days, up to its "no answer"', () => {
+		const other = Object.assign(new Directory('Other'), { isDown: true });
+		other.add('jdoe');
+		approve();
+		expect(() => run([], other)).toThrow('Other');
+		run();
+		pass(3 * DAY_MS);
+		other.isDown = false;
+		expect(run([], other)).toEqual(['Approve jdoe']);
+		pass(DAY_MS);
+		expect([...run([], other), ...run([], other)]).toEqual(['[no answer] jdoe']);
 	});
 
 	test('closes a record of several logins only when each is contained', () => {

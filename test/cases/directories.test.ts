@@ -66,6 +66,10 @@ describe('settings', () => {
 		expect(inLdap({ protectedAccounts })).toMatch(/^\[protected]/);
 	});
 
+	test('a second directory of a kind goes by its own name', () => {
+		expect(inLdap({ directoryName: ' Lab ' })).toMatch(/^Approve containment of j-doe in Lab\n/);
+	});
+
 	test('a like name does not', () => {
 		expect(inLdap({ protectedAccounts: 'doe, j-doe2, jdoe@example.org' })).toMatch(
 			/^Approve.*https:\/\/n8n.example.com\/form\/contain\?request=/s,

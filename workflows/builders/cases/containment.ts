@@ -58,7 +58,7 @@ const showRequest = form('Show the request', {
 			},
 		],
 	},
-	...waitsAtMost(60),
+	...waitsAtMost(30),
 	options: {
 		formTitle: field('title'),
 		formDescription: field('html'),

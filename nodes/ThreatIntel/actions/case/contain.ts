@@ -125,6 +125,16 @@ const AUTOMATIC_PER_HOUR: INodeProperties = {
 		'How many accounts an hour are contained at once, if a P1 leak has their exact address. Beyond that, and at 0, the approvers are asked.',
 };
 
+const DIRECTORY_NAME: INodeProperties = {
+	displayName: 'Directory Name',
+	name: 'directoryName',
+	type: 'string',
+	default: '',
+	placeholder: 'e.g. Lab domain',
+	description:
+		'Needed only for a second directory of this kind in one tenant. Under a new name, every open leak is judged again.',
+};
+
 const FORM_PATH: INodeProperties = {
 	displayName: 'Form Path',
 	name: 'formPath',
@@ -178,6 +188,7 @@ const FIELDS = [
 	LOWEST_PRIORITY,
 	HOURS_TO_ANSWER,
 	AUTOMATIC_PER_HOUR,
+	DIRECTORY_NAME,
 	FORM_PATH,
 ];
 
@@ -196,9 +207,10 @@ function containIn(
 		fields: [address, ...FIELDS],
 		steps: [...LOG_STEPS, ...MEMORY_STEPS, MAIL_STEP, ...steps],
 		*start(parameters, { log, input: [item = {}], n8nUrl }) {
-			const directory = parameters.required(address, open);
+			const ownName = parameters.optional(DIRECTORY_NAME, parsePhrase);
+			const directory = { ...parameters.required(address, open), name: ownName ?? name };
 			const settings = readSettings(parameters, n8nUrl);
-			if (item.formMode) return [yield* answerForm(log, item, name, settings.approvers)];
+			if (item.formMode) return [yield* answerForm(log, item, directory.name, settings.approvers)];
 			return yield* contain(log, directory, settings);
 		},
 	};

@@ -1,11 +1,12 @@
 import { Fault } from '../../core/fault';
 import { DAY_MS } from '../../core/time';
 import type { Case, CaseFinding } from '../case';
-import { randomKey, type Entry } from '../entry';
+import { digestOf, randomKey, type Entry } from '../entry';
 import type { Queue } from '../queue';
 import type { Task } from '../task';
-import { unless, type Directory } from './directories/directory';
-import { ASKED, CHECKED, following, isHomeOf, SETTLED, standingIn, type Asked, type Matter } from './entries';
+import { unless, type Account, type Directory } from './directories/directory';
+import { ASKED, CHECKED, following, isHomeOf, latestByLeak, outcomeOf, SETTLED, standingIn } from './entries';
+import type { Asked, Matter } from './entries';
 import { leaksOf, type Leak } from './leaks';
 import type { Settings } from './settings';
 
@@ -18,12 +19,6 @@ export interface Request {
 	intent?: Entry;
 	mailedAt?: number;
 }
-
-/** One directory's containment may close a case before another directory has had its turn. */
-const wasJustSettled = (one: Case, { key, state, changedAt }: CaseFinding) =>
-	state === 'settled' &&
-	Date.now() - changedAt < DAY_MS &&
-	SETTLED.in(one.entries).some(({ data }) => data.settles.includes(key));
 
 /** What the cases of one run hold for one directory. */
 export class Casework {
@@ -39,16 +34,34 @@ export class Casework {
 
 	readonly isOurs = ({ data }: Entry<Matter>): boolean => data.directory === this.directory.name;
 
+	/** What a `not found` depends on. */
+	get scope(): string {
+		return digestOf(this.directory.address, this.settings.windowsDomain);
+	}
+
+	/** One directory may close a case before another has had its turn. A file that is new leaves older ones be. */
+	private isSettledByContainment(one: Case, { key, state, changedAt }: CaseFinding): boolean {
+		const isRecent = changedAt > Number(this.queue.notes.firstRunAt) - DAY_MS;
+		return (
+			state === 'settled' &&
+			isRecent &&
+			SETTLED.in(one.entries).some(({ data }) => data.settles.includes(key))
+		);
+	}
+
 	leaksIn(one: Case): Leak[] {
 		const findings = one.findings.filter(
-			(finding) => finding.state === 'open' || wasJustSettled(one, finding),
+			(finding) => finding.state === 'open' || this.isSettledByContainment(one, finding),
 		);
 		return findings.flatMap((finding) => leaksOf(finding, this.settings));
 	}
 
-	/** Those that nothing covers yet. What met a dry run counts as covered only while the dry run lasts. */
+	/** Those that nothing covers yet. A dry run covers only while it lasts, and a search only with the same settings. */
 	newLeaksIn(one: Case): Leak[] {
-		const isVoid = (entry: Entry) => CHECKED.is(entry) && entry.data.isDryRun && !this.settings.isDryRun;
+		const isVoid = (entry: Entry) => {
+			const { isDryRun, scope = this.scope } = CHECKED.is(entry) ? entry.data : {};
+			return (isDryRun && !this.settings.isDryRun) || scope !== this.scope;
+		};
 		const standing = standingIn(one).filter((entry) => this.isOurs(entry) && !isVoid(entry));
 		const covered = new Set(standing.flatMap(({ data }) => data.leaks));
 		return this.leaksIn(one).filter(({ key }) => !covered.has(key));
@@ -58,6 +71,19 @@ export class Casework {
 	leaksOf({ asked: { data } }: Request): Leak[] {
 		const cases = this.cases.filter(({ id }) => data.caseIds.includes(id));
 		return cases.flatMap((one) => this.leaksIn(one)).filter(({ key }) => data.leaks.includes(key));
+	}
+
+	/** An account's leaks that an earlier request left at risk. */
+	leftAtRisk({ name }: Account): Leak[] {
+		const isLeft = (entry: Entry<Matter>) =>
+			this.isOurs(entry) &&
+			entry.data.name === name &&
+			['unanswered', 'partly', 'failed'].includes(outcomeOf(entry) ?? '');
+		return this.cases.flatMap((one) => {
+			if (!one.entries.some(ASKED.is)) return [];
+			const latest = latestByLeak(one);
+			return this.leaksIn(one).filter(({ key }) => latest.get(key)?.some(isLeft));
+		});
 	}
 
 	requestsIn(one: Case): Request[] {

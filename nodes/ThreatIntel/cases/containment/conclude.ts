@@ -7,7 +7,7 @@ import type { Task } from '../task';
 import type { Casework, Request } from './casework';
 import { fingerprintOf, isProtected } from './decide';
 import type { Account, MeasureName } from './directories/directory';
-import { ANSWERED, CHECKED, CONTAINED, CONTAINING, keyOf, LAPSED, SETTLED, standingIn } from './entries';
+import { ANSWERED, CHECKED, CONTAINED, CONTAINING, keyOf, LAPSED, latestByLeak, SETTLED } from './entries';
 import type { Asked, Outcome, RESULTS } from './entries';
 import { leakKey, loginsOf } from './leaks';
 import { MAX_REASON_LENGTH, sequelOf, timeOf, unreadable } from './texts';
@@ -26,21 +26,20 @@ function end(work: Casework, { asked }: Request, outcome: Outcome, words: string
 
 function whoAnswered(answer: Entry): string {
 	const { isApproved, isAutomatic } = ANSWERED.is(answer) ? answer.data : {};
-	if (isAutomatic) return `Nobody was asked, as the workflow is set to contain P1 accounts by itself.`;
+	if (isAutomatic) return 'Nobody was asked, as the workflow is set to contain P1 accounts by itself.';
 	return `${isApproved ? 'Approved' : 'Declined'} by ${answer.actor} at ${timeOf(answer.at)}.`;
 }
 
 /** Why an approval no longer holds. Hours may have passed, in which the owner changed the password or became an admin. */
-function obstacleTo(
-	{ settings }: Casework,
-	{ asked, answer, intent }: Request,
-	account: Account,
-): string | undefined {
+function obstacleTo(work: Casework, request: Request, account: Account): string | undefined {
+	const { settings } = work;
+	const { asked, answer, intent } = request;
 	if (settings.isDryRun) return 'The dry run was switched on.';
 	if (isProtected(account, settings.protectedAccounts))
 		return 'The account has become an admin or protected one.';
 	// A run that was cut short has made this change itself.
 	if (intent && account.isStopped) return undefined;
+	if (work.leaksOf(request).length === 0) return 'Its case was closed, or an exception was made.';
 	if (fingerprintOf(account) !== asked.data.fingerprint)
 		return "The account's password, names or state have changed.";
 	const isOld = Date.now() - (answer?.at ?? 0) > Math.max(1, settings.hoursToAnswer) * HOUR_MS;
@@ -78,12 +77,10 @@ function* carryOut(
 	}
 
 	let after = account;
-	const holds = (name: MeasureName) =>
-		name === 'password'
-			? after.isStopped
-			: after.sessionsFrom
-				? after.sessionsFrom !== sessionsFrom
-				: !refusals[name];
+	const holds = (name: MeasureName) => {
+		if (name === 'password') return after.isStopped;
+		return after.sessionsFrom ? after.sessionsFrom !== sessionsFrom : !refusals[name];
+	};
 	for (const waitMs of WAITS_BEFORE_READ_BACK_MS) {
 		after = yield* work.directory.read(account, waitMs);
 		if (measures.every((name) => holds(name) || refusals[name])) break;
@@ -115,7 +112,7 @@ function* honour(work: Casework, request: Request, approval: string): Task<Entry
 	if (!obstacle) return yield* carryOut(work, request, account, approval);
 	return end(work, request, 'changed', [
 		approval,
-		`${obstacle} So this approval is not acted on, and the leak is judged afresh.`,
+		`${obstacle} So this approval is not acted on, and what is still open is judged afresh.`,
 	]);
 }
 
@@ -161,12 +158,11 @@ function leavesNothing(one: Case, finding: CaseFinding): boolean {
 		(entry.data.held.includes('sessions') || !finding.signals.includes('session'));
 	const isHarmless = (entry: Entry) =>
 		CHECKED.is(entry) && (entry.data.isDryRun || ['notFound', 'disabled'].includes(entry.data.outcome));
-	const standing = standingIn(one);
+	const latest = latestByLeak(one);
 	return (
 		!finding.signals.includes('malware') &&
 		loginsOf(finding).every(({ account }) => {
-			const key = leakKey(finding, account);
-			const entries = standing.filter(({ data }) => data.leaks.includes(key));
+			const entries = latest.get(leakKey(finding, account)) ?? [];
 			return entries.some(isComplete) && entries.every((entry) => isComplete(entry) || isHarmless(entry));
 		})
 	);

@@ -25,7 +25,12 @@ export const fingerprintOf = ({
 /** The first rule that applies wins. */
 export function decide(account: Account, leaks: Leak[], protectedAccounts: string[]): Verdict {
 	const possible = MEASURES.filter((name) => account.measures[name]);
-	if (!account.isEnabled) return { outcome: 'disabled', why: 'The account is disabled.' };
+	if (!account.isEnabled) {
+		const rest = leaks.some(hasStolenSessions)
+			? `, but stolen sessions may outlive that. ${account.limits}`
+			: '.';
+		return { outcome: 'disabled', why: `The account is disabled${rest}` };
+	}
 	if (isProtected(account, protectedAccounts))
 		return { outcome: 'protected', why: 'This is an admin or protected account. Contain it by hand, now.' };
 

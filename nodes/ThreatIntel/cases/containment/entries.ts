@@ -1,6 +1,7 @@
 import type { Case } from '../case';
 import { entryType, type Entry } from '../entry';
 import type { MeasureName } from './directories/directory';
+import { leakKey, loginsOf } from './leaks';
 
 /** What a request or a report is about. Its entry goes into each of its cases. */
 export interface Matter {
@@ -68,7 +69,9 @@ export const LAPSED = entryType<{ cause: 'unanswered' | 'replaced' | 'withdrawn'
 /** The intent to write to the directory. */
 export const CONTAINING = entryType<{ sessionsFrom?: string }>('containing');
 
-export const CHECKED = entryType<Matter & { outcome: Outcome; isDryRun?: boolean }>('checked');
+export const CHECKED = entryType<Matter & { outcome: Outcome; isDryRun?: boolean; scope?: string }>(
+	'checked',
+);
 
 export const CONTAINED = entryType<
 	Matter & {
@@ -100,6 +103,21 @@ export const standingIn = (one: Case): Array<Entry<Matter>> =>
 		return CONTAINED.is(entry) ? [entry] : [];
 	});
 
+export const outcomeOf = (entry: Entry) =>
+	CHECKED.is(entry) || CONTAINED.is(entry) ? entry.data.outcome : undefined;
+
+/** By a leak's key, the last word of each directory on it. */
+export function latestByLeak(one: Case): Map<string, Array<Entry<Matter>>> {
+	const latest = new Map<string, Array<Entry<Matter>>>();
+	for (const entry of standingIn(one)) {
+		for (const key of entry.data.leaks) {
+			const others = latest.get(key)?.filter(({ data }) => data.directory !== entry.data.directory) ?? [];
+			latest.set(key, [...others, entry]);
+		}
+	}
+	return latest;
+}
+
 const NEED_A_PERSON = [
 	'ambiguous',
 	'unreadable',
@@ -110,16 +128,21 @@ const NEED_A_PERSON = [
 	'failed',
 ];
 
-/** What containment has left to a person in an open case. */
+/** What containment has left to a person. */
 export function waitsForPerson(one: Case): string | undefined {
-	if (one.open.length === 0) return undefined;
-	for (const entry of standingIn(one).reverse()) {
-		const account = `${entry.data.name} in ${entry.data.directory}`;
-		if (ASKED.is(entry) && !following(one, 'answer', entry))
-			return `Approve or decline containing ${account}`;
-		const outcome = CHECKED.is(entry) || CONTAINED.is(entry) ? entry.data.outcome : undefined;
+	const accountOf = ({ data }: Entry<Matter>) => `${data.name} in ${data.directory}`;
+	const waiting = ASKED.in(standingIn(one)).find((asked) => !following(one, 'answer', asked));
+	if (waiting) return `Approve or decline containing ${accountOf(waiting)}`;
+
+	const latest = latestByLeak(one);
+	if (latest.size === 0) return undefined;
+	const keys = one.open.flatMap((finding) =>
+		loginsOf(finding).map(({ account }) => leakKey(finding, account)),
+	);
+	for (const entry of keys.flatMap((key) => latest.get(key) ?? [])) {
+		const outcome = outcomeOf(entry);
 		if (outcome && NEED_A_PERSON.includes(outcome))
-			return `Contain ${account} by hand (${{ ...OUTCOMES, ...RESULTS }[outcome]})`;
+			return `Contain ${accountOf(entry)} by hand (${{ ...OUTCOMES, ...RESULTS }[outcome]})`;
 	}
 	return undefined;
 }

@@ -20,7 +20,13 @@ const AUTOMATIC = 'automatic containment';
 type Miss = { outcome: Outcome; why: string };
 
 function* lookUp(directory: Directory, login: string): Task<Account | Miss> {
-	const [found, second] = isSearchable(login) ? yield* directory.search(login) : [];
+	if (!isSearchable(login)) {
+		const why = login.includes('\\')
+			? "Its domain is not the one in 'Windows Domain'."
+			: 'No login has such characters.';
+		return { outcome: 'notFound', why: `It was not searched for. ${why}` };
+	}
+	const [found, second] = yield* directory.search(login);
 	if (!found) return { outcome: 'notFound', why: 'No account has this login.' };
 	if (second)
 		return { outcome: 'ambiguous', why: 'Several accounts have this login. Find the right one by hand.' };
@@ -55,6 +61,7 @@ function report(
 		...(isForTicket ? sequelOf(matter, matter.words) : matter),
 		outcome,
 		isDryRun,
+		scope: outcome === 'notFound' ? work.scope : undefined,
 	});
 }
 
@@ -117,7 +124,7 @@ function judge(work: Casework, account: Account, news: Leak[]): Entry[] {
 		return report(work, news, 'declinedBefore', ['A request about this infection was declined.'], account);
 
 	const waiting = work.requests.filter(({ asked, answer }) => asked.data.accountId === account.id && !answer);
-	const leaks = [...news, ...waiting.flatMap((one) => work.leaksOf(one))];
+	const leaks = [...news, ...waiting.flatMap((one) => work.leaksOf(one)), ...work.leftAtRisk(account)];
 	const replaced = waiting.map(({ asked }) =>
 		LAPSED.make(asked.caseId, work.directory.name, { cause: 'replaced' }, { key: keyOf('answer', asked) }),
 	);

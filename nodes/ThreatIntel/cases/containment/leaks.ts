@@ -1,4 +1,4 @@
-import { DAY_MS } from '../../core/time';
+import { DAY_MS, dayOf } from '../../core/time';
 import { partition } from '../../findings/group';
 import type { Login, Role } from '../../records/facts';
 import type { CaseFinding } from '../case';
@@ -72,8 +72,11 @@ export const isInfected = ({ finding }: Leak): boolean => finding.signals.includ
 export const hasStolenSessions = (leak: Leak): boolean =>
 	isInfected(leak) || leak.finding.signals.includes('session');
 
-/** The same for each login that one infection took, unless it is worse in some way. Undefined without a device. */
-export function infectionOf({ finding: { group, details, priority, signals } }: Leak): string | undefined {
+/** The same for each login that one infection took, but each stolen session is news. Undefined without a device. */
+export function infectionOf({ finding, sites }: Leak): string | undefined {
+	const { group, details, observedAt, priority, signals } = finding;
 	if (group.by !== 'device') return undefined;
-	return digestOf(group.id, details.malware, details.leakedAt, priority, signals.includes('session'));
+	const day = details.leakedAt ?? observedAt?.slice(0, 10) ?? dayOf(finding.foundAt);
+	const stolen = [signals.includes('plaintext'), signals.includes('session') && sites];
+	return digestOf(group.id, details.malware, day, priority, stolen);
 }

@@ -107,6 +107,7 @@ function review(work: Casework, one: Case): Snapshot {
 export function* contain(log: Log, directory: Directory, settings: Settings): Task<JsonRecord[]> {
 	const queue = yield* Queue.open(log, directory.name, settings);
 	if (!queue || queue.isQuiet) return [];
+	queue.notes.firstRunAt ??= Date.now();
 	const snapshots = Object.entries(yield* queue.snapshots());
 	const work = new Casework(queue, directory, settings);
 	const fault = yield* queue.work(

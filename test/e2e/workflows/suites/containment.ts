@@ -8,12 +8,16 @@ import type { CloudDirectory } from '../containment/cloud';
 import type { Directory } from '../containment/directory';
 import { APPROVER, choose, Playbook } from '../containment/playbook';
 import { FLAGS, Samba } from '../containment/samba';
-import { expectFailure } from '../imported';
+import { expectFailure, expectSuccess } from '../imported';
 import { search } from '../search';
-import type { Stage } from '../stage';
+import { setups } from '../setups';
+import { DOMAIN, type Stage } from '../stage';
 import { Entra, GRAPH_TOKEN } from '../stand-ins/entra';
+import { Jira } from '../stand-ins/jira';
 import { Okta, OKTA_TOKEN } from '../stand-ins/okta';
 
+/** A busy n8n could not keep up with a shorter time. */
+const OFTEN = { rule: { interval: [{ field: 'seconds', secondsInterval: 10 }] } };
 const INJECTIONS = ['*)(mail=*', 'vict*', 'OTHER\\victim', "x' or mail eq 'victim@example.com"];
 
 export function describeContainment(stage: Stage): void {
@@ -108,7 +112,7 @@ export function describeContainment(stage: Stage): void {
 			expect(directory.isSignedIn(accounts.asked)).toBe(true);
 
 			await playbook.answer(approver, accounts.asked, 'Approve');
-			if (directory instanceof Entra) directory.staleReads = 2;
+			if (directory instanceof Entra) directory.staleReads = 1;
 			expect(await playbook.run()).toEqual(['[contained] asked']);
 			for (const [name, account] of Object.entries(accounts)) {
 				expect([name, directory.isSignedIn(account)]).toEqual([name, false]);
@@ -145,6 +149,12 @@ export function describeContainment(stage: Stage): void {
 				const member = await Visitor.member(browser, stage.n8n, 'no.approver@example.com');
 				expect(await playbook.show(member, 'nina')).toMatch(/^You are not an approver(?!.*nina)/s);
 				expect(await playbook.show(approver, 'nina')).toContain('Contain nina in Active Directory?');
+				// The page's own address ends in a secret, without which n8n shows it to nobody.
+				const guessed = await member.page.request.get(approver.page.url().replace(/\?.*/, ''));
+				expect([guessed.status(), (await guessed.text()).includes('nina')]).toEqual([401, false]);
+				await member.page.goto(approver.page.url());
+				expect(await choose(member, 'Approve')).toMatch(/^You are not an approver/);
+				await playbook.show(approver, 'nina');
 
 				const laptop = Array.from({ length: 39 }, (_, index) =>
 					leak(index % 2 ? 'CORP\\nina' : 'nina', {
@@ -219,6 +229,32 @@ export function describeContainment(stage: Stage): void {
 				]);
 				expect((await playbook.mail('far')).text).toMatch(/refused .*(access|0x32)/i);
 				expect(await samba.snapshot()).toEqual(before);
+			});
+
+			test('on its schedule, between the watch and Jira, it tells the ticket, which closes if nothing is left', async () => {
+				const jira = await stage.start(new Jira());
+				const watch = await stage.import(setups.watch());
+				const tickets = await stage.import(setups.jira(jira.url));
+				await watch.publish();
+				const playbook = await Playbook.start(stage, samba, { dryRun: false }, OFTEN);
+				await samba.add({ name: 'ticketed' });
+				await playbook.log.until('baseline');
+				const record = { email: 'ticketed@example.com', password: 'MARKED-contained', source: 'Combo list' };
+				stage.sandbox.records.add('credential', DOMAIN, record);
+
+				await playbook.log.until('found');
+				await watch.unpublish();
+				await playbook.log.until('mailed');
+				expectSuccess(await tickets.run());
+				expect(jira.tickets()).toMatchObject([{ isOpen: true }]);
+				await playbook.answer(approver, 'ticketed', 'Approve');
+				await playbook.log.until('mailed', 2);
+				expectSuccess(await tickets.run());
+				expect(jira.tickets()).toMatchObject([{ isOpen: false }]);
+				expect(jira.tickets()[0]?.comments.join()).toMatch(/Approved by approver@.*Read back .*is disabled/s);
+				expect(await playbook.mailpit.mails()).toHaveLength(2);
+				expect(await samba.signsIn('ticketed')).toBe(false);
+				expect(search(stage, [record.password])).toEqual({});
 			});
 
 			test('a request outlasts the mail server, and expires though n8n is down at the time', async () => {

@@ -64,6 +64,7 @@ function accountOf(user: JsonRecord, isInAdminGroup: boolean): Account {
 
 export const activeDirectory = (baseDn: string): Directory => ({
 	name: 'Active Directory',
+	address: baseDn,
 
 	*search(login) {
 		const users = yield* search('Find account', { base: baseDn, login });

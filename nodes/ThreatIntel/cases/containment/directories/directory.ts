@@ -36,7 +36,9 @@ export interface Account {
 
 /** A read throws the fault `rejected` if only this login is to blame, and else `unavailable`. */
 export interface Directory {
+	/** Tells its entries from those of the tenant's other directories. */
 	name: string;
+	address: string;
 	/** The accounts that have this address or bare name. It holds no character that could end a quoted value but `'`. */
 	search(login: string): Task<Array<Pick<Account, 'id' | 'name'>>>;
 	read(found: Pick<Account, 'id' | 'name'>, afterMs?: number): Task<Account>;

@@ -60,6 +60,7 @@ export function entraId(url: string): Directory {
 	const api = new UsersApi(`${url}/v1.0/users`, CURE);
 	return {
 		name: 'Entra ID',
+		address: url,
 
 		*search(login) {
 			const text = login.replaceAll("'", "''");

@@ -44,6 +44,7 @@ export function okta(url: string): Directory {
 	const api = new UsersApi(`${url}/api/v1/users`, CURE);
 	return {
 		name: 'Okta',
+		address: url,
 
 		*search(login) {
 			const other = login.includes('@') ? `profile.email eq "${login}"` : `profile.login sw "${login}@"`;
