@@ -76,7 +76,6 @@ export class Exchange {
 		const place = `${kind} ${value} ${page}`;
 		const fault = (await this.playMishaps(number, place, signal)) ?? this.lastingFaults.get(place);
 		if (signal.aborted) return await faultyReply('hang');
-		if (watchlists.isSpare(value)) return await onePage([]);
 
 		const target = watchlists.targetAskedFor(kind, value);
 		if (target === undefined) return await faultyReply(403);

@@ -11,7 +11,7 @@ const oneIn = (count) => fc.nat(count - 1).map((draw) => draw === count - 1);
 const batch = {
 	count: fc.oneof(fc.integer({ min: 1, max: 3 }), fc.integer({ min: 1, max: 25 })),
 	identity: fc.constantFrom('id', 'id', 'fields', 'secondSecret', 'nothingKnown'),
-	origin: fc.constantFrom('comboList', 'comboList', 'stealer', 'device', 'cookies'),
+	origin: fc.constantFrom('comboList', 'comboList', 'stealer', 'device', 'device', 'cookies'),
 	date: fc.constantFrom('now', 'now', 'past', 'lastWeek', 'none'),
 	severity,
 };
@@ -155,7 +155,8 @@ export const history = fc.record({
 	),
 	steps: fc.array(step, { minLength: 5, maxLength: 40, size: 'max' }),
 	/** Played once all is calm and the trigger knows every row, when little can excuse a repeat. */
-	lateEdits: fc.array(fc.oneof({ weight: 4, arbitrary: edit }, relist, lookalike, tagged('restart')), {
-		maxLength: 4,
-	}),
+	lateEdits: fc.array(
+		fc.oneof({ weight: 4, arbitrary: edit }, { weight: 2, arbitrary: lookalike }, relist, tagged('restart')),
+		{ minLength: 3, maxLength: 6 },
+	),
 });

@@ -55,7 +55,7 @@ export class Service {
 			case 'relist':
 				return picked ? this.list(target, this.relist(list, [picked], change, now)) : [];
 			case 'lookalike':
-				return picked ? this.addLookalike(target, picked, change, now) : [];
+				return this.addLookalike(target, change, now);
 			case 'edit':
 				this.edit(
 					list,
@@ -140,11 +140,14 @@ export class Service {
 		});
 	}
 
-	private addLookalike(target, record, { news, replaces, keepsId, keepsTime }, now) {
+	private addLookalike(target, { at, news, replaces, keepsId, keepsTime }, now) {
 		const list = this.lists[target];
 		const serial = ++this.serial;
-		const fields = LOOKALIKES[news](record, serial, this.editions.get(record.serial)[0]);
-		if (!fields) return [];
+		const fieldsFor = (row) => LOOKALIKES[news](row, serial, this.editions.get(row.serial)[0]);
+		const fitting = list.records.filter(fieldsFor);
+		const record = fitting[at % fitting.length];
+		if (!record) return [];
+		const fields = fieldsFor(record);
 		// A document with the same ID may merely have been renamed.
 		const isIdKept = keepsId && this.history.version !== 1 && list.kind !== 'document';
 		const id = isIdKept ? {} : { [idFieldOf(list.kind)]: `next-${serial}` };

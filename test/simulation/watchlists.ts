@@ -1,8 +1,5 @@
 import { isExposure } from './records';
 
-/** What stands on a watchlist that would otherwise be empty. Its lists are. */
-const SPARES = { domain: { id: 1, domain: 'spare.example' }, bin: { id: 2, bin: '400000' } };
-
 export const watchlistOf = (kind) => (kind === 'card' ? 'bin' : 'domain');
 
 export const sourceOf = (kind) => (isExposure(kind) ? 'domainId' : watchlistOf(kind));
@@ -45,10 +42,6 @@ export class Watchlists {
 		return this.watched.find((target) => this.kindOf(target) === kind && this.valueOf(target) === value);
 	}
 
-	isSpare(value) {
-		return Object.values(SPARES).some((spare) => Object.values(spare).map(String).includes(value));
-	}
-
 	toggle({ target, getsNewId }) {
 		const entry = this.entries[target];
 		entry.isWatched = !entry.isWatched;
@@ -59,9 +52,8 @@ export class Watchlists {
 	lookUp(watchlist) {
 		const targets = this.watched.filter((target) => watchlistOf(this.kindOf(target)) === watchlist);
 		const entries = [...new Set(targets.map((target) => this.entries[target]))];
-		const rows = entries.map(({ id, name }) => ({ id, [watchlist]: name }));
 		return {
-			rows: rows.length > 0 ? rows : [SPARES[watchlist]],
+			rows: entries.map(({ id, name }) => ({ id, [watchlist]: name })),
 			values: targets.map((target) => [target, this.valueOf(target)]),
 		};
 	}
