@@ -99,6 +99,10 @@ export class VirtualTrigger {
 		return this.registration.workflow.staticData;
 	}
 
+	get activationMode(): WorkflowActivateMode {
+		return this.registration.mode;
+	}
+
 	get isActivationDue(): boolean {
 		return !this.registration.hasPolled;
 	}

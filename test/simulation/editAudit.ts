@@ -37,7 +37,7 @@ export class EditAudit {
 	}
 
 	/** Whether a row that was known may come again after its edit. `targets` have listed it. */
-	excuses(kind, { serial, edition }, targets) {
+	excuses(kind, { serial, edition }, targets, mayBeUnread) {
 		const editions = this.service.editions.get(serial);
 		// Of two editions that one poll has read, the later may come first.
 		const { created_at, madeAt } =
@@ -49,7 +49,8 @@ export class EditAudit {
 			(other) => !this.isOtherLeak(editions[edition], other),
 		);
 		if (hasNothingLasting || hasDouble) this.excused.repeatedUntellable++;
-		else if (targets.some((target) => this.troubledAt.get(target) >= madeAt)) this.excused.repeatedUnread++;
+		else if (mayBeUnread || targets.some((target) => this.troubledAt.get(target) >= madeAt))
+			this.excused.repeatedUnread++;
 		else return false;
 		return true;
 	}

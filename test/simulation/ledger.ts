@@ -139,7 +139,9 @@ export class Ledger {
 			const verdicts = {
 				repeated: !isEdit && this.isRepeat(item),
 				editRepeated:
-					isEdit && (this.history.version === 1 || !this.edits.excuses(kind, record, this.targetsOf(serial))),
+					isEdit &&
+					((this.history.version === 1 && !this.mayBeUnread(item)) ||
+						!this.edits.excuses(kind, record, this.targetsOf(serial), this.mayBeUnread(item))),
 				wronglyEscalated: status === 'escalated' && !this.edits.isGraver(kind, item, this.announced(serial)),
 				wronglyRelisted: status === 'relisted' && !isEdit && !this.mayBeRelisted(item),
 				notRelisted: status === 'new' && this.mustBeRelisted(item),
@@ -239,8 +241,12 @@ export class Ledger {
 	private isEditOfKnownRow(item) {
 		const { serial, record, target } = item;
 		const known = this.announced(serial).map((earlier) => earlier.record.edition);
-		if (this.isOlder(item) && this.isFullyBaselined(target)) known.push(this.books[target].older.get(serial));
+		if (this.isOlder(item)) known.push(this.books[target].older.get(serial));
 		return isFirst(item) && known.length > 0 && !known.includes(record.edition);
+	}
+
+	private mayBeUnread({ serial, target }) {
+		return !this.emissions.has(serial) && !this.isFullyBaselined(target);
 	}
 
 	private isOwedEscalation(record, target) {

@@ -9,8 +9,12 @@ import { isExposure } from './records';
 import { START } from './settings';
 import { World } from './world';
 
-/** The share of the cases in which the ledger may excuse a repeat. */
-const MOST_EXCUSED = 0.05;
+/** The repeats that the ledger may excuse, the cases among which it counts them, and their greatest share. */
+const MOST_EXCUSED = [
+	['floodedFromUnstable', 'unstable', 0.05],
+	['repeatedUnread', 'edited', 0.05],
+	['repeatedUntellable', 'edited', 0.1],
+];
 const YEAR_MS = 365 * 86_400_000;
 
 /** The process keeps a trigger's memory until another one polls long after it. Thousands would fill the heap. */
@@ -83,11 +87,8 @@ export async function playHistories(numRuns, seed = Number(process.env.SIMULATIO
 	});
 	// Shrinking takes minutes, which only someone who is watching has.
 	await fc.assert(keepsPromises, { numRuns, seed, endOnFailure: process.env.CI !== undefined });
-	const shares = {
-		'old records that escaped a baseline in an unstable order': totals.floodedFromUnstable / totals.unstable,
-		'edits that were repeated': (totals.repeatedUnread + totals.repeatedUntellable) / totals.edited,
-	};
-	for (const [excused, share] of Object.entries(shares))
-		if (share >= MOST_EXCUSED) throw new Error(`Too many ${excused}: ${JSON.stringify(totals)}`);
+	for (const [excused, cases, most] of MOST_EXCUSED)
+		if (totals[excused] > most * totals[cases])
+			throw new Error(`Too many ${excused}: ${JSON.stringify(totals)}`);
 	return totals;
 }

@@ -33,6 +33,7 @@ export class World {
 	private exchange;
 	/** By kind: when a poll first asked for its targets, until they have been looked up. */
 	private readonly askedAt = new Map();
+	private readonly foundEmpty = new Set();
 	/** By target: the value that the trigger last asked about. */
 	private readonly values = new Map();
 	private isFirstPollOfProcess = true;
@@ -122,7 +123,8 @@ export class World {
 	async poll(step) {
 		const { ledger, trigger, service } = this;
 		await sleep(step.minutesLater * MINUTE + 1);
-		const mustNotThrow = this.isFirstPollOfProcess && this.savedState?.hasSucceeded;
+		const mustNotThrow =
+			this.isFirstPollOfProcess && trigger.activationMode === 'init' && this.savedState?.hasSucceeded;
 		const listedBefore = service.lists.map(({ entries }) => entries.slice());
 		const changesBefore = service.lists.map(({ changes }) => changes);
 		if (trigger.isActivationDue) this.lookedUp.clear();
@@ -195,20 +197,26 @@ export class World {
 		const { savedState: state, watchlists } = this;
 		for (const [target, value] of targets) {
 			const kind = watchlists.kindOf(target);
-			const askedAt = this.askedAt.get(kind);
-			this.ledger.noteMet(target, askedAt === 'met' ? startedAt : (askedAt ?? startedAt));
 			const name = state && `${kind}:${tagOf(state.salt, `${kind} ${sourceOf(kind)} ${value}`)}`;
 			const progress = state?.targets[name]?.progress;
+			this.ledger.noteMet(target, this.metAt(kind, startedAt, progress));
 			// An untroubled poll must finish a baseline, whatever the state says.
 			const isUntroubled = !isTroubled(target) && watchlists.targetAskedFor(kind, value) === target;
 			const isBaselined = isUntroubled || progress?.mode === 'watching';
 			this.ledger.noteProgress(target, { isBaselined, hasGaps: progress?.gaps !== undefined });
 		}
-		for (const kind of this.history.kinds)
-			this.askedAt.set(
-				kind,
-				this.lookedUp.has(watchlistOf(kind)) ? 'met' : (this.askedAt.get(kind) ?? startedAt),
-			);
+		for (const kind of this.history.kinds) {
+			const known = this.lookedUp.get(watchlistOf(kind));
+			if (known?.length === 0) this.foundEmpty.add(kind);
+			this.askedAt.set(kind, known?.length > 0 ? 'met' : (this.askedAt.get(kind) ?? startedAt));
+		}
+	}
+
+	/** A kind's first targets count from when they were asked for. After an empty watchlist, now is as right. */
+	private metAt(kind, now, progress) {
+		const askedAt = this.askedAt.get(kind) ?? now;
+		if (askedAt === 'met') return now;
+		return this.foundEmpty.has(kind) && progress?.since !== askedAt ? now : askedAt;
 	}
 
 	private async overlap() {

@@ -238,6 +238,19 @@ test.each([1, 200])(
 		),
 );
 
+test('an edit during a restart is silent, though a second list got the row only in a quiet poll', () =>
+	watching('credential', {}, async ({ watchlists, records, add, edit, poll, trigger, settle }) => {
+		watchlists.watch('domain', 'example.org');
+		await settle();
+		const shared = add('credential', 1, ROWS.credential(100));
+		const results = await poll(trigger);
+		records.addRaw('credential', 'example.org', shared);
+		results.push(...(await poll(trigger)));
+		trigger.restart();
+		edit({ source: 'Infostealer' }, shared);
+		expect(statusesOf([...results, ...(await settle())])).toEqual(['new']);
+	}));
+
 test('rows that are edited while they wait come once', () =>
 	watching(
 		'credential',

@@ -52,10 +52,10 @@ async function excuseRemoved(reads: Read[], plan: Plan, scheduler: Scheduler): P
 }
 
 /** Whether a target has changed in a way that a restart must not undo. */
-function mustBeSaved({ stored, cursor, scanner, classifier: { memory } }: Read): boolean {
+function mustBeSaved({ stored, cursor, scanner, classifier: { memory, edits } }: Read): boolean {
 	const movesBaseline = scanner.hasAdvanced && (cursor.isInBaseline || cursor.hasEndedBaseline);
 	const skipsWaiting = stored.hasWaiting === true && memory.filtered > 0;
-	return movesBaseline || skipsWaiting || memory.returned.length > 0;
+	return movesBaseline || skipsWaiting || memory.returned.length > 0 || edits?.hasLearnedRow === true;
 }
 
 function toEmissions(taken: Candidate[], byKey: Map<string, Watched>, { targets }: State): Emission[] {

@@ -49,6 +49,8 @@ const byDistance = (a?: Match, b?: Match) => (a?.distance ?? 0) - (b?.distance ?
 /** Tells a provider's edits of one list from news. A row is an edit only of one that is no longer listed. */
 export class Edits {
 	readonly notes: EditNotes;
+	/** It has met a row that only another list had, and would take its edit for news if a restart lost that. */
+	hasLearnedRow = false;
 	/** By account and site, the rows that waited to be emitted when this check or scan began. */
 	private waiting?: Map<string, string[]>;
 
@@ -102,6 +104,7 @@ export class Edits {
 		const change = this.changeFor(listed, replaces);
 		if (replaces && listed.isWorseThan(unpackRow(replaces))) return change;
 		this.memory.changeRow(change);
+		this.hasLearnedRow ||= !replaces && !isRelearning;
 		return undefined;
 	}
 
