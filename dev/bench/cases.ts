@@ -4,6 +4,7 @@ import type { INodeParameters } from 'n8n-workflow';
 import { caseOf } from '../../nodes/ThreatIntel/cases/case';
 import { digestOf, LOG_COLUMNS, toRow, type Entry } from '../../nodes/ThreatIntel/cases/entry';
 import { FOUND, type Found } from '../../nodes/ThreatIntel/cases/found';
+import { DEFAULT_TENANT, tableName } from '../../nodes/ThreatIntel/cases/log';
 import { inBatches } from '../../nodes/ThreatIntel/cases/task';
 import { CLOSED } from '../../nodes/ThreatIntel/cases/tickets/entries';
 import { filed } from '../../nodes/ThreatIntel/cases/tickets/learn';
@@ -134,31 +135,36 @@ class CaseBench {
 		];
 	}
 
-	async runs([sample, ...spare]: Array<Entry<Found>>): Promise<Row[]> {
+	async runs(): Promise<Row[]> {
+		this.leak('example.com', 300);
+		const watch = await this.n8n.workflows.create(this.fillIn('workflows/watch.json', {}));
+		await this.n8n.workflows.run(watch.id, { trigger: 'Day one', ...PATIENCE });
+		const [sample, ...spare] = FOUND.in(await this.log.entries());
 		if (!sample) throw new Error('There is no finding');
 		await deleteTables(this.n8n, '');
-		// Or they would count as changed lately.
-		this.jira.issues.length = 0;
 		const grow = async (cases: number, isOpen: boolean) => {
 			const entries = Array.from({ length: cases }, () => filedCase(sample, ++this.serial, isOpen)).flat();
 			for (const batch of inBatches(entries, 5000)) await this.log.append(batch);
 		};
 		await grow(Math.round(SMALL_LOG / 3), false);
+		await this.timeFirstRun();
 		const small = await this.timeRuns();
 		await grow(Math.round((LARGE_LOG - SMALL_LOG - 2 * OPEN_CASES) / 3), false);
 		await grow(OPEN_CASES, true);
+		const first = await this.timeFirstRun();
 		const large = await this.timeRuns();
+		console.error(`  ${small} ms and ${large} ms, and at first ${first} ms`);
 		const busy = await this.timeRuns(() => this.log.append(spare.splice(0, 1)));
 		return [
 			{
 				measure: `A quiet run with ${count(LARGE_LOG)} entries and ${count(OPEN_CASES)} open cases, against ${count(SMALL_LOG)} entries`,
-				measured: `${duration(large.usual)} against ${duration(small.usual)}: ${times(large.usual / small.usual)}`,
+				measured: `${duration(large)} against ${duration(small)}: ${times(large / small)}`,
 			},
 			{
 				measure: 'A run on that log, while a writer adds a case each second',
-				measured: duration(busy.usual),
+				measured: duration(busy),
 			},
-			{ measure: 'Its first run, which reads it whole', measured: duration(large.first) },
+			{ measure: 'Its first run, which reads it whole', measured: duration(first) },
 		];
 	}
 
@@ -227,26 +233,29 @@ class CaseBench {
 		return (issues.at(-1)?.createdAt ?? NaN) - (issues[0]?.createdAt ?? NaN);
 	}
 
-	/** The first run takes in what is new. Those that met its lease are left out. */
-	private async timeRuns(write?: () => Promise<void>): Promise<{ first: number; usual: number }> {
-		const { id } = await this.n8n.workflows.create({ ...this.ticketFile(5), settings: {} });
+	/** By the clock, since saving a run that has read the whole log would take longer than the run. */
+	private async timeFirstRun(): Promise<number> {
+		const { id } = await this.n8n.workflows.create(this.ticketFile(10));
+		await deleteTables(this.n8n, tableName(DEFAULT_TENANT, 'memory'));
+		await this.n8n.workflows.publish(id);
+		await waitFor('its start', () => this.n8n.executions.isBusy(id), { intervalMs: 50 });
+		const start = performance.now();
+		await this.stop(id);
+		return performance.now() - start;
+	}
+
+	/** Those that met another's lease are left out. */
+	private async timeRuns(write?: () => Promise<void>): Promise<number> {
+		const { id } = await this.n8n.workflows.create({ ...this.ticketFile(write ? 10 : 4), settings: {} });
 		await this.n8n.workflows.publish(id);
 		const writer = write && setInterval(write, 1000);
-		const [first = NaN, ...others] = await waitFor(
-			'six runs',
-			async () => {
-				const ids = await this.n8n.query(
-					`SELECT id FROM execution_entity WHERE workflowId = ? AND status = 'success'`,
-					[id],
-				);
-				if (ids.length < 6 || (await this.n8n.executions.isBusy(id))) return false;
-				const runs = (await this.n8n.executions.list(id)).filter(({ runData }) => runData.Request);
-				return runs.length >= 6 && runs.map(wallTime);
-			},
-			{ ...PATIENCE, intervalMs: 4000 },
-		).finally(() => clearInterval(writer));
+		const wallTimes = async () => {
+			const runs = (await this.n8n.executions.list(id)).filter(({ runData }) => runData.Request);
+			return runs.length >= 5 && runs.map(wallTime);
+		};
+		const all = await waitFor('five runs', wallTimes, { ...PATIENCE, intervalMs: 22_000 }).finally(() => clearInterval(writer));
 		await this.stop(id);
-		return { first, usual: median(others) };
+		return median(all);
 	}
 
 	private async stop(id: string): Promise<void> {
@@ -255,7 +264,7 @@ class CaseBench {
 	}
 }
 
-export async function measureCases(): Promise<Row[]> {
+async function withBench(measure: (bench: CaseBench) => Promise<Row[]>): Promise<Row[]> {
 	const [n8n, sandbox, jira] = await Promise.all([
 		startN8n(),
 		startSandbox({ empty: true }),
@@ -270,10 +279,16 @@ export async function measureCases(): Promise<Row[]> {
 				apiToken: JIRA.apiToken,
 			}),
 		});
-		const [recording, found] = await bench.record();
-		const backlog = await bench.backlog(found);
-		return [recording, ...backlog, ...(await bench.runs(found))];
+		return await measure(bench);
 	} finally {
 		await Promise.all([n8n.close(), sandbox.close(), jira.close()]);
 	}
 }
+
+export const measureCases = () =>
+	withBench(async (bench) => {
+		const [recording, found] = await bench.record();
+		return [recording, ...(await bench.backlog(found))];
+	});
+
+export const measureCaseRuns = () => withBench((bench) => bench.runs());

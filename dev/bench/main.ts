@@ -1,5 +1,5 @@
 import { cpus } from 'node:os';
-import { measureCases } from './cases';
+import { measureCaseRuns, measureCases } from './cases';
 import { measureCost } from './cost';
 import { measureDashboard } from './dashboard';
 import { measureDump } from './dump';
@@ -26,6 +26,7 @@ const SECTIONS: Record<string, () => Row[] | Promise<Row[]>> = {
 	reads: measureReads,
 	polls: measurePolls,
 	cases: measureCases,
+	'case-runs': measureCaseRuns,
 };
 
 async function main(chosen: string[]): Promise<void> {

@@ -14,7 +14,8 @@ import { Jira, JIRA } from './workflows/stand-ins/jira';
 	beforeAll(async () => {
 		sandbox = await startSandbox({ empty: true });
 		sandbox.watchlists.watch('domain', 'example.com');
-		sandbox.records.add('credential', 'test.clerk@example.com', { victim_type: 'employee' });
+		const leak = { victim_type: 'employee', severity: 'high', source: 'Combo list' };
+		sandbox.records.add('credential', 'test.clerk@example.com', leak);
 		jira = await new Jira().start();
 		n8n = await startN8n();
 		editor = await Editor.signIn(n8n);
