@@ -253,7 +253,9 @@ class CaseBench {
 			const runs = (await this.n8n.executions.list(id)).filter(({ runData }) => runData.Request);
 			return runs.length >= 5 && runs.map(wallTime);
 		};
-		const all = await waitFor('five runs', wallTimes, { ...PATIENCE, intervalMs: 22_000 }).finally(() => clearInterval(writer));
+		const all = await waitFor('five runs', wallTimes, { ...PATIENCE, intervalMs: 22_000 }).finally(() =>
+			clearInterval(writer),
+		);
 		await this.stop(id);
 		return median(all);
 	}

@@ -20,6 +20,8 @@ import { nameOf } from './routes';
 import { Writer } from './text';
 
 const MAX_WAIT_MS = { passing: 15 * MINUTE_MS, lasting: DAY_MS };
+/** The search's lag is counted from the intent, so a run that has stalled since must plan afresh. */
+const INTENT_HOLDS_MS = 90_000;
 const CANNOT_CLOSE =
 	'Nothing of this is open any more. Please close the ticket: the workflow cannot, from its status.';
 
@@ -66,7 +68,7 @@ export class Clerk {
 	*plan(job: Job): Task<Move> {
 		const move = yield* orRefusal(this.choose(job));
 		if (move instanceof Refusal) return { before: [this.refused(job, move)] };
-		return { before: move.before, write: move.write && this.guarded(job, move.write) };
+		return { before: move.before, write: move.write && this.guarded(job, move.write, Date.now()) };
 	}
 
 	private *choose(job: Job): Task<Move> {
@@ -183,11 +185,12 @@ export class Clerk {
 		return [CLOSED.make(job.of.id, this.desk.system, { ...job.place, how: 'done', byPerson: false })];
 	}
 
-	private *guarded(job: Job, write: Task<Entry[]>): Task<Entry[]> {
+	private *guarded(job: Job, write: Task<Entry[]>, intendedAt: number): Task<Entry[]> {
+		const dropped = () => DROPPED.make(job.of.id, this.desk.system, job.place);
+		if (Date.now() > intendedAt + INTENT_HOLDS_MS) return [dropped()];
 		const outcome = yield* orRefusal(write);
 		if (!(outcome instanceof Refusal)) return outcome;
-		const dropped = outcome.isUncertain ? [] : [DROPPED.make(job.of.id, this.desk.system, job.place)];
-		return [...dropped, this.refused(job, outcome)];
+		return [...(outcome.isUncertain ? [] : [dropped()]), this.refused(job, outcome)];
 	}
 
 	private refused(job: Job, { message: reason, isPassing }: Refusal): Entry {
