@@ -216,7 +216,7 @@ export class World {
 	private metAt(kind, now, progress) {
 		const askedAt = this.askedAt.get(kind) ?? now;
 		if (askedAt === 'met') return now;
-		return this.foundEmpty.has(kind) && progress?.since !== askedAt ? now : askedAt;
+		return !this.foundEmpty.has(kind) || progress?.since < now ? askedAt : now;
 	}
 
 	private async overlap() {
