@@ -6,7 +6,7 @@ import { Alarm, byCause, type Report } from './health/alarm';
 import { emptyTally, isStatusDue, toStatusItem, withPoll } from './health/status';
 import { openState } from './open';
 import type { Plan } from './plan';
-import { runPoll, type Emitted, type Run, type Snapshot } from './run';
+import { runPoll, type Run, type Snapshot } from './run';
 import { Scheduler } from './schedule/scheduler';
 import { StateCache, type Delivery } from './state/cache';
 import { migrate } from './state/migration';
@@ -29,6 +29,14 @@ export type Output = { items: JsonRecord[]; statusItem?: JsonRecord };
 
 /** Null for a quiet poll. */
 export type Outcome = Output | null | Fault;
+
+/** What a poll begins with: n8n's copy of the state, and this process's where that is the one to go on from. */
+interface Start {
+	host: Host;
+	stored: unknown;
+	cached?: Snapshot;
+	now: number;
+}
 
 const WHOLE_POLL = 'the whole poll';
 /** A shorter incident is not worth an execution to save it. */
@@ -58,6 +66,23 @@ const reportOfFault = (fault: Fault): Report => ({
 	isUntried: () => true,
 });
 
+/** A poll that failed as a whole changes only the tally, if there is a state to keep that in. */
+async function failedRun(report: Report, { stored, cached, now }: Start): Promise<Run | undefined> {
+	const state =
+		cached?.state ?? (await attempt(() => (stored === undefined ? undefined : migrate(stored, now))));
+	if (!state || state instanceof Fault) return undefined;
+	const { waiting = [], setAside } = cached?.unstored?.backlog ?? {};
+	const counts = {
+		requests: 0,
+		emitted: 0,
+		filtered: 0,
+		waiting: waiting.length + (setAside?.size ?? 0),
+		notices: [],
+	};
+	const emit = async () => ({ snapshot: { ...cached, state }, items: [], counts });
+	return { state, report, warnings: [], hasFindings: false, mustSave: false, emit };
+}
+
 const longIncidentsOf = (tally: Tally | undefined, now: number) =>
 	JSON.stringify(tally?.incidents?.filter(({ from, to = now }) => to - from >= SAVED_INCIDENT_MS) ?? []);
 
@@ -81,67 +106,61 @@ export class Poller {
 			return null;
 		}
 		if (host.activation) this.isPublishing = host.activation === 'publish';
-		const running = (this.running = { isSuperseded: false });
+		this.running = { isSuperseded: false };
 		try {
-			return await this.pollAlone(host, running, Date.now());
+			return await this.pollAlone(host, Date.now());
 		} finally {
 			[this.running, this.hasPolled] = [undefined, true];
 		}
 	}
 
-	private async pollAlone(host: Host, running: { isSuperseded: boolean }, now: number): Promise<Outcome> {
+	private async pollAlone(host: Host, now: number): Promise<Outcome> {
 		const stored = host.load();
 		if (host.activation) {
 			this.cache.doubt();
 			this.scheduler.resume(now);
 		}
 		if (host.delivery === 'loadsAhead' && this.cache.isLagging(stored, now)) return null;
-		const cached = this.cache.open(stored, host.delivery);
-		const latest: unknown = cached?.state ?? stored;
+		const start = { host, stored, cached: this.cache.open(stored, host.delivery), now };
 
 		const outcome = await attempt(
-			async () => await host.withPlan(async (plan) => await this.read(cached, stored, plan, host, now)),
+			async () => await host.withPlan(async (plan) => await this.read(plan, start)),
 		);
-		if (running.isSuperseded) return null;
-		const [run, report] =
-			outcome instanceof Fault ? [undefined, reportOfFault(outcome)] : [outcome, outcome.report];
+		if (this.running?.isSuperseded) return null;
+		const report = outcome instanceof Fault ? reportOfFault(outcome) : outcome.report;
 		for (const fault of byCause(report.failures)) host.warn(fault.withCure);
 		this.alarm.note(report, now);
-		const blocker = this.blockerOf(report, latest);
+		const blocker = this.blockerOf(report, start.cached?.state ?? stored);
 		if (blocker) return blocker;
 		this.isPublishing = false;
 
-		// A poll that failed as a whole changes only the tally, if there is a state to keep that in.
-		const state =
-			run?.state ??
-			cached?.state ??
-			(await attempt(() => (stored === undefined ? undefined : migrate(stored, now))));
-		const interval = await attempt(() => host.readStatusInterval());
-		const hasState = state !== undefined && !(state instanceof Fault);
-		const intervalMs = hasState && typeof interval === 'number' ? interval : Infinity;
-		const hasStatus = hasState && isStatusDue(state.tally, intervalMs, now);
-		const mustSave = this.isUnsaved || run?.mustSave === true;
-		const isIdle = !run?.hasFindings && !hasStatus && !mustSave;
-		const error =
-			this.hasPolled && !host.activation ? this.alarm.raise(report.failures, isIdle, now) : undefined;
-		if (!hasState) return error ?? null;
+		const run = outcome instanceof Fault ? await failedRun(report, start) : outcome;
+		return run ? await this.deliver(run, start) : (this.errorOf(report, true, start) ?? null);
+	}
 
-		const { snapshot, items, counts }: Emitted = (await run?.emit(
-			error ? 0 : run.plan.policy.maxPerPoll,
-		)) ?? {
-			...{ snapshot: { ...cached, state }, items: [] },
-			counts: { emitted: 0, filtered: 0, waiting: cached?.unstored?.backlog.waiting.length ?? 0 },
-		};
-		if (running.isSuperseded) return null;
-		const summary = {
-			...{
-				...counts,
-				hasFailed: report.hasFailed,
-				failures: this.alarm.failures,
-				targets: this.scheduler.targets,
-			},
-			...{ requests: run?.plan.sent.requests ?? 0, notices: run?.plan.notices ?? [] },
-		};
+	private async read(plan: Plan, { host, stored, cached, now }: Start): Promise<Run> {
+		const { state, warnings } = openState(cached?.state, stored, plan, now);
+		const run = await runPoll({ ...cached, state }, plan, this.scheduler, now);
+		for (const warning of [...warnings, ...(host.activation ? plan.notices : []), ...run.warnings])
+			host.warn(warning);
+		return { ...run, mustSave: run.mustSave || warnings.length > 0 };
+	}
+
+	/** n8n takes either items or an error from a poll, and saves the state only with items. */
+	private async deliver(run: Run, start: Start): Promise<Outcome> {
+		const { host, now } = start;
+		const { report, state } = run;
+		const interval = await attempt(() => host.readStatusInterval());
+		const intervalMs = interval instanceof Fault ? Infinity : interval;
+		const hasStatus = isStatusDue(state.tally, intervalMs, now);
+		const mustSave = this.isUnsaved || run.mustSave;
+		const isIdle = !run.hasFindings && !hasStatus && !mustSave;
+		const error = this.errorOf(report, isIdle, start);
+
+		const { snapshot, items, counts } = await run.emit({ takesFindings: !error });
+		if (this.running?.isSuperseded) return null;
+		const { failures } = this.alarm;
+		const summary = { ...counts, hasFailed: report.hasFailed, failures, targets: this.scheduler.targets };
 		let tally = intervalMs === Infinity ? undefined : withPoll(state.tally ?? emptyTally(now), summary, now);
 		const statusItem = tally && hasStatus && !error ? toStatusItem(tally, summary, now) : undefined;
 		if (statusItem) tally = emptyTally(now, tally?.incidents);
@@ -151,29 +170,12 @@ export class Poller {
 		const isSaved = !error && (!isIdle || incidents !== this.savedIncidents);
 		if (isSaved) this.savedIncidents = incidents;
 		this.isUnsaved = mustSave && !isSaved;
-		this.keep(
-			{ ...snapshot, state: { ...snapshot.state, tally } },
-			cached?.state,
-			latest,
-			isSaved,
-			host,
-			now,
-		);
+		this.keep({ ...snapshot, state: { ...snapshot.state, tally } }, isSaved, start);
 		return error ?? (isSaved ? { items, statusItem } : null);
 	}
 
-	private async read(
-		cached: Snapshot | undefined,
-		stored: unknown,
-		plan: Plan,
-		host: Host,
-		now: number,
-	): Promise<Run> {
-		const { state, warnings } = openState(cached?.state, stored, plan, now);
-		const run = await runPoll({ ...cached, state }, plan, this.scheduler, now);
-		for (const warning of [...warnings, ...(host.activation ? plan.notices : []), ...run.warnings])
-			host.warn(warning);
-		return { ...run, mustSave: run.mustSave || warnings.length > 0 };
+	private errorOf({ failures }: Report, isIdle: boolean, { host, now }: Start): Fault | undefined {
+		return this.hasPolled && !host.activation ? this.alarm.raise(failures, isIdle, now) : undefined;
 	}
 
 	/** The fault that fails publishing. n8n's dialog shows only its message, so that holds the cure. */
@@ -188,17 +190,10 @@ export class Poller {
 		return fault && new Fault(fault.code, fault.withCure, fault.cure, fault.details);
 	}
 
-	private keep(
-		snapshot: Snapshot,
-		cached: State | undefined,
-		latest: unknown,
-		isSaved: boolean,
-		host: Host,
-		now: number,
-	): void {
-		const isUnchanged = !isSaved && isSame(snapshot.state, latest);
+	private keep(snapshot: Snapshot, isSaved: boolean, { host, stored, cached, now }: Start): void {
+		const isUnchanged = !isSaved && isSame(snapshot.state, cached?.state ?? stored);
 		const state = isUnchanged
-			? (cached ?? snapshot.state)
+			? (cached ?? snapshot).state
 			: { ...snapshot.state, revision: this.cache.nextRevision(now) };
 		this.cache.keep({ ...snapshot, state }, isSaved, Date.now());
 		host.save(state);

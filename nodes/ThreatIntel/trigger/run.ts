@@ -8,7 +8,8 @@ import { Queue, type Backlog } from './classify/queue';
 import { commit } from './commit';
 import type { Report } from './health/alarm';
 import { failuresOf, namelessFailure, reportOf, warningsOf } from './health/faults';
-import type { Plan, Emission } from './plan';
+import type { PollSummary } from './health/status';
+import type { Emission, Plan } from './plan';
 import { readAll, type Read } from './read';
 import { inventoriesOf } from './resolve/inventory';
 import { resolve } from './resolve/resolve';
@@ -23,23 +24,22 @@ export interface Snapshot {
 	unstored?: { signature: string; backlog: Backlog; notes: Map<string, Notes> };
 }
 
-export interface Emitted {
+interface Emitted {
 	snapshot: Snapshot;
 	items: JsonRecord[];
-	counts: { emitted: number; filtered: number; waiting: number };
+	counts: Pick<PollSummary, 'requests' | 'emitted' | 'filtered' | 'waiting' | 'notices'>;
 }
 
 /** A poll that has read its lists, and has yet to emit. */
 export interface Run {
-	plan: Plan;
 	state: State;
 	report: Report;
 	warnings: string[];
 	hasFindings: boolean;
 	/** The state holds something that a restart must not lose, though there may be nothing to emit. */
 	mustSave: boolean;
-	/** Takes up to so many findings out of the queue, and makes the next state. */
-	emit(limit: number): Promise<Emitted>;
+	/** Makes the next state, having taken the most urgent findings out of the queue unless they are to wait. */
+	emit(options: { takesFindings: boolean }): Promise<Emitted>;
 }
 
 /** The service refuses a target that was taken off its watchlist since the last look-up, and that is no fault. */
@@ -116,7 +116,8 @@ export async function runPoll(before: Snapshot, plan: Plan, scheduler: Scheduler
 	];
 	scheduler.noteReads(reads, plan, state.revision, now);
 
-	async function emit(limit: number): Promise<Emitted> {
+	async function emit({ takesFindings }: { takesFindings: boolean }): Promise<Emitted> {
+		const limit = takesFindings ? policy.maxPerPoll : 0;
 		const taken = plan.isGrouped ? firstGroups(ranked, limit) : ranked.slice(0, limit);
 		for (const { status, digest } of taken) if (status !== 'resolved') queue.remove(digest);
 		scheduler.noteServed(taken.map(({ targetKey }) => targetKey));
@@ -127,6 +128,8 @@ export async function runPoll(before: Snapshot, plan: Plan, scheduler: Scheduler
 			snapshot: { state: next, unstored: { signature, backlog, notes } },
 			items: await plan.present(toEmissions(taken, byKey, next)),
 			counts: {
+				requests: plan.sent.requests,
+				notices: plan.notices,
 				emitted: taken.length,
 				filtered: reads.reduce((sum, { classifier }) => sum + classifier.memory.filtered, 0),
 				waiting: ranked.length - taken.length + backlog.setAside.size,
@@ -135,7 +138,7 @@ export async function runPoll(before: Snapshot, plan: Plan, scheduler: Scheduler
 	}
 
 	return {
-		...{ plan, state, emit, report: reportOf(reads, failures), warnings: reads.flatMap(warningsOf) },
+		...{ state, emit, report: reportOf(reads, failures), warnings: reads.flatMap(warningsOf) },
 		hasFindings: ranked.length > 0,
 		mustSave: mustSave || resolutions.mustSave || reads.some(mustBeSaved),
 	};
