@@ -5,7 +5,7 @@ import { demand, type Received } from './server';
 
 const TOKEN_PATH = '/tenant/oauth2/v2.0/token';
 const SCOPE = 'https://graph.microsoft.com/.default';
-export const GRAPH_TOKEN = 'MARKED-graph-token';
+export const GRAPH_TOKEN = 'graph-token-e4b6093f';
 const TERM =
 	/(?<isPrefix>startswith\()?(?<field>\w+)(?:\/any\(\w+:\w+)?(?: eq |,)'(?<value>(?:[^']|'')*)'\)?/g;
 const DEFAULT_FIELDS = 'id,userPrincipalName,mail';

@@ -3,7 +3,7 @@ import { CloudDirectory, type Account } from '../containment/cloud';
 import type { Setup } from '../stage';
 import { demand, type Received } from './server';
 
-export const OKTA_TOKEN = 'MARKED-okta-token';
+export const OKTA_TOKEN = 'okta-token-5d81c7a2';
 const TERM = /(?<field>[\w.]+) (?:eq|(?<isPrefix>sw)) "(?<value>(?:[^"\\]|\\.)*)"/g;
 
 /** The routes for users of Okta's Management API. */

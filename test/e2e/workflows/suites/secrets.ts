@@ -9,7 +9,9 @@ import { search } from '../search';
 import { setups } from '../setups';
 import { API_KEY, BIN, DOMAIN, FINGERPRINT_SECRET, type Stage } from '../stage';
 import { Collector } from '../stand-ins/collector';
+import { GRAPH_TOKEN } from '../stand-ins/entra';
 import { Jira, JIRA } from '../stand-ins/jira';
+import { OKTA_TOKEN } from '../stand-ins/okta';
 import { Slack } from '../stand-ins/slack';
 
 const PASSWORD = 'MARKED-password-93be07';
@@ -111,6 +113,8 @@ export function describeSecrets(stage: Stage): void {
 			const secrets = [API_KEY, FINGERPRINT_SECRET, 'MARKED', ...stage.sandboxes.flatMap(secretsServedBy)];
 			expect(secrets).toEqual(expect.arrayContaining([PASSWORD, CARD_NUMBER]));
 			expect(search(stage, secrets)).toEqual({});
+			// A directory is sent its own token, which must turn up nowhere else.
+			expect({ ...search(stage, [OKTA_TOKEN, GRAPH_TOKEN]), standIns: undefined }).toEqual({});
 		});
 
 		test('does find a password and a card number once Reveal Secrets is on', async () => {
