@@ -345,3 +345,14 @@ describe('700 rows from stealer logs', () => {
 			many,
 		));
 });
+
+test('a gain in a row that two lists hold is not escalated again by its next edit', () =>
+	watching('credential', COMBO, async ({ rows, watchlists, edit, settle, poll, trigger }) => {
+		const row = rows.at(-1);
+		watchlists.watch('executive', { fullName: 'Test Chief', email: row.email });
+		await settle();
+		edit({ malware_family: 'Lumma' }, [row]);
+		expect(statusesOf(await poll(trigger))).toEqual(['escalated']);
+		edit(MASKED, [row]);
+		expect(itemsOf(await settle())).toEqual([]);
+	}));

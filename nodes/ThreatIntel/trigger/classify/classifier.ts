@@ -159,6 +159,9 @@ export class Classifier implements ScanListener {
 		// Another list that holds the same row has announced it.
 		if (gain && this.memory.shared.seen.rankOf(this.gainMarkOf(record)) >= 0)
 			gain = void this.memory.changeRow(gain);
+		const waiting = queue.get(seen.digest);
+		if (listed && gain && waiting && waiting.targetKey !== this.watched.target.key)
+			this.edits?.noteWaitingElsewhere(listed, gain);
 		const isRatedHigher = rank > Math.max(knownRank, LOWEST_RANK) && record.ownSeverity;
 		if (!isWaiting && (gain || isRatedHigher)) this.offer(item, 'escalated', gain);
 		return seen.isOwn ? 'repeated' : 'known';

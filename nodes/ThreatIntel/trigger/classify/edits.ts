@@ -38,8 +38,8 @@ export interface EditNotes {
 	before?: { listed: SeenSet; suspects: Set<string> };
 	/** By likeness, the suspects to emit when they are next read: as new, or as an escalation of an entry. */
 	cleared?: Map<string, Array<Pick<RowChange, 'replaces'>>>;
-	/** By digest, the entries of listed rows that wait in the queue for another target. */
-	waitingElsewhere?: Map<bigint, string>;
+	/** By digest, the changes for listed rows that wait in the queue for another target. */
+	waitingElsewhere?: Map<bigint, RowChange>;
 }
 
 const headDigestOf = (entry: string) => digestOf('', headOf(entry));
@@ -81,16 +81,16 @@ export class Edits {
 		if (editedRank !== undefined) this.notes.scan?.listedEdits.remember(digest, editedRank);
 	}
 
-	noteWaitingElsewhere({ digest, row }: ListedRow): void {
-		this.notes.waitingElsewhere?.set(digest, packRow(row));
+	noteWaitingElsewhere(listed: ListedRow, change = this.changeFor(listed)): void {
+		this.notes.waitingElsewhere?.set(listed.digest, change);
 	}
 
 	/** A row that another target has emitted is known here too, or its first edit would come as news. */
 	learnEmittedElsewhere(): void {
 		const { memory, queue, notes } = this;
-		for (const [digest, entry] of notes.waitingElsewhere ?? []) {
+		for (const [digest, change] of notes.waitingElsewhere ?? []) {
 			if (queue.get(digest)) continue;
-			if (memory.shared.seen.rankOf(digest) >= 0) memory.changeRow({ entry });
+			if (memory.shared.seen.rankOf(digest) >= 0) memory.changeRow(change);
 			notes.waitingElsewhere?.delete(digest);
 		}
 	}
@@ -199,7 +199,8 @@ export class Edits {
 
 	private indexWaiting(): Map<string, string[]> {
 		const entries = this.queue.waitingOf(this.targetKey).flatMap(({ row }) => row?.entry ?? []);
-		const all = [...entries, ...(this.notes.waitingElsewhere?.values() ?? [])];
+		const elsewhere = [...(this.notes.waitingElsewhere?.values() ?? [])].filter(({ replaces }) => !replaces);
+		const all = [...entries, ...elsewhere.map(({ entry }) => entry)];
 		return new Map(partition(all, accountOf).map((own) => [accountOf(own[0]), own]));
 	}
 }
