@@ -1,9 +1,9 @@
 import type { KindName } from '../core/kinds';
 import { partition } from '../findings/group';
-import type { Group, Priority } from '../findings/priority';
+import { byPriority, type Group, type Priority } from '../findings/priority';
 import { isCaseId, type Entry } from './entry';
 import { ACCEPTED, isAbout, MUTES, type Exception, type Terms } from './exceptions';
-import { byPriority, FOUND } from './found';
+import { FOUND } from './found';
 import { History, type CaseFinding } from './history';
 import { filingsOf, withoutOvertaken, type Filing, type Ticket } from './tickets/entries';
 

@@ -1,8 +1,9 @@
 import { isLeak } from '../core/kinds';
+import { byPriority } from '../findings/priority';
 import type { Priority } from '../findings/priorityTable';
 import type { Signal } from '../records/facts';
 import { entryType, type Entry } from './entry';
-import { byPriority, type Found } from './found';
+import { type Found } from './found';
 
 /** In place of a case's ID, since a mute reaches every case of its subject. */
 export const MUTES = 'mutes';

@@ -2,7 +2,7 @@ import { isRecord, type JsonRecord } from '../core/json';
 import type { KindName } from '../core/kinds';
 import { Fields } from '../records/identity/reader/fields';
 import type { Finding } from '../findings/finding';
-import { PRIORITIES, type Priority } from '../findings/priorityTable';
+import type { Priority } from '../findings/priorityTable';
 import { entryType, type Entry } from './entry';
 
 /** `dayOne` and `backfill` come from Finding > Get Many. */
@@ -64,7 +64,3 @@ export function foundIn(item: JsonRecord, origin: Origin): Array<Entry<Found>> {
 /** What stays when a provider edits a leak's row, or a new API key changes the key of its emission. */
 export const likenessOf = ({ subject, details }: Found): string =>
 	JSON.stringify([subject.id, details.site, details.expiresOn]);
-
-/** Below zero where the first is the more urgent. */
-export const byPriority = (a: Pick<Found, 'priority'>, b: Pick<Found, 'priority'>): number =>
-	PRIORITIES.indexOf(a.priority) - PRIORITIES.indexOf(b.priority);

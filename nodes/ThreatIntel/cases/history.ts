@@ -1,7 +1,8 @@
 import { isLeak } from '../core/kinds';
+import { byPriority } from '../findings/priority';
 import { digestOf, type Entry, type Remarks } from './entry';
 import { ACCEPTED, judge, REVOKED, toException, type Exception, type Terms } from './exceptions';
-import { byPriority, ESCALATED, FOUND, likenessOf, type Found } from './found';
+import { ESCALATED, FOUND, likenessOf, type Found } from './found';
 import { CLOSED, REOPENED } from './tickets/entries';
 
 /** A finding over its life. Two passwords of one account are two findings, though they may share an `id`. */

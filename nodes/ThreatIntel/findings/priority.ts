@@ -108,5 +108,6 @@ export function assess(record: ParsedRecord, circumstances: Circumstances): Asse
 /** Sorts the most urgent first. */
 export const byUrgency = (a: { urgency: number }, b: { urgency: number }): number => b.urgency - a.urgency;
 
+/** Below zero where the first is the more urgent. */
 export const byPriority = (a: { priority: Priority }, b: { priority: Priority }): number =>
 	PRIORITIES.indexOf(a.priority) - PRIORITIES.indexOf(b.priority);

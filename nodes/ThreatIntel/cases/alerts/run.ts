@@ -1,9 +1,9 @@
 import { Fault, toFault } from '../../core/fault';
 import { textOf, type JsonRecord } from '../../core/json';
 import { DAY_MS, MINUTE_MS } from '../../core/time';
+import { byPriority } from '../../findings/priority';
 import { earliest, type Case } from '../case';
 import { entryType, type Entry } from '../entry';
-import { byPriority } from '../found';
 import { DEFAULT_TENANT, LOG_STEPS, type Log } from '../log';
 import { MEMORY_STEPS, MemoryRow } from '../memory';
 import { Queue } from '../queue';

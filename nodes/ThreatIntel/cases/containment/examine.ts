@@ -1,9 +1,9 @@
 import { Fault } from '../../core/fault';
 import { HOUR_MS } from '../../core/time';
+import { byPriority } from '../../findings/priority';
 import { partition } from '../../findings/group';
 import type { Case } from '../case';
 import type { Entry } from '../entry';
-import { byPriority } from '../found';
 import type { Task } from '../task';
 import type { Casework } from './casework';
 import { decide, fingerprintOf, isPasswordNewer, needsNoApproval } from './decide';

@@ -1,9 +1,9 @@
 import { DAY_MS, dayOf } from '../../core/time';
+import { byPriority } from '../../findings/priority';
 import { partition } from '../../findings/group';
 import type { Login, Role } from '../../records/facts';
 import type { CaseFinding } from '../case';
 import { digestOf } from '../entry';
-import { byPriority } from '../found';
 import type { Settings } from './settings';
 
 /** One staff login of one finding. */

@@ -2,7 +2,7 @@ import type { Fault } from '../../core/fault';
 import { markup } from '../../core/html';
 import { inert } from '../../core/text';
 import { toIso } from '../../core/time';
-import { byPriority } from '../found';
+import { byPriority } from '../../findings/priority';
 import type { Entry } from '../entry';
 import type { Account } from './directories/directory';
 import { CHECKED, CONTAINED, OUTCOMES, RESULTS, type Asked, type Matter } from './entries';

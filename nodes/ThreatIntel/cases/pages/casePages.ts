@@ -1,9 +1,9 @@
 import { markup, type Content, type Html } from '../../core/html';
+import { byPriority } from '../../findings/priority';
 import type { Case, CaseFinding } from '../case';
 import { DECISIONS, shownOf } from '../decision';
 import type { Entry } from '../entry';
 import { EXCEPTION_LABELS, type Exception } from '../exceptions';
-import { byPriority } from '../found';
 import { historyOf, lastDayOf } from '../report/events';
 import { briefOf, type Brief } from '../report/figures';
 import type { Period } from '../report/period';

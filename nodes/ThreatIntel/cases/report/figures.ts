@@ -1,10 +1,10 @@
 import { DAY_MS } from '../../core/time';
+import { byPriority } from '../../findings/priority';
 import { PRIORITIES, type Priority } from '../../findings/priorityTable';
 import { casesOf, type Case } from '../case';
 import { CONTAINED, waitsForPerson } from '../containment/entries';
 import type { Entry } from '../entry';
 import { mutesOf, type Exception } from '../exceptions';
-import { byPriority } from '../found';
 import { FILED } from '../tickets/entries';
 import { textOf } from '../tickets/text';
 import { OUTAGE, WATCH } from '../watch/entries';

@@ -1,6 +1,6 @@
 import { MINUTE_MS, DAY_MS } from '../../core/time';
+import { byPriority } from '../../findings/priority';
 import { digestOf, randomKey, type Entry } from '../entry';
-import { byPriority } from '../found';
 import type { Task } from '../task';
 import { formerMarksOf } from './adoption';
 import { orRefusal, Refusal, type Content, type Desk, type Seen } from './desk';

@@ -1,10 +1,11 @@
 import { isLeak } from '../../core/kinds';
 import { DAY_MS } from '../../core/time';
+import { byPriority } from '../../findings/priority';
 import { partition } from '../../findings/group';
 import type { Priority } from '../../findings/priorityTable';
 import { earliest, type Case, type CaseFinding } from '../case';
 import { digestOf, type Entry, type Remarks } from '../entry';
-import { byPriority, ESCALATED, FOUND } from '../found';
+import { ESCALATED, FOUND } from '../found';
 import { slotOf } from '../history';
 import { emptyFiling, type Filing, type Place } from './entries';
 import { nameOf, routeOf, type Route } from './routes';

@@ -4,6 +4,7 @@ import { formatCount } from '../../core/limits';
 import { inert } from '../../core/text';
 import { describeAge } from '../../core/time';
 import { localDay } from '../../core/zone';
+import { byPriority } from '../../findings/priority';
 import type { TextFormat } from '../../findings/formats';
 import { KINDS } from '../../findings/kinds';
 import type { View } from '../../findings/kinds/kind';
@@ -15,7 +16,6 @@ import { Fields } from '../../records/identity/reader/fields';
 import { SEVERITIES } from '../../records/severity';
 import type { CaseFinding } from '../case';
 import { EXCEPTION_LABELS, type Exception } from '../exceptions';
-import { byPriority } from '../found';
 import { OURS, type Content } from './desk';
 import { dueAtOf, hasUnloggedHosts, priorityOf, type Job, type Policy } from './needs';
 

@@ -1,10 +1,11 @@
 import { Fault } from '../../core/fault';
 import { isLeak } from '../../core/kinds';
 import { DAY_MS } from '../../core/time';
+import { byPriority } from '../../findings/priority';
 import { partition } from '../../findings/group';
 import { casesOf, type CaseFinding } from '../case';
 import { digestOf, entryType, type Entry } from '../entry';
-import { byPriority, FOUND, foundIn, isFindingOrGroup, likenessOf, type Found, type Origin } from '../found';
+import { FOUND, foundIn, isFindingOrGroup, likenessOf, type Found, type Origin } from '../found';
 import { entriesOf, type Log } from '../log';
 import { ask, type Task } from '../task';
 import { FILLED, WATCH, type Gap } from './entries';
