@@ -45,8 +45,10 @@ export class EditAudit {
 		const idField = idFieldOf(kind);
 		const keepsId = editions.every((one) => one[idField] && one[idField] === editions[0][idField]);
 		const hasNothingLasting = !created_at && !keepsId && !editions.every(hasClearSecret);
+		// Two rows that have both been masked may have been the very same text.
+		const wasMasked = (row) => !this.service.editions.get(row).every(hasClearSecret);
 		const hasDouble = this.doublesOf(kind, serial).some(
-			(other) => !this.isOtherLeak(editions[edition], other),
+			(other) => !this.isOtherLeak(editions[edition], other) || [serial, other].every(wasMasked),
 		);
 		if (hasNothingLasting || hasDouble) this.excused.repeatedUntellable++;
 		else if (mayBeUnread || targets.some((target) => this.troubledAt.get(target) >= madeAt))
@@ -58,7 +60,9 @@ export class EditAudit {
 	/** Whether an `escalated` item is worse than all items before it, or with none than its row once was. */
 	isGraver(kind, { record, rank }, earlier) {
 		const measuresOf = (item) => [RANKS.indexOf(item.rank), ...gravityOf(kind, item.record)];
-		if (earlier.length > 0) return exceeds(measuresOf({ record, rank }), earlier.map(measuresOf));
+		// Editions that came as rows of their own are each judged by themselves.
+		const ofFirstRow = earlier.filter(({ isExcused }) => !isExcused);
+		if (ofFirstRow.length > 0) return exceeds(measuresOf({ record, rank }), ofFirstRow.map(measuresOf));
 		const rows = [record.serial, ...this.doublesOf(kind, record.serial)];
 		return (
 			rows.some((serial) =>
@@ -88,10 +92,17 @@ export class EditAudit {
 			this.announced(serial).some(({ status, record: { edition } }) => edition > 0 && status !== 'escalated');
 		const hasSameId = (serial) =>
 			this.service.records.get(serial)[idFieldOf(kind)] === record[idFieldOf(kind)];
-		return this.doublesOf(kind, record.serial).some(
-			(serial) =>
-				!this.isOtherLeak(record, serial) &&
-				(this.service.hasLeft(serial) || hasTradedPlaces(serial) || hasSameId(serial)),
+		const { service } = this;
+		// A copy that replaces an edited row shares the secret of one that has left, as a renumbered edit does.
+		const replacesEdited = (serial) =>
+			serial !== record.serial && service.hasLeft(serial) && service.records.get(serial).edition > 0;
+		return (
+			service.familyOf(record.serial).some(replacesEdited) ||
+			this.doublesOf(kind, record.serial).some(
+				(serial) =>
+					!this.isOtherLeak(record, serial) &&
+					(service.hasLeft(serial) || hasTradedPlaces(serial) || hasSameId(serial)),
+			)
 		);
 	}
 
@@ -115,8 +126,10 @@ export class EditAudit {
 		const subjectOf = (row) => row.email ?? secrets.get(row.serial) ?? row.serial;
 		const lacksMark = (row) => !row.created_at && !editions.get(row.serial)[0][idField];
 		const own = records.get(serial);
+		// Times are compared to the second.
+		const originOf = (row) => row.created_at?.slice(0, 19) ?? row[idField];
 		const isDouble = (other) =>
-			(own.created_at ?? own[idField]) === (other.created_at ?? other[idField]) ||
+			originOf(own) === originOf(other) ||
 			(!own.created_at && editions.get(serial)[0][idField] === editions.get(other.serial)[0][idField]) ||
 			[own, other].some(lacksMark) ||
 			(own.cookies && isDeepStrictEqual(own.cookies, other.cookies));

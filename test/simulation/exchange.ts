@@ -28,6 +28,7 @@ export class Exchange {
 	readonly served = [];
 	requests = 0;
 	hasFailedLookUp = false;
+	wasLimited = false;
 	/** The targets that the trigger knew of when it began to read, each with the value that it asks about. */
 	targets;
 	private listRequests = 0;
@@ -79,6 +80,7 @@ export class Exchange {
 
 		const target = watchlists.targetAskedFor(kind, value);
 		if (target === undefined) return await faultyReply(403);
+		this.wasLimited ||= fault === 429;
 		const answer = fault ? undefined : service.lists[target].reply(page);
 		if (answer?.status === 200) this.served.push(...(answer.body.data ?? answer.body));
 		else this.troubled.add(target);

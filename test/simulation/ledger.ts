@@ -153,7 +153,7 @@ export class Ledger {
 				if (isFound) (this.faults[fault] ??= []).push(serial);
 			this.emissions.set(serial, [
 				...(this.emissions.get(serial) ?? []),
-				{ ...item, at: now, isOlder: !isEdit && this.isOlder(item) },
+				{ ...item, at: now, isExcused: isEdit, isOlder: !isEdit && this.isOlder(item) },
 			]);
 		}
 	}
@@ -288,14 +288,14 @@ export class Ledger {
 		return isUnedited && hasClearSecret(record) && !record.cookies;
 	}
 
-	/** In version 2.1 a device's group passes whole. */
+	/** In version 2.1 a device's group passes whole, also where it is too large for one poll. */
 	private mayPass(kind, { serial, record, status }, items) {
-		const { filters, isGrouped, version } = this.history;
+		const { filters, isGrouped, version, maxPerPoll } = this.history;
 		const isOfSameDevice = (other) => other.record?.computer_name === record.computer_name;
+		const ofDevice = [...items, ...[...this.emissions.values()].flat()].filter(isOfSameDevice);
+		const together = ofDevice.length > maxPerPoll ? ofDevice : items.filter(isOfSameDevice);
 		const group =
-			isGrouped && version !== 1 && record.computer_name
-				? items.filter(isOfSameDevice)
-				: [{ serial, record, status }];
+			isGrouped && version !== 1 && record.computer_name ? together : [{ serial, record, status }];
 		return group.some(
 			(item) =>
 				passes(filters, kind, item.record, item.status) ||

@@ -15,6 +15,7 @@ import { sourceOf, watchlistOf, Watchlists } from './watchlists';
 
 const { sleep } = REAL_CLOCK;
 const MINUTE = 60_000;
+const SLOWED_MS = 3 * MINUTE;
 /** What the node advises after an error that it did not expect. */
 const CURE_OF_BUG = toFault(new Error()).cure;
 
@@ -38,6 +39,7 @@ export class World {
 	private readonly values = new Map();
 	private isFirstPollOfProcess = true;
 	private wasSuperseded = false;
+	private limitedAt = -Infinity;
 	/** Noticed inside a request, where the trigger would swallow an error. */
 	private brokenRule;
 
@@ -138,7 +140,10 @@ export class World {
 		const findings = (result.items ?? []).flatMap((item) => item.findings ?? item);
 		if (findings.length > this.history.maxPerPoll) throw new Error('More findings than maxPerPoll');
 
-		const isTroubled = (target) => exchange.troubled.has(target) || tookLong(result);
+		// The trigger keeps to the limit that a 429 has shown, and so may leave a list unread in the next polls too.
+		const isSlowed = result.startedAt - this.limitedAt < SLOWED_MS;
+		if (exchange.wasLimited) this.limitedAt = result.endedAt;
+		const isTroubled = (target) => exchange.troubled.has(target) || tookLong(result) || isSlowed;
 		service.lists.forEach(({ changes, shape }, target) => {
 			const holdsStill = changes === changesBefore[target] && shape.ailment !== 'unstableOrder';
 			ledger.edits.notePoll(target, !holdsStill || isTroubled(target), result);

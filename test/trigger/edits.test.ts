@@ -97,6 +97,12 @@ const SILENT = [
 		{ created_at: undefined },
 		({ id }) => ({ id: id + 5000 }),
 	],
+	[
+		'credential',
+		'undated rows with cookies are renumbered and filled in',
+		{ created_at: undefined },
+		({ id }) => ({ id: id + 5000, computer_name: 'LT-7' }),
+	],
 	['card', 'a label changes', {}, { source: 'Carding shop' }],
 	['card', 'the holder is filled in', { nameoncard: null }, { nameoncard: 'TEST HOLDER' }],
 	['card', 'the expiry is filled in', { expirydate: null }, { expirydate: '05/39' }],
@@ -355,4 +361,41 @@ test('a gain in a row that two lists hold is not escalated again by its next edi
 		expect(statusesOf(await poll(trigger))).toEqual(['escalated']);
 		edit(MASKED, [row]);
 		expect(itemsOf(await settle())).toEqual([]);
+	}));
+
+test('a gain is not escalated again by a list that finds the row only after its next edit', () =>
+	watching('credential', COMBO, async ({ rows, watchlists, records, edit, settle, poll, trigger }) => {
+		const row = rows.at(-1);
+		const others = (from) => (index) => ROWS.credential(from + index);
+		// In the middle of this list, no check reads it.
+		records.addMany('credential', 'example.org', 10, others(100));
+		records.addRaw('credential', 'example.org', [row]);
+		records.addMany('credential', 'example.org', 10, others(200));
+		watchlists.watch('domain', 'example.org');
+		await settle();
+		edit({ malware_family: 'Lumma' }, [row]);
+		expect(statusesOf(await poll(trigger))).toEqual(['escalated']);
+		edit(MASKED, [row]);
+		expect(itemsOf(await settle())).toEqual([]);
+	}));
+
+test.each([0, 1])('a card whose masking is undone hides no twin that is listed %i scans later', (scans) =>
+	watching('card', { cardid: undefined }, async ({ rows: [row], records, edit, settle }) => {
+		const { cardnumber } = row;
+		edit({ cardnumber: `************${cardnumber.slice(-4)}` }, [row]);
+		const results = await settle();
+		edit({ cardnumber }, [row]);
+		if (scans > 0) results.push(...(await settle()));
+		records.addRaw('card', '411111', [{ ...row, cardid: 'twin' }]);
+		expect([itemsOf(results), statusesOf(await settle())]).toEqual([[], ['relisted']]);
+	}),
+);
+
+test('a login that gains malware as its masking is undone is escalated once', () =>
+	watching('credential', COMBO, async ({ rows: [row], edit, settle }) => {
+		const { password } = row;
+		edit(MASKED, [row]);
+		const results = await settle();
+		edit({ password, malware_family: 'Lumma' }, [row]);
+		expect(statusesOf([...results, ...(await settle()), ...(await settle())])).toEqual(['escalated']);
 	}));

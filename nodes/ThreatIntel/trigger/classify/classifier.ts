@@ -155,10 +155,7 @@ export class Classifier implements ScanListener {
 
 		if (entry && ENTRIES.has(state.resolved ?? '', entry))
 			return isWaiting ? 'known' : this.offer(item, 'reopened');
-		let gain = listed && this.edits?.review(listed, relearns);
-		// Another list that holds the same row has announced it.
-		if (gain && this.memory.shared.seen.rankOf(this.gainMarkOf(record)) >= 0)
-			gain = void this.memory.changeRow(gain);
+		const gain = listed && this.edits?.review(listed, relearns);
 		const waiting = queue.get(seen.digest);
 		if (listed && gain && waiting && waiting.targetKey !== this.watched.target.key)
 			this.edits?.noteWaitingElsewhere(listed, gain);
@@ -226,17 +223,12 @@ export class Classifier implements ScanListener {
 		row?: RowChange,
 		claims = this.memory.claimsOf(item.record),
 	): Outcome {
-		const {
-			raw,
-			record,
-			seen: { digest },
-			rank,
-			entry,
-		} = item;
+		const { raw, record, rank, entry, listed } = item;
+		const { digest } = item.seen;
 		const { plan, queue, state } = this.context;
 		const { target } = this.watched;
 		const outcome = (queue.get(digest) ?? queue.getSetAside(digest)) ? 'known' : 'fresh';
-		const marks = status === 'escalated' && item.listed ? [this.gainMarkOf(record)] : [];
+		const marks = (listed && row?.replaces && this.edits?.gainMarksOf(listed, row.replaces).flat()) || [];
 		const trace: Trace = { digest, rank, claims, marks, row, entry, status };
 
 		const assessment = plan.policy.statuses.includes(status)
@@ -274,9 +266,5 @@ export class Classifier implements ScanListener {
 		const resemblesKnown = record.kindName === 'card' ? isLikelyRepeat : known.length > 0;
 		const isOld = mayBeOld(record, this.watched.cursor.saved, { isP1, resemblesKnown }, this.context.now);
 		return { mayBeOld: isOld, isLikelyRepeat: isOld && isLikelyRepeat };
-	}
-
-	private gainMarkOf({ key, signals, severity, statedRole }: ParsedRecord): bigint {
-		return digestOf(this.context.state.salt, JSON.stringify([key, signals, severity, statedRole]));
 	}
 }

@@ -1,6 +1,6 @@
-import type { Steps } from '../../core/steps';
+import { mapInSteps, type Steps } from '../../core/steps';
 import { partition } from '../../findings/group';
-import { accountOf, headOf, packRow, ROWS, unpackRow } from '../state/rows';
+import { accountOf, headOf, packRow, ROWS, unpackRow, withRatingOf } from '../state/rows';
 import { digestOf, SeenSet } from '../state/seenSet';
 import type { Candidate, RowChange, Trace } from './candidate';
 import type { ListedRow } from './listedRow';
@@ -30,6 +30,8 @@ interface ScanNotes {
 	listed: SeenSet;
 	listedEdits: SeenSet;
 	suspects: Map<bigint, Suspect>;
+	/** Known records without a row. One whose edit was undone takes back the row that it had become. */
+	returned: Map<bigint, { entry: string; matches: Match[] }>;
 }
 
 export interface EditNotes {
@@ -45,6 +47,14 @@ export interface EditNotes {
 const headDigestOf = (entry: string) => digestOf('', headOf(entry));
 
 const byDistance = (a?: Match, b?: Match) => (a?.distance ?? 0) - (b?.distance ?? 0);
+
+/** The most alike row that every look has lacked, and that no other record has taken. */
+function takeGone(matches: Match[], looks: Array<{ listed: SeenSet } | undefined>, taken: Set<string>) {
+	const isGone = (entry: string) => looks.every((look) => look?.listed.rankOf(headDigestOf(entry)) === -1);
+	const match = matches.find(({ replaces }) => !taken.has(replaces) && isGone(replaces));
+	if (match) taken.add(match.replaces);
+	return match;
+}
 
 /** Tells a provider's edits of one list from news. A row is an edit only of one that is no longer listed. */
 export class Edits {
@@ -64,7 +74,8 @@ export class Edits {
 	}
 
 	beginScan(): void {
-		this.notes.scan = { listed: new SeenSet(), listedEdits: new SeenSet(), suspects: new Map() };
+		const [listed, listedEdits] = [new SeenSet(), new SeenSet()];
+		this.notes.scan = { listed, listedEdits, suspects: new Map(), returned: new Map() };
 		this.waiting = undefined;
 	}
 
@@ -102,10 +113,22 @@ export class Edits {
 		if (alike && !isRelearning) return undefined;
 		const replaces = alike ?? entries[0];
 		const change = this.changeFor(listed, replaces);
-		if (replaces && listed.isWorseThan(unpackRow(replaces))) return change;
+		if (replaces && this.isWorse(listed, replaces)) return change;
+		const isMissing = !replaces && !isRelearning;
+		const isStored = (match: Match) => ROWS.has(this.memory.rows, match.replaces);
+		const matches = isMissing ? this.matchesOf(listed, false).filter(isStored) : [];
+		if (matches.length > 0) return void this.notes.scan?.returned.set(listed.digest, { ...change, matches });
 		this.memory.changeRow(change);
-		this.hasLearnedRow ||= !replaces && !isRelearning;
+		this.hasLearnedRow ||= isMissing;
 		return undefined;
+	}
+
+	/** For each gain, its mark under the row's former head and under today's. Another list may hold it under either. */
+	gainMarksOf(listed: ListedRow, replaces: string): bigint[][] {
+		const heads = [...new Set([headOf(replaces), listed.head])];
+		return listed
+			.gainsOver(unpackRow(replaces))
+			.map((gain) => heads.map((head) => this.memory.markOf(`${head} gained ${gain}`)));
 	}
 
 	changeFor(listed: ListedRow, replaces?: string): RowChange {
@@ -129,7 +152,7 @@ export class Edits {
 				const old = unpackRow(replaces);
 				if (!listed.mayBeEditOf(old, isRelisted)) return [];
 				const fields = ['site', 'secret', 'circumstances', 'origin'] as const;
-				const isWorse = listed.isWorseThan(old);
+				const isWorse = this.isWorse(listed, replaces);
 				const distance = fields.filter((field) => old[field] !== listed.row[field]).length + Number(isWorse);
 				return { replaces, entry: listed.mergedWith(old), isWorse, distance };
 			})
@@ -156,6 +179,7 @@ export class Edits {
 		);
 		const cleared: NonNullable<EditNotes['cleared']> = new Map();
 		const [taken, undecided] = [new Set<string>(), new Set<string>()];
+		const hasGain = scan !== undefined && (yield* this.takeBack(scan, taken));
 		const edits: Array<Suspect & Match> = [];
 		const suspects = [...(scan?.suspects.values() ?? [])].sort((a, b) =>
 			byDistance(a.matches[0], b.matches[0]),
@@ -165,12 +189,7 @@ export class Edits {
 			yield;
 			const { likeness, matches } = suspect;
 			const isSecondLook = before?.suspects.has(likeness);
-			const looks = isSecondLook ? [scan, before] : [scan];
-			const isGone = (entry: string) =>
-				looks.every((look) => look?.listed.rankOf(headDigestOf(entry)) === -1);
-			const match = matches.find(({ replaces }) => !taken.has(replaces) && isGone(replaces));
-			if (match) taken.add(match.replaces);
-
+			const match = takeGone(matches, isSecondLook ? [scan, before] : [scan], taken);
 			if (match && !isSecondLook) undecided.add(likeness);
 			else if (match && isComplete && !match.isWorse && ROWS.has(this.memory.rows, match.replaces))
 				edits.push({ ...suspect, ...match });
@@ -183,7 +202,26 @@ export class Edits {
 		if (scan && edits.length > 0) yield* this.memory.takeEdits(edits, scan.listedEdits);
 		this.notes.before = scan && undecided.size > 0 ? { listed: scan.listed, suspects: undecided } : undefined;
 		[this.notes.scan, this.notes.cleared] = [undefined, cleared.size > 0 ? cleared : undefined];
-		return cleared.size > 0;
+		return cleared.size > 0 || hasGain;
+	}
+
+	/** Gives the returned records their rows, and says whether any has turned worse. */
+	private *takeBack(scan: ScanNotes, taken: Set<string>): Steps<boolean> {
+		const changes = yield* mapInSteps([...scan.returned.values()], ({ entry, matches }) => {
+			const match = takeGone(matches, [scan], taken);
+			// With its former rating, the next read finds the gain.
+			if (match?.isWorse) return { ...match, entry: withRatingOf(match.entry, match.replaces) };
+			return match ?? { entry, isWorse: false };
+		});
+		yield* this.memory.changeRowsNow(changes);
+		this.hasLearnedRow ||= changes.length > 0;
+		return changes.some(({ isWorse }) => isWorse);
+	}
+
+	/** A gain that another list has announced is none. */
+	private isWorse(listed: ListedRow, replaces: string): boolean {
+		const isAnnounced = (mark: bigint) => this.memory.shared.seen.rankOf(mark) >= 0;
+		return this.gainMarksOf(listed, replaces).some((marks) => !marks.some(isAnnounced));
 	}
 
 	/** An edit escalates its former self, or if that has yet to be emitted takes its place. */

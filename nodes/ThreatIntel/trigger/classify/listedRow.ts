@@ -85,10 +85,11 @@ export class ListedRow {
 		if (sameSecret === false || sameCircumstances === false) return false;
 		if (sameOrigin || !sameCircumstances) return sameOrigin === true;
 
-		const sharesSecret = sameSecret === true || (old.has & (1 << SESSIONS)) !== 0;
-		if (sameOrigin === undefined) return sharesSecret || old.has !== 0;
+		const sharesSessions = (old.has & (1 << SESSIONS)) !== 0;
+		if (sharesSessions) return true;
+		if (sameOrigin === undefined) return sameSecret ?? old.has !== 0;
 		// Under a new time or ID it is a new row, unless it says nothing new and cannot count as relisted.
-		return sharesSecret && !isRelisted && this.row.has === old.has && !this.isWorseThan(old);
+		return sameSecret === true && !isRelisted && this.row.has === old.has && this.gainsOver(old).length === 0;
 	}
 
 	isRatedLike(old: Row): boolean {
@@ -97,10 +98,12 @@ export class ListedRow {
 		return !NEWS.some(lacks) && !lacks('plaintext') && (old.isCritical || !isCritical) && role === old.role;
 	}
 
-	isWorseThan(old: Row): boolean {
-		if (NEWS.some((signal) => this.rating.signals.includes(signal) && !old.signals.includes(signal)))
-			return true;
-		return !this.isRatedLike(old) && this.priorityAs(this.rating) < this.priorityAs(old);
+	/** The signals that are news in it, and its priority if that has risen. */
+	gainsOver(old: Row): string[] {
+		if (this.isRatedLike(old)) return [];
+		const signals = NEWS.filter((one) => this.rating.signals.includes(one) && !old.signals.includes(one));
+		const priority = this.priorityAs(this.rating);
+		return priority < this.priorityAs(old) ? [...signals, priority] : signals;
 	}
 
 	/** What is known of both, so that a fact which is hidden now still counts when it comes back. */

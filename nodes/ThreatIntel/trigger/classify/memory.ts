@@ -149,6 +149,10 @@ export class TargetMemory {
 		return keys.map((key) => toEntry(toDigest(keyedHash(this.state.salt + key)), isFromMalware ? 1 : 0));
 	}
 
+	markOf(text: string): bigint {
+		return digestOf(this.state.salt, text);
+	}
+
 	knows(claim: bigint): boolean {
 		return this.own.knows(claim) || this.shared.knows(claim);
 	}
@@ -197,7 +201,12 @@ export class TargetMemory {
 			this.edited.added.remember(digest, rank);
 			this.own.addClaims(claims.filter((claim) => !this.knows(claim)));
 		});
-		this.rows = yield* withRows(this.rows, edits);
+		yield* this.changeRowsNow(edits);
+	}
+
+	/** For rows that earlier polls knew, which the rest of this one must find as they are now. */
+	*changeRowsNow(changes: RowChange[]): Steps<void> {
+		this.rows = yield* withRows(this.rows, changes);
 	}
 
 	*seal(): Steps<Pick<TargetState, 'seen' | 'claims' | 'edited' | 'rows'>> {

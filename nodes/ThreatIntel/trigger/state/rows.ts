@@ -74,5 +74,7 @@ export const accountOf = (entry: string): string => entry.slice(0, WIDTHS.subjec
 
 export const headOf = (entry: string): string => entry.slice(0, WIDTHS.subject + WIDTHS.site + WIDTHS.link);
 
+export const withRatingOf = (entry: string, other: string): string => entry.slice(0, -1) + other.slice(-1);
+
 export const linkOf = (digest: bigint): string =>
 	DIGITS.charAt(Number(digest >> 58n)) + DIGITS.charAt(Number((digest >> 52n) & 63n));
