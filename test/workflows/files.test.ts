@@ -21,7 +21,7 @@ test('each file comes from one blueprint', () => {
 
 test.each(BLUEPRINTS)('$file has at most 25 nodes, and no expression of over 120 characters', (blueprint) => {
 	expect(stepsOf(blueprint).length).toBeLessThanOrEqual(25);
-	const expressions = render(blueprint).match(/\{\{.*?\}\}/g) ?? [];
+	const expressions = render(blueprint).match(/(?<=")=(?:[^"\\]|\\.)*/g) ?? [];
 	expect(expressions.filter(({ length }) => length > 120)).toEqual([]);
 });
 

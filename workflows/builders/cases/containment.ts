@@ -1,6 +1,5 @@
 import type { INodeParameters } from 'n8n-workflow';
 import { DECISIONS } from '../../../nodes/ThreatIntel/cases/containment/answer';
-import { ATTRIBUTES } from '../../../nodes/ThreatIntel/cases/containment/directories/activeDirectory';
 import { MAIL_STEP } from '../../../nodes/ThreatIntel/cases/containment/run';
 import {
 	_,
@@ -145,23 +144,20 @@ ${MADE_BY}`,
 
 const ldap = nodeType('ldap', 1);
 
+const USER_ACCOUNT = 805306368;
 /** Matches through any depth of nested groups. */
 const IN_CHAIN = '1.2.840.113556.1.4.1941';
-/** Powerful, but without `adminCount`. */
-const OTHER_ADMIN_GROUPS = ['DnsAdmins', 'Group Policy Creator Owners', 'Protected Users'];
-const LOGIN = '{{ $json.login }}';
 
 // The node escapes the value of each expression in a filter.
-const search = (name: string, filter: string, attributes: string[]) =>
+const search = (name: string, condition: string) =>
 	ldap(
 		name,
 		{
 			baseDN: field('base'),
 			searchFor: 'custom',
-			customFilter: `=${filter}`,
+			customFilter: `=(&({{ $json.attribute }}={{ $json.value }})(${condition}))`,
 			returnAll: true,
-			// As an expression, since the node flags a fixed value that it has not loaded from the directory.
-			options: { attributes: `=${attributes.join()}` },
+			options: { attributes: field('wanted') },
 		},
 		GOES_ON,
 	);
@@ -172,16 +168,8 @@ const activeDirectory = blueprintOf({
 	operation: 'containInActiveDirectory',
 	address: 'baseDn',
 	steps: [
-		search(
-			'Find account',
-			`(&(sAMAccountType=805306368)(|(mail=${LOGIN})(userPrincipalName=${LOGIN})(sAMAccountName=${LOGIN})(proxyAddresses=smtp:${LOGIN})))`,
-			ATTRIBUTES,
-		),
-		search(
-			'Find admin groups',
-			`(&(|(adminCount=1)${OTHER_ADMIN_GROUPS.map((group) => `(sAMAccountName=${group})`).join('')})(member:${IN_CHAIN}:={{ $json.member }}))`,
-			['cn'],
-		),
+		search('Find account', `sAMAccountType=${USER_ACCOUNT}`),
+		search('Find admin groups', `member:${IN_CHAIN}:={{ $json.member }}`),
 		ldap(
 			'Disable account',
 			{

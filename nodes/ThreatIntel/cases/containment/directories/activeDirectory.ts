@@ -5,7 +5,7 @@ import { DISABLES, loginsAmong, type Account, type Directory } from './directory
 
 export const LDAP_STEPS = ['Find account', 'Find admin groups', 'Disable account'];
 
-export const ATTRIBUTES = [
+const ATTRIBUTES = [
 	'objectGUID',
 	'sAMAccountName',
 	'userPrincipalName',
@@ -18,6 +18,24 @@ export const ATTRIBUTES = [
 	'servicePrincipalName',
 ];
 
+/** An attribute and its value. Each is a search of its own, since the node escapes whatever goes into its filter. */
+type Criterion = [attribute: string, value: string];
+
+/** The named ones are powerful, but lack `adminCount`. */
+const ADMIN_GROUPS: Criterion[] = [
+	['adminCount', '1'],
+	['sAMAccountName', 'DnsAdmins'],
+	['sAMAccountName', 'Group Policy Creator Owners'],
+	['sAMAccountName', 'Protected Users'],
+];
+
+const ownersOf = (login: string): Criterion[] => [
+	['mail', login],
+	['userPrincipalName', login],
+	['sAMAccountName', login],
+	['proxyAddresses', `smtp:${login}`],
+];
+
 const DISABLED = 2;
 const DOMAIN_USERS = '513';
 /** Of 1601, from which the directory counts in steps of 100 ns, before 1970. */
@@ -27,11 +45,23 @@ const CURE = "Check the LDAP credential, 'Base DN', and that n8n can reach the d
 /** The node hands its input on if it fails as a whole. */
 const reasonIn = (reply?: JsonRecord) => textOf(reply?.error) ?? 'The LDAP node failed';
 
-function* search(step: string, item: JsonRecord, afterMs?: number): Task<JsonRecord[]> {
-	const entries = yield* ask(step, [item], afterMs);
+/** The entries that meet any of the criteria. */
+function* search(
+	step: string,
+	criteria: Criterion[],
+	scope: JsonRecord,
+	afterMs?: number,
+): Task<JsonRecord[]> {
+	const items = criteria.map(([attribute, value]) => ({
+		...scope,
+		attribute,
+		value,
+		wanted: ATTRIBUTES.join(),
+	}));
+	const entries = yield* ask(step, items, afterMs);
 	const failure = entries.find(({ dn }) => !dn);
 	if (failure) throw new Fault('unavailable', reasonIn(failure), CURE);
-	return entries;
+	return [...new Map(entries.map((entry) => [entry.dn, entry])).values()];
 }
 
 // Forcing a change would let whoever holds the password pick the next, and does nothing if it never expires.
@@ -67,16 +97,19 @@ export const activeDirectory = (baseDn: string): Directory => ({
 	address: baseDn,
 
 	*search(login) {
-		const users = yield* search('Find account', { base: baseDn, login });
+		const users = yield* search('Find account', ownersOf(login), { base: baseDn });
 		return users.map((user) => ({ id: String(user.objectGUID), name: String(user.sAMAccountName) }));
 	},
 
 	*read({ id, name }, afterMs) {
-		const users = yield* search('Find account', { base: baseDn, login: name }, afterMs);
+		const users = yield* search('Find account', [['sAMAccountName', name]], { base: baseDn }, afterMs);
 		const user = users.find(({ objectGUID }) => objectGUID === id);
 		if (!user) throw new Fault('rejected', 'The account was renamed, moved or deleted', CURE);
 		const domain = baseDn.slice(baseDn.search(/\bDC=/i));
-		const groups = yield* search('Find admin groups', { base: domain, member: String(user.dn) });
+		const groups = yield* search('Find admin groups', ADMIN_GROUPS, {
+			base: domain,
+			member: String(user.dn),
+		});
 		return accountOf(user, groups.length > 0);
 	},
 });
