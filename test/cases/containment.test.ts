@@ -169,6 +169,16 @@ describe('what is decided', () => {
 		expect(run()).toEqual(['Approve broken', 'Approve filtered']);
 	});
 
+	test.each([
+		['jdoe+shop@example.com', 'jdoe@example.com'],
+		['jdoe+shop@example.com', 'jdoe+shop@example.com'],
+		['OTHER\\jdoe@example.com', 'jdoe@example.com'],
+		['jdoe@bücher.example.com', 'jdoe@xn--bcher-kva.example.com'],
+	])('the login %s reaches the account with the address %s', (login, address) => {
+		directory.add('jdoe', { logins: [address] });
+		expect(run(leak(login))).toEqual(['Approve jdoe']);
+	});
+
 	test('what was not found is looked up again once the settings are corrected', () => {
 		directory.add('jdoe');
 		settings.windowsDomain = undefined;
@@ -544,6 +554,7 @@ describe('without asking', () => {
 		['a P2', () => leak('jdoe')],
 		['a bare name', () => leakOfName('jdoe', { cookies: COOKIE.cookies })],
 		['a Windows name', () => leak('CORP\\jdoe', { ...COOKIE, victim_type: 'employee' })],
+		['a tagged address', () => leak('jdoe+vpn@example.com', COOKIE)],
 		['a finding of day one', () => onDayOne(leak('jdoe', COOKIE))],
 		[
 			'a P2 beside a P1 whose password is gone',

@@ -4,7 +4,7 @@ import { ANSWERED, MAILED } from '../../nodes/ThreatIntel/cases/containment/entr
 import { entryType } from '../../nodes/ThreatIntel/cases/entry';
 import { DAY_MS, HOUR_MS } from '../../nodes/ThreatIntel/core/time';
 import { Parameters } from '../../nodes/ThreatIntel/n8n/reader';
-import { flawOn, found } from './findings';
+import { flawOn, found, password } from './findings';
 import { Tables } from './tables';
 
 const NOW = Date.UTC(2030, 2, 27, 12);
@@ -167,6 +167,23 @@ describe('an exception', () => {
 		moveTo(NOW + DAY_MS);
 		expect(decide(linkOf(page, 'End it now'))).toMatch(/<b>Muted<.*<b>Found<.*<b>Exception ended</s);
 		expect(openFindings()).toBe(2);
+	});
+
+	test.each([
+		['test@example.com', 'credential', password('Test+shop'), true],
+		['test@example.com', 'credential', password('CORP\\test'), true],
+		['test@bücher.example', 'credential', { ...password(''), email: 'test@xn--bcher-kva.example' }, true],
+		['boss+test@example.com', 'credential', password('Boss+test'), true],
+		['boss+test@example.com', 'credential', password('boss'), false],
+		['https://Lab.example.com/', 'vulnerability', flawOn('lab'), true],
+		['lab.example.com', 'vulnerability', { host: 'lab.example.com.' }, true],
+		['test@lab.example.com', 'vulnerability', flawOn('lab'), false],
+		['CORP\\test', 'credential', { ...password(''), email: undefined, username: 'CORP\\boss' }, false],
+	])('a mute of %s, and a %s %j: muted is %s', (subject, kind, fields, isMuted) => {
+		decide({ decision: 'Mute an account or host', subject });
+		moveTo(NOW + HOUR_MS);
+		tables.append(found(kind, fields));
+		expect(openFindings()).toBe(isMuted ? 1 : 2);
 	});
 
 	test.each(['malware', 'session'])('does not mute an account with an open finding that has %s', (signal) => {

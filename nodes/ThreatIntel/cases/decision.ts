@@ -1,8 +1,7 @@
 import { Fault } from '../core/fault';
-import { addressKey } from '../core/hosts';
 import { accept, mute, type Case } from './case';
 import { digestOf, isCaseId, type Entry } from './entry';
-import { judge, REVOKED, toException, type Exception } from './exceptions';
+import { judge, nameKey, REVOKED, toException, type Exception } from './exceptions';
 
 /** The choices of the exception's form. */
 export const DECISIONS = {
@@ -24,8 +23,6 @@ const standing = ({ findings }: Case) =>
 /** Goes with the link from a case's page to the form, so that a decision covers nothing that came since. */
 export const shownOf = (one: Case): string => digestOf(standing(one).map(({ key }) => key));
 
-const nameKey = (name: string) => addressKey(name) ?? name.toLowerCase();
-
 const isNamed = ({ id, tickets }: Case, text: string) =>
 	id === text || tickets.some(({ name }) => name.toLowerCase() === text);
 
@@ -33,9 +30,9 @@ const isNamed = ({ id, tickets }: Case, text: string) =>
 export function findCases(cases: Case[], typed: string): Case[] {
 	const text = typed.toLowerCase();
 	const named = cases.filter((one) => isNamed(one, text));
-	return named.length > 0
-		? named
-		: cases.filter(({ findings }) => findings.some(({ subject }) => nameKey(subject.name) === nameKey(text)));
+	const isOfSubject = ({ kind, findings }: Case) =>
+		findings.some(({ subject }) => nameKey(subject.name, kind) === nameKey(text, kind));
+	return named.length > 0 ? named : cases.filter(isOfSubject);
 }
 
 function refuse(problem: string, cure: string): never {

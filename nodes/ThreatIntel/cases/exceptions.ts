@@ -1,7 +1,9 @@
-import { isLeak } from '../core/kinds';
+import { addressKey, hostKey } from '../core/hosts';
+import { isLeak, type KindName } from '../core/kinds';
 import { byPriority } from '../findings/priority';
 import type { Priority } from '../findings/priorityTable';
 import type { Signal } from '../records/facts';
+import { SUBJECT_TYPES } from '../records/identity/subject';
 import { entryType, type Entry } from './entry';
 import { type Found } from './found';
 
@@ -62,10 +64,18 @@ export function mutesOf(entries: Entry[], now: number): Exception[] {
 	});
 }
 
+/** One spelling for an account, or for the host of a finding of that kind. */
+export function nameKey(name: string, kind: KindName): string {
+	const isHost = SUBJECT_TYPES[kind] === 'host' && !/[@\\]/.test(name);
+	return isHost ? hostKey(name) : (addressKey(name) ?? name.toLowerCase());
+}
+
 /** A record with several logins is muted only if all are that account's. */
-export function isAbout({ subject }: Terms, { subject: { name }, details }: Found): boolean {
+export function isAbout({ subject = '' }: Terms, { kind, subject: { name }, details }: Found): boolean {
 	const names = details.logins?.map(({ account }) => account) ?? [details.account ?? name];
-	return names.every((one) => one?.toLowerCase() === subject?.toLowerCase());
+	// To mute a test account such as boss+test@ must not mute the boss.
+	const keyOf = (one: string) => (subject.includes('+') ? one.toLowerCase() : nameKey(one, kind));
+	return names.every((one) => one && keyOf(one) === keyOf(subject));
 }
 
 const GRAVE_SIGNALS: Signal[] = ['session', 'malware', 'securityCode'];

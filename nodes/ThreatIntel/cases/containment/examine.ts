@@ -1,4 +1,5 @@
 import { Fault } from '../../core/fault';
+import { addressKey } from '../../core/hosts';
 import { HOUR_MS } from '../../core/time';
 import { byPriority } from '../../findings/priority';
 import { partition } from '../../findings/group';
@@ -20,17 +21,21 @@ const AUTOMATIC = 'automatic containment';
 type Miss = { outcome: Outcome; why: string };
 
 function* lookUp(directory: Directory, login: string): Task<Account | Miss> {
-	if (!isSearchable(login)) {
+	// A directory knows a mailbox without its +tag or Windows prefix, and its domain as punycode.
+	const spellings = [...new Set([login, addressKey(login) ?? login])].filter(isSearchable);
+	if (spellings.length === 0) {
 		const why = login.includes('\\')
 			? "Its domain is not the one in 'Windows Domain'."
 			: 'No login has such characters.';
 		return { outcome: 'notFound', why: `It was not searched for. ${why}` };
 	}
-	const [found, second] = yield* directory.search(login);
-	if (!found) return { outcome: 'notFound', why: 'No account has this login.' };
-	if (second)
-		return { outcome: 'ambiguous', why: 'Several accounts have this login. Find the right one by hand.' };
-	return yield* directory.read(found);
+	for (const spelling of spellings) {
+		const [found, second] = yield* directory.search(spelling);
+		if (second)
+			return { outcome: 'ambiguous', why: 'Several accounts have this login. Find the right one by hand.' };
+		if (found) return yield* directory.read(found);
+	}
+	return { outcome: 'notFound', why: 'No account has this login.' };
 }
 
 export const automaticIn = ({ entries }: Case): Entry[] =>
