@@ -5,6 +5,7 @@ import { DAMAGED, FILLED, OUTAGE, STATUS, SWEPT, WATCH } from '../../nodes/Threa
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../nodes/ThreatIntel/core/time';
 import { HOSTILE_TEXT, LIVE_MARKUP } from '../e2e/workflows/hostile';
 import { flawOn, found } from './findings';
+import { INFECTED } from './leaks';
 import { Tables } from './tables';
 import { SYSTEM_NAMES, TicketFile } from './ticket-file';
 
@@ -60,6 +61,13 @@ describe('a P1', () => {
 			saying(new RegExp(`^\\*P1: .*Open door.*Next steps.*/browse/SEC-1.*x\\?case=${first.caseId}$`, 's')),
 		);
 		expect([runAfter(MINUTE_MS, settings), runAfter(HOUR_MS, settings)]).toEqual([[], []]);
+	});
+
+	test("names days in the workflow's zone", () => {
+		const lateEvening = '2026-03-01T03:00:00Z';
+		const infected = found('credential', { ...INFECTED, created_at: lateEvening, infected_at: lateEvening });
+		tables.append([infected, filed(infected)]);
+		expect(runAfter()).toEqual(saying(/Infected:\* 2026-02-28 \(2 days ago.*Observed:\* 2026-02-28/s));
 	});
 
 	test('waits for its ticket, but not for long', () => {

@@ -432,3 +432,12 @@ test('ServiceNow gets another incident where an access rule keeps the first reso
 	desk.ignoresState = true;
 	expect(after(flaw('b'))).toMatchObject([ticket('P2', false, 0), ticket('P2', true, 0)]);
 });
+
+test("a ticket and its comments name days in the workflow's zone", () => {
+	open('Jira', { timeZone: 'Asia/Tokyo' });
+	const late = (secret) =>
+		found('credential', { ...password('jdoe', secret), created_at: '2026-06-13T22:00:00Z' });
+	after(late('First-Secret'));
+	const [{ description, comments }] = after(late('Second-Secret'));
+	for (const text of [description, comments[0]]) expect(text).toContain('2026-06-14 (yesterday)');
+});

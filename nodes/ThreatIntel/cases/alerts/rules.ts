@@ -9,7 +9,7 @@ import type { Priority } from '../../findings/priorityTable';
 import type { Case } from '../case';
 import { digestOf, type Entry } from '../entry';
 import type { Ticket } from '../tickets/entries';
-import { textOf } from '../tickets/text';
+import { textOf, titleOfAll } from '../tickets/text';
 import { DAMAGED, FILLED, OUTAGE, STATUS, SWEPT, WATCH } from '../watch/entries';
 
 export interface AlertPolicy {
@@ -57,12 +57,12 @@ function urgent(one: Case, policy: AlertPolicy): CaseAlert[] {
 	const tickets = one.tickets.filter(({ closed }) => !closed);
 	const isWaiting = tickets.length === 0 && !one.filings.some(({ refusal }) => refusal);
 	const since = findings.reduce((first, { changedAt }) => Math.min(first, changedAt), Infinity);
-	const { title, description } = textOf(one.open, policy.format);
+	const { title, description } = textOf(one.open, policy);
 	const at = isWaiting ? since + policy.ticketWaitMs : since;
 	return [{ keys, at, headline: `${one.priority}: ${title}`, text: description, tickets }];
 }
 
-const titleOf = ({ priority, open }: Case) => `${priority}, ${textOf(open, 'plain').title}`;
+const titleOf = ({ priority, open }: Case) => `${priority}, ${titleOfAll(open)}`;
 
 const stuck = (one: Case): CaseAlert[] =>
 	one.filings.flatMap(({ system, route, ticket, refusal }) => {

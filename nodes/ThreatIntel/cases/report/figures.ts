@@ -6,7 +6,7 @@ import { CONTAINED, waitsForPerson } from '../containment/entries';
 import type { Entry } from '../entry';
 import { mutesOf, type Exception } from '../exceptions';
 import { FILED } from '../tickets/entries';
-import { textOf } from '../tickets/text';
+import { titleOfAll } from '../tickets/text';
 import { OUTAGE, WATCH } from '../watch/entries';
 import { median, watchIn } from './blindness';
 import { isIn, type Period, type Stretch } from './period';
@@ -27,7 +27,7 @@ export interface Brief {
 
 function titleOf({ tickets: [ticket], open, findings }: Case): string {
 	const shown = open.length > 0 ? open : findings;
-	return ticket?.title ?? (shown.length > 1 ? textOf(shown, 'plain').title : (shown[0]?.title ?? ''));
+	return ticket?.title ?? (shown.length > 1 ? titleOfAll(shown) : (shown[0]?.title ?? ''));
 }
 
 const openSince = ({ open, spells }: Case) => (open.length > 0 ? spells.at(-1)?.from : undefined);

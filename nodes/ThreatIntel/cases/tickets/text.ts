@@ -27,7 +27,7 @@ const BARE_NAME = /^(?:[a-z\d]+(?:[._+-][a-z\d]+)*@)?(?!www\.)[a-z\d]+(?:[.-][a-
 
 const domainsOf = (findings: CaseFinding[]) => new Set(findings.map(({ target }) => domainOfAddress(target)));
 
-function viewOf({ facts, id, subject, details, signals, target }: CaseFinding): View {
+function viewOf({ facts, id, subject, details, signals, target }: CaseFinding, timeZone: string): View {
 	return {
 		fields: new Fields(facts),
 		findingId: id,
@@ -36,18 +36,24 @@ function viewOf({ facts, id, subject, details, signals, target }: CaseFinding): 
 		signals,
 		domain: target,
 		now: Date.now(),
+		timeZone,
 	};
 }
 
+interface TextStyle {
+	format: TextFormat;
+	timeZone: string;
+}
+
 /** The title and description of some findings of one case, of which the first speaks for all. */
-export function textOf(findings: CaseFinding[], format: TextFormat, status: Status = 'new') {
+export function textOf(findings: CaseFinding[], { format, timeZone }: TextStyle, status: Status = 'new') {
 	const [lead] = findings;
 	if (!lead) return { title: '', description: '' };
 	const { kind, group, priority, reason, target } = lead;
 	const text = KINDS[kind].describeGroup({
 		group,
-		lead: viewOf(lead),
-		members: findings.map(viewOf),
+		lead: viewOf(lead, timeZone),
+		members: findings.map((finding) => viewOf(finding, timeZone)),
 		role: highestRole(findings.map(({ subject }) => subject.role)),
 		signals: SIGNALS.filter((signal) => findings.some(({ signals }) => signals.includes(signal))),
 	});
@@ -66,12 +72,16 @@ export function textOf(findings: CaseFinding[], format: TextFormat, status: Stat
 			isComplete: true,
 		},
 		moreFacts: [
-			['Observed', observed && describeAge(Date.parse(observed), Date.now())],
+			['Observed', observed && describeAge(Date.parse(observed), Date.now(), timeZone)],
 			['Watched', target],
 		],
 	};
 	return { title: titleOf(text, frame), description: descriptionOf(text, frame, format) };
 }
+
+/** A title holds no day and no markup. */
+export const titleOfAll = (findings: CaseFinding[]): string =>
+	textOf(findings, { format: 'plain', timeZone: 'UTC' }).title;
 
 /** Writes the texts of one job's ticket. */
 export class Writer {
@@ -81,13 +91,17 @@ export class Writer {
 		private readonly format: TextFormat,
 	) {}
 
+	private get style(): TextStyle {
+		return { format: this.format, timeZone: this.policy.timeZone };
+	}
+
 	content(ref: string): Content {
 		const { open, findings, of } = this.job;
 		// What a person has dealt with or accepted is still part of the case.
 		const isPast = ({ state, exception }: CaseFinding) =>
 			state === 'settled' || (state === 'accepted' && exception?.kind !== 'mute');
 		const shown = [...open, ...findings.filter(isPast)];
-		const { title, description } = textOf(shown, this.format);
+		const { title, description } = textOf(shown, this.style);
 		const dueAt = dueAtOf(this.job, this.policy);
 		const watchlists = shown.flatMap((one) => one.watchlists.map(({ name }) => `watchlist-${name}`));
 		const labels = [...new Set([OURS, of.kind, ...watchlists])].map((label) =>
@@ -116,7 +130,7 @@ export class Writer {
 	private changes(changed: CaseFinding[]): string[] {
 		const inState = (state: CaseFinding['state']) => changed.filter((one) => one.state === state);
 		const [open, accepted] = [inState('open').sort(byPriority), inState('accepted')];
-		const { title, description } = textOf(open, this.format, open[0]?.status);
+		const { title, description } = textOf(open, this.style, open[0]?.status);
 		const stillOpen =
 			hasUnloggedHosts(this.job) && this.job.open.length === 0
 				? 'other hosts'
