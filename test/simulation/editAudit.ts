@@ -29,7 +29,9 @@ export class EditAudit {
 	}
 
 	/** A scan that was broken off goes on in the next poll, and may then meet a row both before and after its edit. */
-	notePoll(target, isTroubled, { startedAt, endedAt }) {
+	notePoll(target, isTroubled, { startedAt, endedAt, isDiscarded }) {
+		// What a discarded poll has finished is done again.
+		if (isDiscarded && !isTroubled) return;
 		if (this.brokenOff.delete(target)) this.troubledAt.set(target, startedAt);
 		if (!isTroubled) return;
 		this.troubledAt.set(target, endedAt);
@@ -61,8 +63,11 @@ export class EditAudit {
 	isGraver(kind, { record, rank }, earlier) {
 		const measuresOf = (item) => [RANKS.indexOf(item.rank), ...gravityOf(kind, item.record)];
 		// Editions that came as rows of their own are each judged by themselves.
+		const isAbove = (items) => exceeds(measuresOf({ record, rank }), items.map(measuresOf));
+		const escalations = earlier.filter(({ status }) => status === 'escalated');
+		if (earlier.some((item) => item.isExcused && isAbove([item, ...escalations]))) return true;
 		const ofFirstRow = earlier.filter(({ isExcused }) => !isExcused);
-		if (ofFirstRow.length > 0) return exceeds(measuresOf({ record, rank }), ofFirstRow.map(measuresOf));
+		if (ofFirstRow.length > 0) return isAbove(ofFirstRow);
 		const rows = [record.serial, ...this.doublesOf(kind, record.serial)];
 		return (
 			rows.some((serial) =>

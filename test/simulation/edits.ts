@@ -24,7 +24,9 @@ const EDITS = {
 			(record.id || !record.email.startsWith('shared')) && {
 				password: hasClearSecret(record) ? MASKED_PASSWORD : secret,
 			},
-		gainSession: ({ serial }) => ({ cookies: [{ name: 'session', value: `cookie-${serial}` }] }),
+		// Other cookies would be another theft.
+		gainSession: ({ serial, cookies }) =>
+			!cookies && { cookies: [{ name: 'session', value: `cookie-${serial}` }] },
 		gainMalware: () => ({ malware_family: 'Lumma' }),
 		promote: () => ({ victim_type: 'employee' }),
 	},
