@@ -179,6 +179,14 @@ describe('what is decided', () => {
 		expect(run(leak(login))).toEqual(['Approve jdoe']);
 	});
 
+	test('the end of the dry run looks again for what was not found, and tells only of what it finds', () => {
+		settings.isDryRun = true;
+		expect(run([leak('gone'), leak('late')])).toHaveLength(2);
+		directory.add('late');
+		settings.isDryRun = false;
+		expect([run(), run()]).toEqual([['Approve late'], []]);
+	});
+
 	test('what was not found is looked up again once the settings are corrected', () => {
 		directory.add('jdoe');
 		settings.windowsDomain = undefined;
@@ -325,7 +333,9 @@ describe('a request', () => {
 		expect(submit('Approve', FIRST, lastRequest(), { name: 'Other' }).title).toBe('No such request');
 		expect(submit('Perhaps', 'First@Example.com').title).toBe('Contain jdoe in Test?');
 		expect(tables.rows()).toHaveLength(before);
-		expect(waitsForPerson(tables.cases()[0])).toBe('Approve or decline containing jdoe in Test');
+		expect(waitsForPerson(tables.cases()[0])).toBe(
+			"Approve or decline containing jdoe in Test, by the link in the approvers' mail",
+		);
 	});
 
 	test('of two answers at once the first counts, and the other approver is told', () => {
@@ -426,9 +436,9 @@ describe('an approval', () => {
 		[
 			'partly contained',
 			{ refuses: ['password'] },
-			/password was refused \(Insufficient.*sessions held.*It is enabled/s,
+			/password was refused \(Insufficient.*sessions worked.*It is enabled/s,
 		],
-		['partly contained', { refuses: ['sessions'] }, /password held.*sessions was refused/s],
+		['partly contained', { refuses: ['sessions'] }, /password worked.*sessions was refused/s],
 		['partly contained', { ignores: ['password'] }, /password was accepted, but does not show/],
 		['failed', { refuses: ['password', 'sessions'] }, /by hand/],
 	])('ends as %s with %j, having tried each measure', (result, faults, words) => {

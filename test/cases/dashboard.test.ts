@@ -2,6 +2,7 @@ import { inOrder, Story } from '../../dev/sample-log';
 import { dashboard } from '../../nodes/ThreatIntel/actions/case/dashboard';
 import { ANSWERED, MAILED } from '../../nodes/ThreatIntel/cases/containment/entries';
 import { entryType } from '../../nodes/ThreatIntel/cases/entry';
+import { CLOSED, FILED } from '../../nodes/ThreatIntel/cases/tickets/entries';
 import { DAY_MS, HOUR_MS } from '../../nodes/ThreatIntel/core/time';
 import { Parameters } from '../../nodes/ThreatIntel/n8n/reader';
 import { flawOn, found, password } from './findings';
@@ -112,6 +113,41 @@ describe('a case', () => {
 		expect(submit({ page: 'Open cases' })).toContain('Open redirect on 2 hosts');
 	});
 
+	test('whose ticket is closed is named for the findings that it has now', () => {
+		const hosts = ['a', 'b', 'c'].map((host) =>
+			found('vulnerability', flawOn(host, 'High', 'Open redirect')),
+		);
+		const { caseId } = hosts[0];
+		const place = { system: 'Jira', route: '' };
+		tables.append([
+			...hosts,
+			FILED.make(caseId, 'Jira', {
+				...place,
+				id: '9',
+				name: 'SEC-9',
+				url: '',
+				title: 'Open redirect on 2 hosts',
+			}),
+			CLOSED.make(caseId, 'Jira', { ...place, how: 'done', byPerson: false }),
+		]);
+		expect(submit({ case: caseId })).toContain('Open redirect on 3 hosts');
+	});
+
+	test('that waits for an approver says so, also in the list that the overview leads to', () => {
+		const stories = Array.from({ length: 11 }, (_, index) =>
+			new Story(`user${index}@example.com`, 'P2').found(NOW - 2).asked(NOW - 1),
+		);
+		tables.append(stories.flatMap(({ entries }) => entries));
+		expect(submit(linkOf(submit({}), 'See all open cases')).match(/Approve or decline/g)).toHaveLength(11);
+		expect(submit({ case: stories[0].id })).toMatch(/Needs<.*Approve or decline.*mail/);
+	});
+
+	test('offers no mute that would be refused', () => {
+		const story = new Story('test@example.com', 'P1').found(NOW, { signals: ['malware'] });
+		tables.append(story.entries);
+		expect(submit({ case: story.id })).not.toContain('Mute this');
+	});
+
 	test('offers to mute its one host', () => {
 		decide(linkOf(submit({ case: flaw.id }), 'Mute this host'));
 		expect(tables.cases()).toMatchObject([{ exception: { kind: 'mute', subject: 'vpn.example.com' } }]);
@@ -215,6 +251,15 @@ describe('an exception', () => {
 		const before = tables.entries();
 		expect(decide(changes)).toContain(message);
 		expect(tables.entries()).toEqual(before);
+	});
+
+	test('that lacks its last day leads back to the form, as it was filled in', () => {
+		const { shown } = linkOf(submit({ case: flaw.id }), 'Accept the risk');
+		const page = decide({ until: '', shown });
+		expect(page).toContain('href="https://n8n.example.com/form/decide?');
+		expect(linkOf(page, 'Back to the form')).toEqual({
+			...{ subject: 'SEC-1', decision: 'Accept the risk', reason: 'No fix yet', shown },
+		});
 	});
 
 	test('that the full log cannot take is not shown as made', () => {

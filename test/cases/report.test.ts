@@ -76,7 +76,7 @@ describe('Case > Report on a dozen cases', () => {
 		expect(figures.needsPerson.map(({ need }) => need)).toEqual([
 			'An open P1',
 			'An open P1',
-			'Approve or decline containing late@example.com in Okta',
+			"Approve or decline containing late@example.com in Okta, by the link in the approvers' mail",
 			'Jira refuses its ticket: Component is required',
 		]);
 		expect(namesOf(figures.overdue)).toEqual(['ancient', 'late', 'slow']);

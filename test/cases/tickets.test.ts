@@ -441,3 +441,13 @@ test("a ticket and its comments name days in the workflow's zone", () => {
 	const [{ description, comments }] = after(late('Second-Secret'));
 	for (const text of [description, comments[0]]) expect(text).toContain('2026-06-14 (yesterday)');
 });
+
+test('a ticket names the last day of an exception, as its author chose it', () => {
+	open('Jira', { timeZone: 'America/New_York' });
+	after(flaw('web'));
+	const until = Date.parse('2026-08-01T00:00:00-04:00');
+	const [{ comments }] = after(
+		accept(theCase(), 'ciso@example.com', { kind: 'risk', reason: 'Later', until }),
+	);
+	expect(comments[0]).toContain('Until 2026-07-31.');
+});

@@ -1,5 +1,6 @@
 import { addressKey, hostKey } from '../core/hosts';
 import { isLeak, type KindName } from '../core/kinds';
+import { localDay } from '../core/zone';
 import { byPriority } from '../findings/priority';
 import type { Priority } from '../findings/priorityTable';
 import type { Signal } from '../records/facts';
@@ -28,6 +29,9 @@ export interface Terms {
 	/** The account or host of a mute. */
 	subject?: string;
 }
+
+/** An end is the first instant at which it no longer holds. */
+export const lastDayOf = (until: number, zone: string): string => localDay(until - 1, zone);
 
 export const ACCEPTED = entryType<Terms>('accepted');
 
@@ -80,11 +84,14 @@ export function isAbout({ subject = '' }: Terms, { kind, subject: { name }, deta
 
 const GRAVE_SIGNALS: Signal[] = ['session', 'malware', 'securityCode'];
 
+export const breaksMute = ({ signals }: Found): boolean =>
+	signals.includes('malware') || signals.includes('session');
+
 /** What news does to a live exception. `before` is that finding as it was known. */
 export function judge(exception: Exception, news: Found, before?: Found): 'covered' | 'breaks' | 'apart' {
 	if (exception.kind === 'mute') {
 		if (!isAbout(exception, news)) return 'apart';
-		return news.signals.includes('malware') || news.signals.includes('session') ? 'breaks' : 'covered';
+		return breaksMute(news) ? 'breaks' : 'covered';
 	}
 	if (news.status === 'relisted') return 'covered';
 	const isGained = (signal: Signal) => news.signals.includes(signal) && !before?.signals.includes(signal);

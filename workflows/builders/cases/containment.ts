@@ -124,7 +124,7 @@ Takes each leaked staff login in the case log to its account, asks an approver, 
 2. An SMTP credential, in **${MAIL_STEP}**.
 3. The approvers, the sender and the accounts that must never be touched, in **${RULES}**. Each approver needs an n8n account.
 
-**It starts as a dry run**, which mails what it would ask. Turn **Dry Run** off when the mails look right. A test run of **${everyMinute.name}** does what a published run would.
+**It starts as a dry run**, which mails what it would ask. When the mails look right, turn **Dry Run** off and publish again. A test run of **${everyMinute.name}** does what a published run would.
 
 ${MADE_BY}`,
 		rows: [

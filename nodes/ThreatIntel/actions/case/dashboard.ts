@@ -1,11 +1,12 @@
 import type { INodeProperties } from 'n8n-workflow';
 import { DECISIONS, type Decision } from '../../cases/decision';
 import { LOG_STEPS, type Log } from '../../cases/log';
-import { frame, PAGES, type Site } from '../../cases/pages/parts';
+import { formLink, frame, PAGES, type Site } from '../../cases/pages/parts';
 import { serve, type Request } from '../../cases/pages/serve';
 import { addDays, periodOf } from '../../cases/report/period';
 import type { Task } from '../../cases/task';
 import { toFault } from '../../core/fault';
+import type { Html } from '../../core/html';
 import {
 	isBlank,
 	listOf,
@@ -135,14 +136,27 @@ function readView(form: JsonRecord, parsers: Parsers): Request {
 	};
 }
 
+/** Back to the form as it was filled in, since the browser cannot return to it. */
+function linkBack(form: JsonRecord, { exceptionUrl, dashboardUrl }: Site): Html {
+	const names = [...Object.keys(FORM_FIELDS), 'shown'].filter((name) => !isBlank(form[name]));
+	const fields = names.map((name) => [name, String(form[name]).slice(0, 2 * MAX_REASON_LENGTH)] as const);
+	const url = ('decision' in form && exceptionUrl) || dashboardUrl;
+	return formLink(url, Object.fromEntries(fields), 'Back to the form');
+}
+
 /** What a visitor typed wrong is for the visitor to read, and fails no execution. */
-function* answer(log: Log, site: Site, readRequest: () => Request): Task<JsonRecord[]> {
+function* answer(
+	log: Log,
+	site: Site,
+	back: Html | undefined,
+	readRequest: () => Request,
+): Task<JsonRecord[]> {
 	let request: Request;
 	try {
 		request = readRequest();
 	} catch (error) {
 		const { message, cure } = toFault(error);
-		return [{ html: frame(site, { heading: message, subheading: cure }).text }];
+		return [{ html: frame(site, { heading: message, subheading: cure, links: back }).text }];
 	}
 	return [{ html: (yield* serve(log, request, site)).text }];
 }
@@ -174,9 +188,10 @@ export const dashboard: CaseOperation = {
 			exceptionUrl: isDecider ? urlOf(EXCEPTION_PATH) : undefined,
 			notices: [],
 		};
-		return answer(log, site, () => {
-			const isDecision = 'decision' in form;
-			if (!isDecider && (isDecision || !viewers.includes(user))) {
+		const isDecision = 'decision' in form;
+		const isAllowed = isDecider || (!isDecision && viewers.includes(user));
+		return answer(log, site, isAllowed ? linkBack(form, site) : undefined, () => {
+			if (!isAllowed) {
 				const [what, setting] = isDecision ? ['decide on exceptions', DECIDERS] : ['see the cases', VIEWERS];
 				refuse(
 					`You may not ${what}`,

@@ -90,7 +90,7 @@ function* carryOut(
 	const outcome = resultOf(asked.data, held);
 	const fateOf = (name: MeasureName) => {
 		const refusal = refusals[name];
-		if (holds(name)) return 'held.';
+		if (holds(name)) return 'worked.';
 		return refusal
 			? `was refused (${inert(refusal, MAX_REASON_LENGTH)}).`
 			: 'was accepted, but does not show.';

@@ -132,7 +132,8 @@ const NEED_A_PERSON = [
 export function waitsForPerson(one: Case): string | undefined {
 	const accountOf = ({ data }: Entry<Matter>) => `${data.name} in ${data.directory}`;
 	const waiting = ASKED.in(standingIn(one)).find((asked) => !following(one, 'answer', asked));
-	if (waiting) return `Approve or decline containing ${accountOf(waiting)}`;
+	if (waiting)
+		return `Approve or decline containing ${accountOf(waiting)}, by the link in the approvers' mail`;
 
 	const latest = latestByLeak(one);
 	if (latest.size === 0) return undefined;

@@ -104,7 +104,9 @@ function request(
 		measures,
 		isPasswordAtRisk: leaks.some((leak) => !isPasswordNewer(account, leak)),
 		infections: [...new Set(leaks.flatMap((leak) => infectionOf(leak) ?? []))],
-		note: isAutomatic ? undefined : sequelOf(matter, ['Its containment waits for an approver.']).note,
+		note: isAutomatic
+			? undefined
+			: sequelOf(matter, ['Its containment waits for an approver, who is asked by mail.']).note,
 	});
 	const [home] = asked;
 	if (!home || !isAutomatic) return asked;

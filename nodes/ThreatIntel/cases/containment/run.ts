@@ -11,6 +11,7 @@ import { Casework } from './casework';
 import { actOnApprovals, deadlineOf, endRequests, settle } from './conclude';
 import { unless, type Directory } from './directories/directory';
 import { ASKED, CHECKED, CONTAINED, following, isHomeOf, keyOf, MAILED, standingIn } from './entries';
+import type { Matter } from './entries';
 import { automaticIn, examine } from './examine';
 import type { Settings } from './settings';
 import { digestMail, reportMail, requestMail, type Mail } from './texts';
@@ -23,10 +24,19 @@ const MAX_REPORTS = 10;
 const MAX_MAIL_FAILURES = 3;
 const MAIL_CURE = "Check the SMTP credential and 'Sender'. The mails that wait go out by themselves.";
 
+/** When the dry run ends, each login is looked up again. That it is still unknown is no news. */
+function isStillNotFound(one: Case, entry: Entry<Matter>): boolean {
+	const misses = CHECKED.in(one.entries).filter(({ data }) => data.outcome === 'notFound');
+	const gistOf = ({ data: { directory, scope, leaks } }: (typeof misses)[number]) =>
+		[directory, scope, leaks].join();
+	const miss = misses.find((other) => other === entry);
+	return miss !== undefined && misses.find((other) => gistOf(other) === gistOf(miss)) !== miss;
+}
+
 function unmailedReports(work: Casework, one: Case): Array<{ entries: Entry[]; mail: Mail }> {
 	return [...CHECKED.in(one.entries), ...CONTAINED.in(one.entries)].flatMap((entry) => {
-		const mail =
-			work.isOurs(entry) && isHomeOf(one, entry) && !following(one, 'mail', entry) && reportMail(entry);
+		const isUnmailed = work.isOurs(entry) && isHomeOf(one, entry) && !following(one, 'mail', entry);
+		const mail = isUnmailed && !isStillNotFound(one, entry) && reportMail(entry);
 		return mail ? [{ entries: [entry], mail }] : [];
 	});
 }

@@ -115,7 +115,7 @@ export const requestMail = (request: Entry<Asked>, { formUrl, hoursToAnswer }: S
 	subject: `Approve containment of ${accountIn(request.data)}`,
 	text: textOf(
 		request.data,
-		`Approve or decline, after signing in to n8n:\n${formUrl}?request=${requestIdOf(request)}`,
+		`Approve or decline, after signing in to n8n. The first time, n8n asks you to allow access:\n${formUrl}?request=${requestIdOf(request)}`,
 		`Without an answer in ${hoursToAnswer} hours, nothing is changed.`,
 	),
 });

@@ -3,9 +3,9 @@ import { byPriority } from '../../findings/priority';
 import type { Case, CaseFinding } from '../case';
 import { DECISIONS, shownOf } from '../decision';
 import type { Entry } from '../entry';
-import { EXCEPTION_LABELS, type Exception } from '../exceptions';
-import { historyOf, lastDayOf } from '../report/events';
-import { briefOf, type Brief } from '../report/figures';
+import { EXCEPTION_LABELS, breaksMute, lastDayOf, type Exception } from '../exceptions';
+import { historyOf } from '../report/events';
+import { briefOf, needOf, type Brief } from '../report/figures';
 import type { Period } from '../report/period';
 import {
 	badge,
@@ -47,7 +47,7 @@ function decisionLinks(one: Case, url: string): Content {
 		formLink(url, { subject: one.id, decision, shown: shownOf(one) }, decision);
 	const isStanding = one.open.length > 0 || one.exception !== undefined;
 	const [subject, other] = new Set(one.findings.map((finding) => finding.subject.name));
-	const canMute = subject && !other && !NEVER_MUTED.includes(one.kind);
+	const canMute = subject && !other && !NEVER_MUTED.includes(one.kind) && !one.open.some(breaksMute);
 	return [
 		isStanding && [DECISIONS.risk, DECISIONS.falsePositive].map(link),
 		canMute &&
@@ -78,7 +78,8 @@ export function exceptionSection(exceptions: Exception[], site: Site): Content {
 function factsOf(one: Case, { dueAt, openSince }: Brief, site: Site): Html {
 	const facts: Record<string, Content> = {
 		State: stateOf(one, site),
-		'First found': moment(one.openedAt, site),
+		Needs: needOf(one),
+		'First recorded': moment(one.openedAt, site),
 		'Open for': openSince && duration(site.now - openSince),
 		Due:
 			dueAt &&
@@ -123,7 +124,7 @@ export function casePage(one: Case, mutes: Entry[], site: Site): Html {
 				list(
 					one.findings.toSorted(byPriority),
 					MOST_ROWS,
-					['Finding', 'Priority for', 'State', 'Found'],
+					['Finding', 'Priority for', 'State', 'Recorded'],
 					findingCells,
 					'',
 				),
@@ -143,7 +144,8 @@ export function listPage(heading: string, cases: Case[], site: Site, above?: Con
 		const brief = briefOf(one);
 		const { openSince, dueAt, ticket } = brief;
 		const state = openSince ? `Open for ${duration(site.now - openSince)}` : stateOf(one, site);
-		return [caseLink(brief, site), state, dueAt && day(dueAt, site), ticketLink(ticket)];
+		const need = markup`${state}<small>${needOf(one)}</small>`;
+		return [caseLink(brief, site), need, dueAt && day(dueAt, site), ticketLink(ticket)];
 	};
 	const rows = list(cases, MOST_ROWS, ['Case', 'State', 'Due', 'Ticket'], cellsOf, 'None.');
 	return frame(site, {

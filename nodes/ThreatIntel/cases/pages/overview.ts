@@ -1,7 +1,6 @@
 import { markup, type Content, type Html } from '../../core/html';
 import { formatCount } from '../../core/limits';
-import { EXCEPTION_LABELS } from '../exceptions';
-import { lastDayOf } from '../report/events';
+import { EXCEPTION_LABELS, lastDayOf } from '../exceptions';
 import { AGES, SOON_DAYS, type Figures } from '../report/figures';
 import { columnChart, lineChart, strip } from './charts';
 import {
@@ -17,6 +16,7 @@ import {
 	longDay,
 	moment,
 	navigation,
+	PAGES,
 	section,
 	shortDay,
 	table,
@@ -154,14 +154,18 @@ function bodyOf(figures: Figures, site: Site): Content {
 		bad(duration(now - Number(one.dueAt))),
 		ticketLink(one.ticket),
 	];
+	const toAll = formLink(site.dashboardUrl, { page: PAGES.open }, 'See all open cases');
 	return [
 		tiles(figures),
 		section(
 			'Needs a person now',
-			list(needsPerson, MOST_ROWS, ['Case', 'Why', 'Open for', 'Ticket'], needing, 'Nothing.'),
+			list(needsPerson, MOST_ROWS, ['Case', 'Why', 'Open for', 'Ticket'], needing, 'Nothing.', toAll),
 		),
 		markup`<div class="pair">${trends(figures)}${ages(figures)}${responseTimes(figures, site)}</div>`,
-		section('Overdue', list(overdue, MOST_ROWS, ['Case', 'Was due', 'Late by', 'Ticket'], late, 'Nothing.')),
+		section(
+			'Overdue',
+			list(overdue, MOST_ROWS, ['Case', 'Was due', 'Late by', 'Ticket'], late, 'Nothing.', toAll),
+		),
 		exceptions(figures, site),
 		blindness(figures, site),
 	];

@@ -75,9 +75,11 @@ export function list<T>(
 	headings: string[],
 	cellsOf: (one: T) => Content[],
 	ifNone: string,
+	linkToAll?: Html,
 ): Html {
 	if (all.length === 0) return markup`<p class="soft">${ifNone}</p>`;
-	const more = all.length > most && markup`<small>And ${formatCount(all.length - most)} more.</small>`;
+	const more =
+		all.length > most && markup`<small>And ${formatCount(all.length - most)} more. ${linkToAll}</small>`;
 	return markup`${table('list', headings, all.slice(0, most).map(cellsOf))}${more}`;
 }
 
@@ -106,4 +108,5 @@ export const frame = (site: Site, { heading, subheading, links, body }: Page): H
 	markup`${STYLE}<main><p class="brand">Threat Intel${site.tenant !== 'main' && ` · ${site.tenant}`}</p>
 <h1>${heading}</h1><p class="soft">${subheading}</p>${links && markup`<nav>${links}</nav>`}
 ${site.notices.map((notice) => markup`<p class="notice" role="status">${notice}</p>`)}${body}
-<footer><small>From the case log as of ${moment(site.now, site)}. Times are in ${site.zone}.</small></footer></main>`;
+<footer><small>From the case log as of ${moment(site.now, site)}. Times are in ${site.zone}.
+${links && 'n8n shows a page once, so use its links rather than Back or Reload.'}</small></footer></main>`;

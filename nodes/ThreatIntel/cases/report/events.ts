@@ -1,11 +1,18 @@
 import { csvCell } from '../../core/csv';
 import { toIso } from '../../core/time';
-import { localDay } from '../../core/zone';
 import { TOLD } from '../alerts/run';
 import { casesOf, type Case } from '../case';
 import { ANSWERED, ASKED, CHECKED, CONTAINED, OUTCOMES, RESULTS } from '../containment/entries';
 import type { Entry, Remarks } from '../entry';
-import { ACCEPTED, EXCEPTION_LABELS, MUTES, mutesOf, REVOKED, type Exception } from '../exceptions';
+import {
+	ACCEPTED,
+	EXCEPTION_LABELS,
+	lastDayOf,
+	MUTES,
+	mutesOf,
+	REVOKED,
+	type Exception,
+} from '../exceptions';
 import { ESCALATED, FOUND, type Found } from '../found';
 import { CLOSED, FILED, REFUSED, REOPENED, UPDATED } from '../tickets/entries';
 import { briefOf, type Brief } from './figures';
@@ -35,9 +42,6 @@ const CLOSINGS = {
 	deleted: 'It was deleted',
 };
 const ENDS = { expired: 'Exception expired', broken: 'Exception broken by worse news' };
-
-/** An end is the first instant at which it no longer holds. */
-export const lastDayOf = (until: number, zone: string): string => localDay(until - 1, zone);
 
 type Words = [what: string, detail?: string];
 

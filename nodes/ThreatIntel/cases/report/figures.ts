@@ -25,8 +25,11 @@ export interface Brief {
 	dueAt: number | null;
 }
 
-function titleOf({ tickets: [ticket], open, findings }: Case): string {
-	const shown = open.length > 0 ? open : findings;
+/** A closed ticket's title no longer follows the case. */
+function titleOf({ tickets, open, findings }: Case): string {
+	const standing = findings.filter(({ state }) => state !== 'resolved');
+	const shown = [open, standing].find(({ length }) => length > 0) ?? findings;
+	const ticket = tickets.find(({ closed }) => !closed);
 	return ticket?.title ?? (shown.length > 1 ? titleOfAll(shown) : (shown[0]?.title ?? ''));
 }
 
@@ -52,10 +55,12 @@ export const openAmong = (cases: Case[]): Case[] =>
 
 const isOverdue = ({ dueAt = Infinity }: Case, now: number) => dueAt < now;
 
-function needOf(one: Case): string | undefined {
+/** What only a person can do about it, apart from working on its ticket. */
+export function needOf(one: Case): string | undefined {
+	if (one.open.length === 0) return undefined;
 	const stuck = one.filings.find(({ refusal }) => refusal);
 	if (stuck) return `${stuck.system} refuses its ticket: ${stuck.refusal?.reason}`;
-	return waitsForPerson(one) ?? (one.priority === 'P1' ? 'An open P1' : undefined);
+	return waitsForPerson(one);
 }
 
 function countsOf(cases: Case[], now: number) {
@@ -144,7 +149,7 @@ export function figuresOf(entries: Entry[], period: Period, now: number) {
 		now,
 		period: { firstDay: period.firstDay, lastDay: period.lastDay, from: period.from, to: period.to },
 		needsPerson: open.flatMap((one) => {
-			const need = needOf(one);
+			const need = needOf(one) ?? (one.priority === 'P1' && 'An open P1');
 			return need ? { ...briefOf(one), need } : [];
 		}),
 		overdue: open.filter((one) => isOverdue(one, now)).map(briefOf),

@@ -15,7 +15,7 @@ import { SIGNALS } from '../../records/facts';
 import { Fields } from '../../records/identity/reader/fields';
 import { SEVERITIES } from '../../records/severity';
 import type { CaseFinding } from '../case';
-import { EXCEPTION_LABELS, type Exception } from '../exceptions';
+import { EXCEPTION_LABELS, lastDayOf, type Exception } from '../exceptions';
 import { OURS, type Content } from './desk';
 import { dueAtOf, hasUnloggedHosts, priorityOf, type Job, type Policy } from './needs';
 
@@ -142,7 +142,7 @@ export class Writer {
 			...this.named(
 				'Under an exception',
 				accepted,
-				exception && `Until ${this.day(exception.until)}. ${this.terms(exception)}`,
+				exception && `Until ${lastDayOf(exception.until, this.policy.timeZone)}. ${this.terms(exception)}`,
 			),
 			...this.returns(open),
 			...(open.length > 0 ? [this.escape(title), description] : []),

@@ -19,6 +19,8 @@ export class Okta extends CloudDirectory {
 
 	protected answer({ method, path, query, headers }: Received): Reply {
 		demand(headers.authorization === `SSWS ${OKTA_TOKEN}`, 'Invalid token provided', 401);
+		// n8n tests the credential here.
+		if (`${method} ${path}` === 'GET /api/v1/api-tokens') return { status: 200, body: [] };
 		if (`${method} ${path}` === 'GET /api/v1/users') {
 			const fields = ({ login, mail }: Account) => ({ 'profile.login': login, 'profile.email': mail });
 			return {

@@ -107,7 +107,7 @@ export function describeContainment(stage: Stage): void {
 			]);
 			expect((await playbook.mail(accounts.synced)).text).toContain('Reset the password');
 			expect((await playbook.mail(accounts.far)).text).toMatch(
-				/refused \(HTTP 403: You do not.*sessions held/s,
+				/refused \(HTTP 403: You do not.*sessions worked/s,
 			);
 			expect(directory.isSignedIn(accounts.asked)).toBe(true);
 

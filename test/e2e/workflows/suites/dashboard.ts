@@ -162,9 +162,10 @@ export function describeDashboard(stage: Stage): void {
 			const first = flaw('a');
 			await ticketAfter(first);
 			await show(ciso, `?case=${first.caseId}`);
-			expect(await decide('Accept the risk', 'No fix yet', inDays(30))).toContain(
-				`Recorded as decided by ${CISO}`,
-			);
+			expect(await decide('Accept the risk', 'No fix yet')).toContain("'Last day' is empty");
+			await follow(ciso, 'Back to the form');
+			await ciso.page.getByLabel('Last day').fill(inDays(30));
+			expect(await ciso.submit()).toContain(`Recorded as decided by ${CISO}`);
 			const quiet = await ticketAfter();
 			expect(quiet).toMatchObject({ isOpen: false });
 			expect(await ticketAfter(flaw('b'))).toEqual(quiet);

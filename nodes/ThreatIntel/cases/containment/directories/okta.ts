@@ -34,7 +34,7 @@ function accountOf(api: UsersApi, user: JsonRecord, isAdmin: boolean): Account {
 		// A reset ends the old password before there is a new one.
 		passwordChangedAt: instantOf(isStopped ? user.statusChanged : user.passwordChanged),
 		isStopped,
-		state: `The status is ${String(user.status)}. Okta lists no sessions to read back.`,
+		state: `The status is ${String(user.status)}. Okta lists no sessions, so only its reply shows a revocation.`,
 		measures: isPasswordHere ? { password, sessions } : { sessions },
 		limits: `${isPasswordHere ? '' : 'Reset the password where it is kept: Okta does not hold it. '}Sessions that apps keep themselves stay open.`,
 	};
