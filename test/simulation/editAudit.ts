@@ -46,7 +46,10 @@ export class EditAudit {
 			editions[Math.max(edition, ...this.announced(serial).map(({ record }) => record.edition))];
 		const idField = idFieldOf(kind);
 		const keepsId = editions.every((one) => one[idField] && one[idField] === editions[0][idField]);
-		const hasNothingLasting = !created_at && !keepsId && !editions.every(hasClearSecret);
+		// Under another ID, a session that it did not have may be a second theft.
+		const mayBeSecondTheft = editions[0][idField] && !editions[0].cookies && editions[edition].cookies;
+		const hasNothingLasting =
+			!created_at && !keepsId && (!editions.every(hasClearSecret) || mayBeSecondTheft);
 		// Two rows that have both been masked may have been the very same text.
 		const wasMasked = (row) => !this.service.editions.get(row).every(hasClearSecret);
 		const hasDouble = this.doublesOf(kind, serial).some(
@@ -92,7 +95,7 @@ export class EditAudit {
 	}
 
 	/** Whether a row is, for all that the service has shown, an edit of another: one that left, or came again in its place. */
-	mayBeEditOfAnother(kind, record) {
+	mayBeEditOfAnother(kind, record, wasEditedInBaseline) {
 		const hasTradedPlaces = (serial) =>
 			this.announced(serial).some(({ status, record: { edition } }) => edition > 0 && status !== 'escalated');
 		const hasSameId = (serial) =>
@@ -106,7 +109,10 @@ export class EditAudit {
 			this.doublesOf(kind, record.serial).some(
 				(serial) =>
 					!this.isOtherLeak(record, serial) &&
-					(service.hasLeft(serial) || hasTradedPlaces(serial) || hasSameId(serial)),
+					(service.hasLeft(serial) ||
+						hasTradedPlaces(serial) ||
+						hasSameId(serial) ||
+						wasEditedInBaseline(serial)),
 			)
 		);
 	}

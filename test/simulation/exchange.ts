@@ -27,7 +27,6 @@ export class Exchange {
 	readonly troubled = new Set();
 	readonly served = [];
 	requests = 0;
-	hasFailedLookUp = false;
 	wasLimited = false;
 	/** The targets that the trigger knew of when it began to read, each with the value that it asks about. */
 	targets;
@@ -60,11 +59,12 @@ export class Exchange {
 		const { world } = this;
 		if (watchlist === 'executive') return await onePage([]);
 		if (this.step.lookUpFails && watchlist === watchlistOf(world.history.kinds[1])) {
-			this.hasFailedLookUp = true;
+			world.failedLookUps.add(watchlist);
 			return await faultyReply('reset');
 		}
 		const { rows, values } = world.watchlists.lookUp(watchlist);
 		world.lookedUp.set(watchlist, values);
+		world.failedLookUps.delete(watchlist);
 		return await onePage(rows);
 	}
 

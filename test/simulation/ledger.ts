@@ -108,7 +108,7 @@ export class Ledger {
 		const book = this.books[target];
 		book.hasGaps = hasGaps;
 		if (book.isBaselined || !isBaselined) return;
-		book.isBaselined = true;
+		Object.assign(book, { isBaselined: true, baselinedAt: Date.now() });
 		const heldStill = book.changesAtStart === this.service.lists[target].changes;
 		if (heldStill)
 			for (const record of book.present.filter((one) => !this.isAskedFor(one) && !book.owed.has(one))) {
@@ -153,7 +153,13 @@ export class Ledger {
 				if (isFound) (this.faults[fault] ??= []).push(serial);
 			this.emissions.set(serial, [
 				...(this.emissions.get(serial) ?? []),
-				{ ...item, at: now, isExcused: isEdit, isOlder: !isEdit && this.isOlder(item) },
+				{
+					...item,
+					at: now,
+					isExcused: isEdit,
+					isOlder: !isEdit && this.isOlder(item),
+					isUnstable: this.books[target].wasUnstable,
+				},
 			]);
 		}
 	}
@@ -163,7 +169,7 @@ export class Ledger {
 		const all = [...this.emissions.values()];
 		const serialsOf = (records) => records.map(({ serial }) => serial);
 		const floods = all.flat().filter(({ isOlder }) => isOlder);
-		const isUnstable = ({ target }) => this.books[target].wasUnstable;
+		const isUnstable = (item) => item.isUnstable;
 		this.unstable.flooded = floods.filter(isUnstable).length;
 		return {
 			...this.faults,
@@ -216,8 +222,14 @@ export class Ledger {
 			this.everFiltered.has(record) || (this.history.filters.minPriority && this.isListedTwice(record));
 		if (!isOwed || mayBeFiltered) return false;
 		const { kind } = this.service.lists[target];
-		if (items.length === 0 && this.history.version !== 1 && this.edits.mayBeEditOfAnother(kind, record))
-			return false;
+		// A baseline may have met such a row both before and after its edit, and taken it for two.
+		const wasEditedInBaseline = (serial) =>
+			this.service.editions.get(serial).some(({ madeAt }) => madeAt <= this.books[target].baselinedAt);
+		const mayBeEdit = () => this.edits.mayBeEditOfAnother(kind, record, wasEditedInBaseline);
+		if (items.length === 0 && this.history.version !== 1 && mayBeEdit()) return false;
+		// An edit is silent unless the priority rises, and of a leak's severities only critical raises that.
+		const isEditedSince = items.length > 0 && items.every((item) => item.record.edition < record.edition);
+		if (isEditedSince && record.severity !== 'critical' && this.history.version !== 1) return false;
 		return !items.some(
 			({ rank }) => record.severity === undefined || RANKS.indexOf(rank) >= RANKS.indexOf(record.severity),
 		);

@@ -74,6 +74,8 @@ export class Service {
 				break;
 			case 'resize':
 				list.shape.pageSize = change.pageSize;
+				// Behind a clamped total, nothing shows that the pages have grown and the rest has moved forward.
+				if (list.shape.paging === 'clampedTotals') list.changes++;
 				break;
 			case 'ail':
 				list.shape.ailment = change.ailment;

@@ -30,6 +30,8 @@ export class World {
 	readonly trigger;
 	/** By watchlist: the targets that it held when the running trigger last looked it up. */
 	readonly lookedUp = new Map();
+	/** The watchlists whose last look-up failed. */
+	readonly failedLookUps = new Set();
 	private readonly sibling;
 	private exchange;
 	/** By kind: when a poll first asked for its targets, until they have been looked up. */
@@ -111,7 +113,9 @@ export class World {
 			(sum, { entries, shape }) => sum + 3 + entries.length / shape.pageSize,
 			0,
 		);
-		for (let calmScans = 0, scans = 0; calmScans < 4; scans++) {
+		// A service that stalls in every poll disturbs some scans.
+		const needed = budget === Infinity ? 4 : 8;
+		for (let calmScans = 0, scans = 0; calmScans < needed; scans++) {
 			if (scans > 300) throw new Error('The trigger never came to rest');
 			calmScans++;
 			for (let polls = 0, isBusy = true; isBusy && polls < pages / 2; polls++) {
@@ -148,7 +152,7 @@ export class World {
 			const holdsStill = changes === changesBefore[target] && shape.ailment !== 'unstableOrder';
 			ledger.edits.notePoll(target, !holdsStill || isTroubled(target), result);
 		});
-		if (exchange.hasFailedLookUp) ledger.noteDoubt(exchange.served);
+		if (this.failedLookUps.size > 0) ledger.noteDoubt(exchange.served);
 		if (!result.isDiscarded && !result.error && !this.wasSuperseded) {
 			const staysListed = ({ serial, target }) =>
 				listedBefore[target].some(

@@ -399,3 +399,25 @@ test('a login that gains malware as its masking is undone is escalated once', ()
 		edit({ password, malware_family: 'Lumma' }, [row]);
 		expect(statusesOf([...results, ...(await settle()), ...(await settle())])).toEqual(['escalated']);
 	}));
+
+test('a later copy of a row does not pass for its edit, while the row itself gains a session', () =>
+	watching('credential', { cookies: undefined }, async ({ rows: [row], records, edit, settle }) => {
+		const tidied = { url: 'https://example.com/login' };
+		const copy = { ...row, ...tidied, id: 999, created_at: new Date().toISOString() };
+		records.addRaw('credential', 'example.com', [copy]);
+		edit({ ...tidied, cookies: COOKIES }, [row]);
+		const items = itemsOf(await settle()).map(({ status, record }) => `${record.id} ${status}`);
+		expect(items).toEqual([`${row.id} escalated`, '999 new']);
+	}));
+
+test('a copy that the filters drop does not take the place of a row that gains its code', () =>
+	watching(
+		'card',
+		{ cardid: undefined },
+		async ({ rows: [row], records, edit, settle }) => {
+			records.addRaw('card', '411111', [{ ...row, cardid: 'copy', created_at: new Date().toISOString() }]);
+			edit({ cvv: '123' }, [row]);
+			expect(statusesOf(await settle())).toEqual(['escalated']);
+		},
+		{ parameters: { options: { minPriority: 'P2' } } },
+	));

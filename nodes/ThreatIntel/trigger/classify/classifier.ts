@@ -155,7 +155,7 @@ export class Classifier implements ScanListener {
 
 		if (entry && ENTRIES.has(state.resolved ?? '', entry))
 			return isWaiting ? 'known' : this.offer(item, 'reopened');
-		const gain = listed && this.edits?.review(listed, relearns);
+		const gain = listed && this.edits?.review(listed, seen, relearns);
 		const waiting = queue.get(seen.digest);
 		if (listed && gain && waiting && waiting.targetKey !== this.watched.target.key)
 			this.edits?.noteWaitingElsewhere(listed, gain);

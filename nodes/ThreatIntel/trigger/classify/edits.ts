@@ -1,10 +1,11 @@
 import { mapInSteps, type Steps } from '../../core/steps';
 import { partition } from '../../findings/group';
+import { rankOf } from '../../records/severity';
 import { accountOf, headOf, packRow, ROWS, unpackRow, withRatingOf } from '../state/rows';
 import { digestOf, SeenSet } from '../state/seenSet';
 import type { Candidate, RowChange, Trace } from './candidate';
 import type { ListedRow } from './listedRow';
-import type { TargetMemory } from './memory';
+import type { Seen, TargetMemory } from './memory';
 import type { Queue } from './queue';
 
 /** A row is compared with so many of its account and site. */
@@ -107,16 +108,19 @@ export class Edits {
 	}
 
 	/** Brings a known record's row up to date, unless it has turned worse: that change waits for its escalation. */
-	review(listed: ListedRow, isRelearning: boolean): RowChange | undefined {
+	review(listed: ListedRow, seen: Seen, isRelearning: boolean): RowChange | undefined {
 		const entries = ROWS.startingWith(this.memory.rows, listed.head);
 		const alike = entries.find((entry) => listed.isRatedLike(unpackRow(entry)));
 		if (alike && !isRelearning) return undefined;
 		const replaces = alike ?? entries[0];
 		const change = this.changeFor(listed, replaces);
-		if (replaces && this.isWorse(listed, replaces)) return change;
+		// Another list may have brought it as critical.
+		const wasCritical = seen.rank === rankOf('critical');
+		const known = replaces && wasCritical ? packRow({ ...unpackRow(replaces), isCritical: true }) : replaces;
+		if (known && this.isWorse(listed, known)) return change;
 		const isMissing = !replaces && !isRelearning;
 		const isStored = (match: Match) => ROWS.has(this.memory.rows, match.replaces);
-		const matches = isMissing ? this.matchesOf(listed, false).filter(isStored) : [];
+		const matches = isMissing && !seen.isRecent ? this.matchesOf(listed, false).filter(isStored) : [];
 		if (matches.length > 0) return void this.notes.scan?.returned.set(listed.digest, { ...change, matches });
 		this.memory.changeRow(change);
 		this.hasLearnedRow ||= isMissing;
@@ -151,10 +155,8 @@ export class Edits {
 			.flatMap((replaces) => {
 				const old = unpackRow(replaces);
 				if (!listed.mayBeEditOf(old, isRelisted)) return [];
-				const fields = ['site', 'secret', 'circumstances', 'origin'] as const;
-				const isWorse = this.isWorse(listed, replaces);
-				const distance = fields.filter((field) => old[field] !== listed.row[field]).length + Number(isWorse);
-				return { replaces, entry: listed.mergedWith(old), isWorse, distance };
+				const [entry, distance] = [listed.mergedWith(old), listed.distanceTo(old)];
+				return { replaces, entry, distance, isWorse: this.isWorse(listed, replaces) };
 			})
 			.sort(byDistance);
 	}

@@ -12,6 +12,9 @@ type Rating = Pick<Row, 'signals' | 'isCritical' | 'role'>;
 /** A row that gains one of these is news, whatever its priority. */
 const NEWS: Signal[] = ['session', 'malware', 'securityCode'];
 
+/** More than all other differences together. */
+const OTHER_ORIGIN = 5;
+
 /** Undefined where one of the two is missing. */
 const agree = (a: string | undefined, b: string) =>
 	a === undefined || a[0] === '-' || b[0] === '-' ? undefined : a === b;
@@ -90,6 +93,16 @@ export class ListedRow {
 		if (sameOrigin === undefined) return sameSecret ?? old.has !== 0;
 		// Under a new time or ID it is a new row, unless it says nothing new and cannot count as relisted.
 		return sameSecret === true && !isRelisted && this.row.has === old.has && this.gainsOver(old).length === 0;
+	}
+
+	/** Of several rows that may be edits of one, that with its time or ID is nearest, whatever else has changed. */
+	distanceTo(old: Row): number {
+		const { row } = this;
+		const changed = (['site', 'secret', 'circumstances'] as const).filter(
+			(field) => old[field] !== row[field],
+		);
+		const isRerated = packRow({ ...old, ...this.rating }) !== packRow(old);
+		return changed.length + Number(isRerated) + (old.origin === row.origin ? 0 : OTHER_ORIGIN);
 	}
 
 	isRatedLike(old: Row): boolean {

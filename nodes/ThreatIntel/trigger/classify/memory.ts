@@ -71,6 +71,8 @@ export interface Seen {
 	/** Whether this target's baseline has seen it, and whether it was seen as an edit. */
 	isOwn: boolean;
 	isEdited: boolean;
+	/** This poll has silenced or filtered it, and its row is yet to be stored. */
+	isRecent: boolean;
 }
 
 function* withRows(list: string, changes: RowChange[]): Steps<string> {
@@ -125,12 +127,9 @@ export class TargetMemory {
 		const ownDigest = digestOf(salt, record.key);
 		const digest = IDENTITIES[identity].namesDomain ? ownDigest : ownDigest ^ this.domainMark;
 		const [ownRank, editedRank] = [own.seen.rankOf(ownDigest), this.edited.rankOf(ownDigest)];
-		const ranks = [
-			ownRank,
-			editedRank,
-			shared.seen.added.rankOf(digest),
-			this.sharedRank(shared.seen, ownDigest, identity),
-		];
+		const addedRank = shared.seen.added.rankOf(digest);
+		const ranks = [ownRank, editedRank, addedRank, this.sharedRank(shared.seen, ownDigest, identity)];
+		const isRecent = addedRank >= 0 || (ownRank >= 0 && own.seen.added.rankOf(ownDigest) >= 0);
 
 		if (retiredIdentity && watched.stored.progress.relearns) {
 			const key =
@@ -138,7 +137,14 @@ export class TargetMemory {
 			const former = digestOf(salt, key);
 			ranks.push(own.retired.rankOf(former), this.sharedRank(shared.retired, former, retiredIdentity));
 		}
-		return { ownDigest, digest, rank: Math.max(...ranks), isOwn: ownRank >= 0, isEdited: editedRank >= 0 };
+		return {
+			ownDigest,
+			digest,
+			rank: Math.max(...ranks),
+			isOwn: ownRank >= 0,
+			isEdited: editedRank >= 0,
+			isRecent,
+		};
 	}
 
 	/** Each is a digest plus a rank, which is 1 if malware stole it: that is news to whoever knew it from a list. */
