@@ -1,11 +1,13 @@
 // n8n's engine would print every error that a test provokes.
 process.env.N8N_LOG_LEVEL ??= 'silent';
 
+const shared = { roots: ['<rootDir>/test'], transform: { '\\.ts$': ['ts-jest', { diagnostics: false }] } };
+
 module.exports = {
-	roots: ['<rootDir>/test'],
-	testMatch: ['**/*.test.ts'],
-	testPathIgnorePatterns: ['/test/e2e/'],
-	transform: { '\\.ts$': ['ts-jest', { diagnostics: false }] },
+	projects: [
+		{ ...shared, displayName: 'quick', testMatch: ['**/*.test.ts', '!**/*.slow.test.ts', '!**/test/e2e/**'] },
+		{ ...shared, displayName: 'slow', testMatch: ['**/*.slow.test.ts'] },
+	],
 	testTimeout: 30_000,
 	// Most tests wait on the sandbox, so two workers pay even on two cores.
 	maxWorkers: 2,

@@ -1,4 +1,3 @@
-import { LIMITS } from '../../nodes/ThreatIntel/core/limits';
 import { CUSTOMER, errorsOf, HOUR, itemsOf, numbered, OLD, story } from '../support/story';
 
 const HOURLY = { events: ['credential'], options: { heartbeatHours: 1 } };
@@ -164,30 +163,50 @@ test(
 	}),
 );
 
-describe('a dump that is larger than the queue', () => {
-	const PADDING = 'x'.repeat(20_000);
-	const rows = Math.ceil((1.5 * LIMITS.waitingMegabytes * 2 ** 20) / PADDING.length);
+describe('the status output', () => {
+	test(
+		'is not healthy merely because a failing target had no turn',
+		story({}, async ({ world, watchlists, faults, poll }) => {
+			for (const domain of numbered(9, (index) => `d${index}.example`)) watchlists.watch('domain', domain);
+			const options = { heartbeatHours: 1, requestsPerHour: 60 };
+			const trigger = world.publish({ events: ['credential'], options });
+			await poll(trigger, 2);
+			faults.inject({ type: 'status', status: 500, path: '/credentials', query: { domain: 'd3.example' } });
+			const hours = (await poll(trigger, 240)).flatMap(({ status }) => status);
+			expect(hours.map(({ healthy, targets }) => [healthy, targets.failing])).toEqual(
+				Array(4).fill([false, 1]),
+			);
+		}),
+	);
 
-	test.each(['newestFirst', 'oldestFirst'])(
-		'gives its P1 first, counts all that waits, and comes whole and once, in %s order',
-		(order) =>
-			story({ order }, async ({ world, add, poll }) => {
-				const trigger = world.publish({
-					events: ['credential'],
-					output: 'record',
-					options: { heartbeatHours: 0.01, maxPerPoll: 400 },
-				});
-				await poll(trigger);
-				const dump = add('credential', rows, (index) => ({
-					...CUSTOMER,
-					note: PADDING,
-					...(index % (rows - 100) === 50 && { victim_type: 'executive' }),
-				}));
-				const results = await poll(trigger, Math.ceil(rows / 400) + 1);
-				const ids = itemsOf(results).map(({ id }) => id);
-				expect(new Set(ids.slice(0, 2))).toEqual(new Set([dump[50].id, dump[rows - 50].id]));
-				expect(statusOf(results)[0].findings).toEqual({ emitted: 400, filtered: 0, waiting: rows - 400 });
-				expect([ids.length, new Set(ids).size]).toEqual([rows, rows]);
-			})(),
+	test(
+		'gives one item a day, also across a restart and an outage, and nothing on the findings output',
+		story({}, async ({ world, faults, add, poll }) => {
+			const trigger = world.publish({
+				events: ['credential'],
+				options: { heartbeatHours: 24, minPriority: 'P2' },
+			});
+			const results = await poll(trigger, 12, 3_600_000);
+			add('credential', 2, CUSTOMER);
+			add('credential', 1, { victim_type: 'employee' });
+			results.push(...(await poll(trigger, 1, 3_600_000)));
+			trigger.restart();
+			results.push(...(await poll(trigger, 35, 3_600_000)));
+			faults.inject({ type: 'status', status: 503 });
+			results.push(...(await poll(trigger, 1)));
+
+			const days = results.filter(({ status }) => status.length > 0);
+			expect(days.map(({ items }) => items)).toEqual([[], [], []]);
+			expect(days.flatMap(({ status }) => status)).toMatchObject([
+				{ healthy: true, polls: 1 },
+				{
+					...{ healthy: true, polls: 24, longestWaitMinutes: 60, problems: [] },
+					...{ from: '2026-03-02T08:00:00.000Z', to: '2026-03-03T08:00:00.000Z' },
+					targets: { watched: 1, read: 1, failing: 0 },
+					findings: { emitted: 1, filtered: 2, waiting: 0 },
+				},
+				{ healthy: false, targets: { failing: 1 }, problems: [expect.stringContaining('HTTP 503')] },
+			]);
+		}),
 	);
 });
