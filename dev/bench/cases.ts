@@ -153,7 +153,6 @@ class CaseBench {
 		await grow(OPEN_CASES, true);
 		const first = await this.timeFirstRun();
 		const large = await this.timeRuns();
-		console.error(`  ${small} ms and ${large} ms, and at first ${first} ms`);
 		const busy = await this.timeRuns(() => this.log.append(spare.splice(0, 1)));
 		return [
 			{
