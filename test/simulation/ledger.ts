@@ -169,8 +169,7 @@ export class Ledger {
 		const all = [...this.emissions.values()];
 		const serialsOf = (records) => records.map(({ serial }) => serial);
 		const floods = all.flat().filter(({ isOlder }) => isOlder);
-		const isUnstable = (item) => item.isUnstable;
-		this.unstable.flooded = floods.filter(isUnstable).length;
+		this.unstable.flooded = floods.filter(({ isUnstable }) => isUnstable).length;
 		return {
 			...this.faults,
 			lost: serialsOf(
@@ -183,7 +182,7 @@ export class Ledger {
 					this.service.lists[target].records.filter((record) => this.isOwedEscalation(record, target)),
 				),
 			),
-			flooded: serialsOf(floods.filter((item) => !isUnstable(item))),
+			flooded: serialsOf(floods.filter((item) => !item.isUnstable)),
 			overLimit: serialsOf(this.overFloodLimit(all.flat())),
 			...(this.history.version !== 1
 				? this.auditLifecycle(watchedTargets)

@@ -6,6 +6,7 @@ export const HOUR = 3_600_000;
 
 export const itemsOf = (results) => results.flatMap(({ items }) => items ?? []);
 export const errorsOf = (results) => results.flatMap(({ error }) => error?.message ?? []);
+export const statusOf = (results) => results.flatMap(({ status }) => status);
 export const numbered = (count, name) => Array.from({ length: count }, (_, index) => name(index));
 
 /** A story in virtual time, with one domain watched unless it says otherwise. */

@@ -1,6 +1,10 @@
 import { CUSTOMER, errorsOf, itemsOf, numbered, OLD, story } from '../support/story';
 
 const UNDATED = { created_at: undefined };
+const targetsOf = (results) =>
+	itemsOf(results)
+		.map(({ target }) => target)
+		.sort();
 
 describe.each([1, 2])('in version %i', (typeVersion) => {
 	test.each([true, false])(
@@ -18,11 +22,7 @@ describe.each([1, 2])('in version %i', (typeVersion) => {
 					await poll(trigger, 2);
 					settings.requestsPerMinute = 60;
 					for (const bin of bins) records.add('card', bin);
-					expect(
-						itemsOf(await poll(trigger, 6))
-							.map(({ target }) => target)
-							.sort(),
-					).toEqual(bins);
+					expect(targetsOf(await poll(trigger, 6))).toEqual(bins);
 				},
 			)(),
 	);
@@ -42,11 +42,7 @@ describe.each([1, 2])('in version %i', (typeVersion) => {
 				const leaked = [domains[0], domains[499]];
 				for (const domain of leaked) records.add('credential', domain);
 				// 67 requests fit in a poll. The look-up takes 52 and each of the 501 lists two, so 16 polls in all.
-				expect(
-					itemsOf(await poll(trigger, 15))
-						.map(({ target }) => target)
-						.sort(),
-				).toEqual(leaked);
+				expect(targetsOf(await poll(trigger, 15))).toEqual(leaked);
 			},
 		),
 	);

@@ -1,5 +1,5 @@
 import { LIMITS } from '../../nodes/ThreatIntel/core/limits';
-import { CUSTOMER, errorsOf, itemsOf, OLD, story } from '../support/story';
+import { CUSTOMER, errorsOf, itemsOf, OLD, statusOf, story } from '../support/story';
 
 describe('floods in version 2', () => {
 	test(
@@ -158,11 +158,7 @@ describe('a dump that is larger than the queue', () => {
 				const results = await poll(trigger, Math.ceil(rows / 400) + 1);
 				const ids = itemsOf(results).map(({ id }) => id);
 				expect(new Set(ids.slice(0, 2))).toEqual(new Set([dump[50].id, dump[rows - 50].id]));
-				expect(results.flatMap(({ status }) => status)[0].findings).toEqual({
-					emitted: 400,
-					filtered: 0,
-					waiting: rows - 400,
-				});
+				expect(statusOf(results)[0].findings).toEqual({ emitted: 400, filtered: 0, waiting: rows - 400 });
 				expect([ids.length, new Set(ids).size]).toEqual([rows, rows]);
 			})(),
 	);

@@ -1,8 +1,7 @@
-import { CUSTOMER, errorsOf, HOUR, itemsOf, numbered, OLD, story } from '../support/story';
+import { CUSTOMER, errorsOf, HOUR, itemsOf, numbered, OLD, statusOf, story } from '../support/story';
 
 const HOURLY = { events: ['credential'], options: { heartbeatHours: 1 } };
 const FIVE_MINUTES = HOUR / 12;
-const statusOf = (results) => results.flatMap(({ status }) => status);
 
 describe.each([1, 2.1])('in version %s', (typeVersion) => {
 	test.each([false, true])('a key that was dead for 7 of 12 polls is on record (restart: %s)', (restarts) =>
@@ -172,7 +171,7 @@ describe('the status output', () => {
 			const trigger = world.publish({ events: ['credential'], options });
 			await poll(trigger, 2);
 			faults.inject({ type: 'status', status: 500, path: '/credentials', query: { domain: 'd3.example' } });
-			const hours = (await poll(trigger, 240)).flatMap(({ status }) => status);
+			const hours = statusOf(await poll(trigger, 240));
 			expect(hours.map(({ healthy, targets }) => [healthy, targets.failing])).toEqual(
 				Array(4).fill([false, 1]),
 			);
@@ -197,7 +196,7 @@ describe('the status output', () => {
 
 			const days = results.filter(({ status }) => status.length > 0);
 			expect(days.map(({ items }) => items)).toEqual([[], [], []]);
-			expect(days.flatMap(({ status }) => status)).toMatchObject([
+			expect(statusOf(days)).toMatchObject([
 				{ healthy: true, polls: 1 },
 				{
 					...{ healthy: true, polls: 24, longestWaitMinutes: 60, problems: [] },
