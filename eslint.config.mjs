@@ -74,8 +74,12 @@ export default defineConfig(
 	{ ignores: ['dist', 'test-results'] },
 	// The scanner ignores inline exceptions, so they must not count here either.
 	{ linterOptions: { noInlineConfig: true } },
-	{ files: ['**/*.{js,mjs}'], extends: [js.configs.recommended] },
-	{ files: ['**/*.js'], languageOptions: { sourceType: 'commonjs', globals: { process: 'readonly' } } },
+	{
+		files: ['**/*.{js,mjs}'],
+		extends: [js.configs.recommended],
+		languageOptions: { globals: { process: 'readonly' } },
+	},
+	{ files: ['**/*.js'], languageOptions: { sourceType: 'commonjs' } },
 	{ files: ['**/*.ts'], extends: [js.configs.recommended, typescript.configs.recommended] },
 	scannerRules,
 	layerRules,

@@ -42,7 +42,7 @@ export class Rest {
 				validateStatus: null,
 			})
 			.catch((error: Error) => {
-				// Axios errors hold sockets, which jest can't print.
+				// Axios errors hold sockets, which a test's report can't print.
 				throw new Error(`n8n didn't answer ${method} ${path}: ${error.message}`);
 			});
 		if (response.status >= 400) {

@@ -1,4 +1,3 @@
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import {
 	Workflow,
@@ -11,8 +10,9 @@ import {
 	type IWorkflowExecuteAdditionalData,
 } from 'n8n-workflow';
 import { ThreatIntelApi } from '../../credentials/ThreatIntelApi.credentials';
-import type * as Action from '../../nodes/ThreatIntel/ThreatIntel.node';
-import type * as Trigger from '../../nodes/ThreatIntel/ThreatIntelTrigger.node';
+// With the extension, since tsx would take the codex file `.node.json` for the module.
+import { ThreatIntel } from '../../nodes/ThreatIntel/ThreatIntel.node.ts';
+import { ThreatIntelTrigger } from '../../nodes/ThreatIntel/ThreatIntelTrigger.node.ts';
 import type { Send } from './http';
 
 /** A node as a user has set it up. */
@@ -34,12 +34,8 @@ export interface NodeSettings extends Partial<Pick<INode, 'name' | 'typeVersion'
 // n8n-core reads or makes a settings file, which must not be that of an n8n on this machine.
 process.env.N8N_USER_FOLDER = join(__dirname, '../../node_modules/.cache');
 
-// With the extension, since tsx would take the codex file `.node.json` for the module.
-const source = (name: string): unknown =>
-	createRequire(__filename)(`../../nodes/ThreatIntel/${name}.node.ts`);
-
-export const ACTION = new (source('ThreatIntel') as typeof Action).ThreatIntel();
-export const TRIGGER = new (source('ThreatIntelTrigger') as typeof Trigger).ThreatIntelTrigger();
+export const ACTION = new ThreatIntel();
+export const TRIGGER = new ThreatIntelTrigger();
 const API = new ThreatIntelApi();
 
 export function nodeOf({ description }: INodeType, { parameters, settings }: NodeSetup): INode {

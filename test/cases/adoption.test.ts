@@ -37,8 +37,8 @@ const RELEASED = {
 	],
 };
 
-beforeEach(() => jest.useFakeTimers({ now: START }));
-afterEach(() => jest.useRealTimers());
+beforeEach(() => vi.useFakeTimers({ now: START }));
+afterEach(() => vi.useRealTimers());
 
 describe.each(SYSTEM_NAMES)('a ticket that the released workflows made in %s', (system) => {
 	let file;
@@ -51,7 +51,7 @@ describe.each(SYSTEM_NAMES)('a ticket that the released workflows made in %s', (
 	}
 
 	function after(...entries) {
-		jest.setSystemTime(Date.now() + DAY_MS);
+		vi.setSystemTime(Date.now() + DAY_MS);
 		file.tables.append(entries);
 		file.run();
 		return file.desk.tickets();

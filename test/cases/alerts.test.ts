@@ -24,15 +24,15 @@ let sent;
 let staticData;
 
 beforeEach(() => {
-	jest.useFakeTimers({ now: Date.parse('2026-03-02T12:00:00Z') });
+	vi.useFakeTimers({ now: Date.parse('2026-03-02T12:00:00Z') });
 	[tables, sent, staticData] = [new Tables(), [], {}];
 	tables.nodes.Send = (item) => sent.push(item) && { ok: true };
 });
-afterEach(() => jest.useRealTimers());
+afterEach(() => vi.useRealTimers());
 
 /** One run, after so long. Gives what it sent. */
 function runAfter(ms = MINUTE_MS, { channel = 'slack', isTest = false, ...policy } = {}) {
-	jest.advanceTimersByTime(ms);
+	vi.advanceTimersByTime(ms);
 	const before = sent.length;
 	tables.run(
 		sendAlerts({ log: tables.log(), channel, policy: { ...POLICY, ...policy }, isTest, staticData }),

@@ -83,7 +83,7 @@ class Directory {
 let tables, directory, settings, mails, isMailDown;
 
 beforeEach(() => {
-	jest.useFakeTimers({ now: Date.UTC(2026, 11, 29, 12, 30) });
+	vi.useFakeTimers({ now: Date.UTC(2026, 11, 29, 12, 30) });
 	[tables, directory, settings, mails, isMailDown] = [
 		new Tables(),
 		new Directory(),
@@ -97,9 +97,9 @@ beforeEach(() => {
 		'Send mail': (mail) => (isMailDown ? { error: '451 Try later' } : { messageId: mails.push(mail) }),
 	};
 });
-afterEach(() => jest.useRealTimers());
+afterEach(() => vi.useRealTimers());
 
-const pass = (ms) => jest.advanceTimersByTime(ms);
+const pass = (ms) => vi.advanceTimersByTime(ms);
 
 /** Appends the entries, lets a minute pass, runs once, and gives the subjects of that run's mails. */
 function run(entries = [], which = directory) {

@@ -20,7 +20,7 @@ const SETTINGS = {
 
 let tables, flaw;
 
-const moveTo = (time) => jest.spyOn(Date, 'now').mockReturnValue(time);
+const moveTo = (time) => vi.spyOn(Date, 'now').mockReturnValue(time);
 
 function submit(form, email = CISO, settings = {}) {
 	const json = { ...form, ...(email && { user: { email } }) };

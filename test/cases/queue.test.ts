@@ -10,13 +10,13 @@ const FILLER = entryType('filler');
 let tables;
 
 beforeEach(() => {
-	jest.useFakeTimers({ now: Date.UTC(2026, 5, 15, 12) });
+	vi.useFakeTimers({ now: Date.UTC(2026, 5, 15, 12) });
 	tables = new Tables();
 	tables.nodes.Work = (item) => item;
 });
-afterEach(() => jest.useRealTimers());
+afterEach(() => vi.useRealTimers());
 
-const wait = (ms) => jest.setSystemTime(Date.now() + ms);
+const wait = (ms) => vi.setSystemTime(Date.now() + ms);
 const leak = (name, secret = undefined) => found('credential', password(name, secret));
 
 /** Gives each case that is handed out, as its name and its number of entries. */

@@ -2,11 +2,11 @@ import { CASE_OPERATIONS } from '../../nodes/ThreatIntel/actions/case';
 import rows from '../fixtures/case-log-1.json';
 import { TicketFile } from './ticket-file';
 
-afterEach(() => jest.useRealTimers());
+afterEach(() => vi.useRealTimers());
 
 // Never regenerate the fixture: it stands for the logs that users have.
 test('a log of format 1 gives the same cases, and nothing in it is filed or told again', () => {
-	jest.useFakeTimers({ now: Date.UTC(2026, 5, 20) });
+	vi.useFakeTimers({ now: Date.UTC(2026, 5, 20) });
 	const file = new TicketFile();
 	for (const row of rows) file.tables.insert(row);
 	expect(file.tables.entries()).toHaveLength(rows.length);

@@ -65,7 +65,7 @@ async function report(entries, parameters = { from: '2030-03-04' }, timezone = '
 
 const namesOf = (briefs) => briefs.map(({ id }) => Object.keys(CASES).find((name) => CASES[name].id === id));
 
-beforeAll(() => void jest.spyOn(Date, 'now').mockReturnValue(NOW));
+beforeAll(() => void vi.spyOn(Date, 'now').mockReturnValue(NOW));
 
 describe('Case > Report on a dozen cases', () => {
 	let figures;

@@ -15,9 +15,9 @@ const REMARK = entryType('remark');
 let file;
 let desk;
 
-beforeEach(() => jest.useFakeTimers({ now: START }));
+beforeEach(() => vi.useFakeTimers({ now: START }));
 afterEach(() => {
-	jest.useRealTimers();
+	vi.useRealTimers();
 	expect(desk.refusals).toEqual([]);
 });
 
@@ -26,7 +26,7 @@ function open(system, policy = {}) {
 	desk = file.desk;
 }
 
-const wait = (ms) => jest.setSystemTime(Date.now() + ms);
+const wait = (ms) => vi.setSystemTime(Date.now() + ms);
 const leak = (name, secret = undefined) => found('credential', password(name, secret));
 const flaw = (host, severity = 'High', context = {}) =>
 	found('vulnerability', flawOn(host, severity), context);

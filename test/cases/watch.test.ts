@@ -16,15 +16,15 @@ let listed;
 let lastStatusAt;
 
 beforeEach(() => {
-	jest.useFakeTimers({ now: START });
+	vi.useFakeTimers({ now: START });
 	file = new TicketFile();
 	tables = file.tables;
 	tables.nodes['List findings'] = () => listed;
 	[listed, lastStatusAt] = [[], START];
 });
-afterEach(() => jest.useRealTimers());
+afterEach(() => vi.useRealTimers());
 
-const wait = (ms) => jest.setSystemTime(Date.now() + ms);
+const wait = (ms) => vi.setSystemTime(Date.now() + ms);
 const run = (items, settings = {}) =>
 	tables.run(
 		record(tables.log(), items, {

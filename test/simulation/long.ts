@@ -5,7 +5,6 @@ const [count = 10_000, seed] = process.argv.slice(2).map(Number);
 if (![count, seed ?? 0].every(Number.isInteger) || count < 1)
 	throw new Error('Give a number of histories and a seed, as in: npm run test:long -- 5000 7');
 
-// Outside jest, whose hooks on every promise would make it take three times as long.
 playHistories(count, seed).then(
 	(counts) => console.log(`${count} histories broke no promise`, counts),
 	(error) => {

@@ -17,7 +17,7 @@ import { describeSync } from './suites/sync';
 import { describeTickets } from './suites/tickets';
 import { describeVersion1 } from './suites/version1';
 
-// The suites are functions because jest would give each test file an n8n of its own.
+// The suites are functions because each test file would get an n8n of its own.
 const stage = new Stage();
 
 beforeAll(() => stage.open());
