@@ -55,7 +55,9 @@ export class EditAudit {
 		const hasDouble = this.doublesOf(kind, serial).some(
 			(other) => !this.isOtherLeak(editions[edition], other) || [serial, other].every(wasMasked),
 		);
-		if (hasNothingLasting || hasDouble) this.excused.repeatedUntellable++;
+		// While it was gone, a copy may have passed for its edit.
+		const mayBeReplaced = this.service.hasLeft(serial) && this.service.familyOf(serial).length > 1;
+		if (hasNothingLasting || hasDouble || mayBeReplaced) this.excused.repeatedUntellable++;
 		else if (mayBeUnread || targets.some((target) => this.troubledAt.get(target) >= madeAt))
 			this.excused.repeatedUnread++;
 		else return false;
@@ -63,10 +65,15 @@ export class EditAudit {
 	}
 
 	/** Whether an `escalated` item is worse than all items before it, or with none than its row once was. */
-	isGraver(kind, { record, rank }, earlier) {
-		const measuresOf = (item) => [RANKS.indexOf(item.rank), ...gravityOf(kind, item.record)];
+	isGraver(kind, escalation, earlier) {
+		const { record } = escalation;
+		const measuresOf = (item) => [
+			RANKS.indexOf(item.rank),
+			-item.priority[1],
+			...gravityOf(kind, item.record),
+		];
 		// Editions that came as rows of their own are each judged by themselves.
-		const isAbove = (items) => exceeds(measuresOf({ record, rank }), items.map(measuresOf));
+		const isAbove = (items) => exceeds(measuresOf(escalation), items.map(measuresOf));
 		const escalations = earlier.filter(({ status }) => status === 'escalated');
 		if (earlier.some((item) => item.isExcused && isAbove([item, ...escalations]))) return true;
 		const ofFirstRow = earlier.filter(({ isExcused }) => !isExcused);
@@ -101,9 +108,11 @@ export class EditAudit {
 		const hasSameId = (serial) =>
 			this.service.records.get(serial)[idFieldOf(kind)] === record[idFieldOf(kind)];
 		const { service } = this;
-		// A copy that replaces an edited row shares the secret of one that has left, as a renumbered edit does.
+		// A copy shares the secret of a row that has left, and differs as a renumbered edit does if either was edited.
 		const replacesEdited = (serial) =>
-			serial !== record.serial && service.hasLeft(serial) && service.records.get(serial).edition > 0;
+			serial !== record.serial &&
+			service.hasLeft(serial) &&
+			service.records.get(serial).edition + record.edition > 0;
 		return (
 			service.familyOf(record.serial).some(replacesEdited) ||
 			this.doublesOf(kind, record.serial).some(

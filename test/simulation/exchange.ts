@@ -82,8 +82,10 @@ export class Exchange {
 		if (target === undefined) return await faultyReply(403);
 		this.wasLimited ||= fault === 429;
 		const answer = fault ? undefined : service.lists[target].reply(page);
-		if (answer?.status === 200) this.served.push(...(answer.body.data ?? answer.body));
-		else this.troubled.add(target);
+		if (answer?.status !== 200) this.troubled.add(target);
+		else
+			for (const { serial, edition } of answer.body.data ?? answer.body)
+				this.served.push({ target, serial, edition });
 		return await (answer ? reply(answer) : faultyReply(fault));
 	}
 

@@ -106,6 +106,8 @@ export class Ledger {
 
 	noteProgress(target, { isBaselined, hasGaps }) {
 		const book = this.books[target];
+		// A baseline goes on until it has read the pages that it lacked.
+		if (book.isBaselined && book.hasGaps) book.baselinedAt = Date.now();
 		book.hasGaps = hasGaps;
 		if (book.isBaselined || !isBaselined) return;
 		Object.assign(book, { isBaselined: true, baselinedAt: Date.now() });
@@ -124,7 +126,8 @@ export class Ledger {
 	}
 
 	noteServed(records) {
-		for (const { serial } of records) {
+		for (const { target, serial, edition } of records) {
+			this.books[target].served.add(`${serial} ${edition}`);
 			const first = this.service.originals.get(serial) ?? serial;
 			this.served.set(first, (this.served.get(first) ?? new Set()).add(serial));
 		}
@@ -195,7 +198,13 @@ export class Ledger {
 	private openBook(target) {
 		const { records } = this.service.lists[target];
 		// `older` holds, by serial number, the edition of each row that the baseline must have silenced.
-		return { owed: new Set(), older: new Map(), mayBeSilenced: new Set(records), listed: new Set(records) };
+		return {
+			owed: new Set(),
+			older: new Map(),
+			served: new Set(),
+			mayBeSilenced: new Set(records),
+			listed: new Set(records),
+		};
 	}
 
 	private isAskedFor({ created_at }) {
@@ -226,9 +235,11 @@ export class Ledger {
 			this.service.editions.get(serial).some(({ madeAt }) => madeAt <= this.books[target].baselinedAt);
 		const mayBeEdit = () => this.edits.mayBeEditOfAnother(kind, record, wasEditedInBaseline);
 		if (items.length === 0 && this.history.version !== 1 && mayBeEdit()) return false;
-		// An edit is silent unless the priority rises, and of a leak's severities only critical raises that.
+		// An edit is silent unless the priority rises.
 		const isEditedSince = items.length > 0 && items.every((item) => item.record.edition < record.edition);
-		if (isEditedSince && record.severity !== 'critical' && this.history.version !== 1) return false;
+		const hasRisen = items.every((item) => priorityOf(kind, record) < priorityOf(kind, item.record));
+		const isRatedUp = record.severity === 'critical' && hasRisen;
+		if (isEditedSince && !isRatedUp && this.history.version !== 1) return false;
 		return !items.some(
 			({ rank }) => record.severity === undefined || RANKS.indexOf(rank) >= RANKS.indexOf(record.severity),
 		);
@@ -256,8 +267,16 @@ export class Ledger {
 		return isFirst(item) && known.length > 0 && !known.includes(record.edition);
 	}
 
+	/** Its baseline had gaps, or only another list has ever given the editions that were emitted. */
 	private mayBeUnread({ serial, target }) {
-		return !this.emissions.has(serial) && !this.isFullyBaselined(target);
+		const { served, older } = this.books[target];
+		if (!this.emissions.has(serial)) return !this.isFullyBaselined(target);
+		return (
+			!older.has(serial) &&
+			this.announced(serial).every(
+				(item) => item.target !== target && !served.has(`${serial} ${item.record.edition}`),
+			)
+		);
 	}
 
 	private isOwedEscalation(record, target) {

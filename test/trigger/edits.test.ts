@@ -305,6 +305,26 @@ test('a list that cannot be read whole repeats an edit sooner than lose a twin',
 		expect(statusesOf([...(await settle()), ...(await settle())])).toEqual(['new']);
 	}));
 
+// Among so many, some twenty pairs share the short digest of their key.
+test('edits to half of an account’s 200 passwords on each of four sites are silent', () =>
+	watching(
+		'credential',
+		{},
+		async ({ add, edit, settle }) => {
+			const rows = add('credential', 800, (index) => ({
+				...ROWS.credential(index),
+				...COMBO,
+				email: 'admin@example.com',
+				url: `https://app${index % 4}.example.com/`,
+				created_at: new Date().toISOString(),
+			}));
+			expect(itemsOf(await settle())).toHaveLength(800);
+			edit({ source: 'Combolist' }, rows.slice(0, 400));
+			expect(itemsOf(await settle())).toEqual([]);
+		},
+		{ count: 1, pageSize: 100 },
+	));
+
 describe('700 rows from stealer logs', () => {
 	const many = { count: 700, pageSize: 100, typeVersion: 2 };
 
@@ -377,6 +397,48 @@ test('a gain is not escalated again by a list that finds the row only after its 
 		expect(statusesOf(await poll(trigger))).toEqual(['escalated']);
 		edit(MASKED, [row]);
 		expect(itemsOf(await settle())).toEqual([]);
+	}));
+
+test('a gain is escalated by a list that has never read the row, once the one that did is not watched', () =>
+	watching('credential', COMBO, async ({ watchlists, records, edit, settle }) => {
+		const first = watchlists.watch('domain', 'example.org');
+		await settle();
+		const [row] = records.addMany('credential', 'example.org', 1, () => ({
+			...ROWS.credential(100),
+			...COMBO,
+			id: 100,
+		}));
+		const results = await settle();
+		watchlists.unwatch('domain', first);
+		records.addRaw('credential', 'example.com', [row]);
+		edit({ cookies: COOKIES }, [row]);
+		results.push(...(await settle()), ...(await settle()));
+		expect(statusesOf(results)).toEqual(['new', 'escalated']);
+	}));
+
+test('a gain that one list has brought as new is not escalated by another', () =>
+	watching(
+		'credential',
+		{ victim_type: 'customer', email: 'someone@mail.example' },
+		async ({ rows, watchlists, records, edit, settle, poll, trigger }) => {
+			const row = rows[12];
+			watchlists.watch('domain', 'example.org');
+			await settle();
+			edit({ victim_type: 'employee' }, [row]);
+			records.addRaw('credential', 'example.org', [row]);
+			expect(statusesOf([...(await poll(trigger)), ...(await settle())])).toEqual(['new']);
+		},
+		{ count: 25 },
+	));
+
+test('a row that was rated up after an edit is not escalated again when the edit is undone', () =>
+	watching('card', { cardid: undefined, severity: 'high' }, async ({ rows: [row], edit, settle }) => {
+		const results = [];
+		for (const change of [{ source: 'Forum' }, { severity: 'critical' }, { source: 'Shop dump' }, {}]) {
+			edit(change, [row]);
+			results.push(...(await settle()));
+		}
+		expect(statusesOf(results)).toEqual(['escalated']);
 	}));
 
 test.each([0, 1])('a card whose masking is undone hides no twin that is listed %i scans later', (scans) =>

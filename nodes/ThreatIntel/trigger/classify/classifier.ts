@@ -17,6 +17,7 @@ import { mayBeOld, predates } from './age';
 import type { RowChange, Trace } from './candidate';
 import { Edits, type EditNotes } from './edits';
 import { Exposure, type ScannedEntries } from './exposure';
+import { gainMarksOf } from './gains';
 import { ListedRow } from './listedRow';
 import type { Seen, TargetMemory } from './memory';
 import type { Queue } from './queue';
@@ -155,11 +156,11 @@ export class Classifier implements ScanListener {
 
 		if (entry && ENTRIES.has(state.resolved ?? '', entry))
 			return isWaiting ? 'known' : this.offer(item, 'reopened');
-		const gain = listed && this.edits?.review(listed, seen, relearns);
+		const { gain, isUndecided } = (listed && this.edits?.review(listed, seen, rank, relearns)) ?? {};
 		const waiting = queue.get(seen.digest);
 		if (listed && gain && waiting && waiting.targetKey !== this.watched.target.key)
 			this.edits?.noteWaitingElsewhere(listed, gain);
-		const isRatedHigher = rank > Math.max(knownRank, LOWEST_RANK) && record.ownSeverity;
+		const isRatedHigher = rank > Math.max(knownRank, LOWEST_RANK) && record.ownSeverity && !isUndecided;
 		if (!isWaiting && (gain || isRatedHigher)) this.offer(item, 'escalated', gain);
 		return seen.isOwn ? 'repeated' : 'known';
 	}
@@ -228,7 +229,7 @@ export class Classifier implements ScanListener {
 		const { plan, queue, state } = this.context;
 		const { target } = this.watched;
 		const outcome = (queue.get(digest) ?? queue.getSetAside(digest)) ? 'known' : 'fresh';
-		const marks = (listed && row?.replaces && this.edits?.gainMarksOf(listed, row.replaces).flat()) || [];
+		const marks = listed && row?.replaces ? gainMarksOf(listed, row.replaces, this.memory).flat() : [];
 		const trace: Trace = { digest, rank, claims, marks, row, entry, status };
 
 		const assessment = plan.policy.statuses.includes(status)

@@ -1,9 +1,9 @@
 import { mapInSteps, type Steps } from '../../core/steps';
 import { partition } from '../../findings/group';
-import { rankOf } from '../../records/severity';
-import { accountOf, headOf, packRow, ROWS, unpackRow, withRatingOf } from '../state/rows';
+import { accountOf, headAndSecretOf, headOf, packRow, ROWS, unpackRow, withRatingOf } from '../state/rows';
 import { digestOf, SeenSet } from '../state/seenSet';
-import type { Candidate, RowChange, Trace } from './candidate';
+import type { RowChange, Trace } from './candidate';
+import { isWorse } from './gains';
 import type { ListedRow } from './listedRow';
 import type { Seen, TargetMemory } from './memory';
 import type { Queue } from './queue';
@@ -26,13 +26,18 @@ interface Suspect extends Pick<Trace, 'digest' | 'rank' | 'claims'> {
 	matches: Match[];
 }
 
+/** A row that has yet to be emitted. */
+interface Waiting extends RowChange {
+	digest: bigint;
+}
+
 /** What a scan has found: the digests and heads of the known rows that it has read, and its suspects. */
 interface ScanNotes {
 	listed: SeenSet;
 	listedEdits: SeenSet;
 	suspects: Map<bigint, Suspect>;
 	/** Known records without a row. One whose edit was undone takes back the row that it had become. */
-	returned: Map<bigint, { entry: string; matches: Match[] }>;
+	returned: Map<bigint, { entry: string; rank: number; matches: Match[] }>;
 }
 
 export interface EditNotes {
@@ -45,13 +50,19 @@ export interface EditNotes {
 	waitingElsewhere?: Map<bigint, RowChange>;
 }
 
-const headDigestOf = (entry: string) => digestOf('', headOf(entry));
+export interface Review {
+	gain?: RowChange;
+	isUndecided?: boolean;
+}
 
 const byDistance = (a?: Match, b?: Match) => (a?.distance ?? 0) - (b?.distance ?? 0);
 
 /** The most alike row that every look has lacked, and that no other record has taken. */
 function takeGone(matches: Match[], looks: Array<{ listed: SeenSet } | undefined>, taken: Set<string>) {
-	const isGone = (entry: string) => looks.every((look) => look?.listed.rankOf(headDigestOf(entry)) === -1);
+	const isGone = (entry: string) =>
+		[headOf(entry), headAndSecretOf(entry)].every((name) =>
+			looks.every((look) => look?.listed.rankOf(digestOf('', name)) === -1),
+		);
 	const match = matches.find(({ replaces }) => !taken.has(replaces) && isGone(replaces));
 	if (match) taken.add(match.replaces);
 	return match;
@@ -60,7 +71,7 @@ function takeGone(matches: Match[], looks: Array<{ listed: SeenSet } | undefined
 /** Tells a provider's edits of one list from news. A row is an edit only of one that is no longer listed. */
 export class Edits {
 	readonly notes: EditNotes;
-	/** It has met a row that only another list had, and would take its edit for news if a restart lost that. */
+	/** It has met a row or a gain that only another list had, and would take its edit for news if a restart lost that. */
 	hasLearnedRow = false;
 	/** By account and site, the rows that waited to be emitted when this check or scan began. */
 	private waiting?: Map<string, string[]>;
@@ -88,8 +99,14 @@ export class Edits {
 		return hasRepeat;
 	}
 
-	noteListed({ head, digest }: ListedRow, editedRank?: number): void {
-		this.notes.scan?.listed.remember(headDigestOf(head));
+	noteListed(listed: ListedRow, editedRank?: number): void {
+		const { head, digest } = listed;
+		const entries = ROWS.startingWith(this.memory.rows, head);
+		// Two of an account's many passwords may share a head by chance.
+		const own =
+			entries.length > 1 ? entries.filter((entry) => !listed.hasOtherSecretThan(unpackRow(entry))) : [];
+		for (const name of own.length > 0 ? own.map(headAndSecretOf) : [head])
+			this.notes.scan?.listed.remember(digestOf('', name));
 		if (editedRank !== undefined) this.notes.scan?.listedEdits.remember(digest, editedRank);
 	}
 
@@ -107,32 +124,28 @@ export class Edits {
 		}
 	}
 
-	/** Brings a known record's row up to date, unless it has turned worse: that change waits for its escalation. */
-	review(listed: ListedRow, seen: Seen, isRelearning: boolean): RowChange | undefined {
-		const entries = ROWS.startingWith(this.memory.rows, listed.head);
+	/**
+	 * Brings a known record's row up to date, unless it has turned worse: that change waits for its escalation.
+	 * It is undecided while it may be an edit that was undone.
+	 */
+	review(listed: ListedRow, seen: Seen, rank: number, isRelearning: boolean): Review {
+		const { memory } = this;
+		const entries = ROWS.startingWith(memory.rows, listed.head);
 		const alike = entries.find((entry) => listed.isRatedLike(unpackRow(entry)));
-		if (alike && !isRelearning) return undefined;
-		const replaces = alike ?? entries[0];
-		const change = this.changeFor(listed, replaces);
-		// Another list may have brought it as critical.
-		const wasCritical = seen.rank === rankOf('critical');
-		const known = replaces && wasCritical ? packRow({ ...unpackRow(replaces), isCritical: true }) : replaces;
-		if (known && this.isWorse(listed, known)) return change;
-		const isMissing = !replaces && !isRelearning;
-		const isStored = (match: Match) => ROWS.has(this.memory.rows, match.replaces);
+		if (alike && !isRelearning) return {};
+		const isMissing = entries.length === 0 && !isRelearning;
+		const former = isMissing ? memory.rowsElsewhere(listed.head)[0] : (alike ?? entries[0]);
+		const change = this.changeFor(listed, former);
+		if (former && isWorse(listed, former, memory)) return { gain: change };
+		const isStored = (match: Match) => ROWS.has(memory.rows, match.replaces);
 		const matches = isMissing && !seen.isRecent ? this.matchesOf(listed, false).filter(isStored) : [];
-		if (matches.length > 0) return void this.notes.scan?.returned.set(listed.digest, { ...change, matches });
-		this.memory.changeRow(change);
-		this.hasLearnedRow ||= isMissing;
-		return undefined;
-	}
-
-	/** For each gain, its mark under the row's former head and under today's. Another list may hold it under either. */
-	gainMarksOf(listed: ListedRow, replaces: string): bigint[][] {
-		const heads = [...new Set([headOf(replaces), listed.head])];
-		return listed
-			.gainsOver(unpackRow(replaces))
-			.map((gain) => heads.map((head) => this.memory.markOf(`${head} gained ${gain}`)));
+		if (matches.length > 0) {
+			this.notes.scan?.returned.set(listed.digest, { entry: change.entry, rank, matches });
+			return { isUndecided: !matches[0]?.isWorse };
+		}
+		memory.changeRow(isMissing ? { entry: change.entry } : change);
+		this.hasLearnedRow ||= isMissing || (!isRelearning && change.entry !== former);
+		return {};
 	}
 
 	changeFor(listed: ListedRow, replaces?: string): RowChange {
@@ -156,7 +169,7 @@ export class Edits {
 				const old = unpackRow(replaces);
 				if (!listed.mayBeEditOf(old, isRelisted)) return [];
 				const [entry, distance] = [listed.mergedWith(old), listed.distanceTo(old)];
-				return { replaces, entry, distance, isWorse: this.isWorse(listed, replaces) };
+				return { replaces, entry, distance, isWorse: isWorse(listed, replaces, this.memory) };
 			})
 			.sort(byDistance);
 	}
@@ -176,9 +189,7 @@ export class Edits {
 	/** Decides on the scan's suspects, and says whether any must be read again to be emitted. */
 	*endScan(isComplete: boolean): Steps<boolean> {
 		const { scan, before } = this.notes;
-		const waiting = new Map(
-			this.queue.waitingOf(this.targetKey).map((candidate) => [candidate.row?.entry, candidate]),
-		);
+		const waiting = this.waitingRows();
 		const cleared: NonNullable<EditNotes['cleared']> = new Map();
 		const [taken, undecided] = [new Set<string>(), new Set<string>()];
 		const hasGain = scan !== undefined && (yield* this.takeBack(scan, taken));
@@ -209,38 +220,41 @@ export class Edits {
 
 	/** Gives the returned records their rows, and says whether any has turned worse. */
 	private *takeBack(scan: ScanNotes, taken: Set<string>): Steps<boolean> {
-		const changes = yield* mapInSteps([...scan.returned.values()], ({ entry, matches }) => {
+		const changes = yield* mapInSteps([...scan.returned], ([digest, { entry, rank, matches }]) => {
 			const match = takeGone(matches, [scan], taken);
+			if (!match) return { entry, isWorse: false };
 			// With its former rating, the next read finds the gain.
-			if (match?.isWorse) return { ...match, entry: withRatingOf(match.entry, match.replaces) };
-			return match ?? { entry, isWorse: false };
+			if (match.isWorse) return { ...match, entry: withRatingOf(match.entry, match.replaces) };
+			scan.listedEdits.remember(digest, rank);
+			this.memory.noteEdited(digest, rank);
+			return match;
 		});
 		yield* this.memory.changeRowsNow(changes);
 		this.hasLearnedRow ||= changes.length > 0;
 		return changes.some(({ isWorse }) => isWorse);
 	}
 
-	/** A gain that another list has announced is none. */
-	private isWorse(listed: ListedRow, replaces: string): boolean {
-		const isAnnounced = (mark: bigint) => this.memory.shared.seen.rankOf(mark) >= 0;
-		return this.gainMarksOf(listed, replaces).some((marks) => !marks.some(isAnnounced));
-	}
-
 	/** An edit escalates its former self, or if that has yet to be emitted takes its place. */
-	private succeed(
-		match: Match | undefined,
-		waiting: Map<string | undefined, Candidate>,
-	): Pick<RowChange, 'replaces'> {
+	private succeed(match: Match | undefined, waiting: Map<string, Waiting>): Pick<RowChange, 'replaces'> {
 		if (match && ROWS.has(this.memory.rows, match.replaces)) return { replaces: match.replaces };
 		const former = match && waiting.get(match.replaces);
 		if (former) this.queue.remove(former.digest);
-		return { replaces: former?.row?.replaces };
+		return { replaces: former?.replaces };
+	}
+
+	/** By entry, this list's rows that wait to be emitted, also as news of another target. */
+	private waitingRows(): Map<string, Waiting> {
+		const own = this.queue
+			.waitingOf(this.targetKey)
+			.flatMap(({ digest, row }) => (row ? { digest, ...row } : []));
+		const elsewhere = [...(this.notes.waitingElsewhere ?? [])].flatMap(([digest, change]) =>
+			change.replaces ? [] : { digest, ...change },
+		);
+		return new Map([...elsewhere, ...own].map((row) => [row.entry, row]));
 	}
 
 	private indexWaiting(): Map<string, string[]> {
-		const entries = this.queue.waitingOf(this.targetKey).flatMap(({ row }) => row?.entry ?? []);
-		const elsewhere = [...(this.notes.waitingElsewhere?.values() ?? [])].filter(({ replaces }) => !replaces);
-		const all = [...entries, ...elsewhere.map(({ entry }) => entry)];
-		return new Map(partition(all, accountOf).map((own) => [accountOf(own[0]), own]));
+		const byAccount = partition([...this.waitingRows().keys()], accountOf);
+		return new Map(byAccount.map((entries) => [accountOf(entries[0]), entries]));
 	}
 }

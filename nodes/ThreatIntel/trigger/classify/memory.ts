@@ -98,6 +98,7 @@ export class TargetMemory {
 	/** As earlier polls left them, so that two new rows are never taken for edits of each other. */
 	rows: string;
 	private readonly rowChanges: RowChange[] = [];
+	private otherLists?: string[];
 	private readonly own: Memory;
 	private edited: StoredSet;
 	/** Format 1 kept a baseline's digests among the shared ones, marked with this. */
@@ -193,6 +194,19 @@ export class TargetMemory {
 		this.filtered++;
 	}
 
+	/** What the other lists of its kind hold for a row, also those that are no longer watched. */
+	rowsElsewhere(head: string): string[] {
+		const { name, target } = this.watched;
+		this.otherLists ??= Object.entries(this.state.targets).flatMap(([other, { rows }]) =>
+			rows && other !== name && other.startsWith(`${target.kind}:`) ? rows : [],
+		);
+		return this.otherLists.flatMap((rows) => ROWS.startingWith(rows, head));
+	}
+
+	noteEdited(digest: bigint, rank: number): void {
+		this.edited.added.remember(digest, rank);
+	}
+
 	changeRow(change: RowChange): void {
 		if (change.entry !== change.replaces) this.rowChanges.push(change);
 	}
@@ -204,7 +218,7 @@ export class TargetMemory {
 	): Steps<void> {
 		this.edited = new StoredSet(stillListed.addedTo(undefined));
 		yield* mapInSteps(edits, ({ digest, rank, claims }) => {
-			this.edited.added.remember(digest, rank);
+			this.noteEdited(digest, rank);
 			this.own.addClaims(claims.filter((claim) => !this.knows(claim)));
 		});
 		yield* this.changeRowsNow(edits);

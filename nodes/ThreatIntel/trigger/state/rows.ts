@@ -74,6 +74,9 @@ export const accountOf = (entry: string): string => entry.slice(0, WIDTHS.subjec
 
 export const headOf = (entry: string): string => entry.slice(0, WIDTHS.subject + WIDTHS.site + WIDTHS.link);
 
+export const headAndSecretOf = (entry: string): string =>
+	entry.slice(0, headOf(entry).length + WIDTHS.secret);
+
 export const withRatingOf = (entry: string, other: string): string => entry.slice(0, -1) + other.slice(-1);
 
 export const linkOf = (digest: bigint): string =>
