@@ -5,9 +5,6 @@ import type { ParsedRecord } from '../../records/record';
 import type { Policy } from '../settings';
 import type { Progress } from '../state/schema';
 
-/** A row that resembles a known one and is dated this long ago is old, however long its target has been watched. */
-const OLD_AFTER_MS = 7 * DAY_MS;
-
 /** Whether a record was there before its target was watched, as far as its date tells. */
 export function predates(
 	record: ParsedRecord,
@@ -25,16 +22,4 @@ export function predates(
 	// A date without a time of day may stand for any moment of it.
 	const isWholeDay = mode === 'skipExisting' && !isFirstLook && time % DAY_MS === 0;
 	return time + (isWholeDay ? DAY_MS : 0) < since;
-}
-
-/** Whether a new record counts towards the flood limit. A P1 does only if it is dated and resembles a known row. */
-export function mayBeOld(
-	{ time }: ParsedRecord,
-	{ mode, since }: Progress,
-	{ isP1, resemblesKnown }: { isP1: boolean; resemblesKnown: boolean },
-	now: number,
-): boolean {
-	if (mode !== 'watching') return false;
-	if (resemblesKnown && time !== undefined) return time < Math.max(since, now - OLD_AFTER_MS);
-	return !isP1 && (time ?? -Infinity) < since;
 }

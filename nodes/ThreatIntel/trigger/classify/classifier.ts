@@ -9,14 +9,14 @@ import type { ScanListener } from '../cursor/scan';
 import type { PageCounts } from '../cursor/scanCursor';
 import type { Plan } from '../plan';
 import { ENTRIES, entryOf } from '../state/entries';
-import { unpackRow } from '../state/rows';
 import type { State } from '../state/schema';
 import { digestOf } from '../state/seenSet';
 import type { Watched } from '../targets';
-import { mayBeOld, predates } from './age';
+import { predates } from './age';
 import type { RowChange, Trace } from './candidate';
 import { Edits, type EditNotes } from './edits';
 import { Exposure, type ScannedEntries } from './exposure';
+import { floodTraitsOf } from './flood';
 import { gainMarksOf } from './gains';
 import { ListedRow } from './listedRow';
 import type { Seen, TargetMemory } from './memory';
@@ -226,8 +226,8 @@ export class Classifier implements ScanListener {
 	): Outcome {
 		const { raw, record, rank, entry, listed } = item;
 		const { digest } = item.seen;
-		const { plan, queue, state } = this.context;
-		const { target } = this.watched;
+		const { plan, queue, state, now } = this.context;
+		const { target, cursor } = this.watched;
 		const outcome = (queue.get(digest) ?? queue.getSetAside(digest)) ? 'known' : 'fresh';
 		const marks = listed && row?.replaces ? gainMarksOf(listed, row.replaces, this.memory).flat() : [];
 		const trace: Trace = { digest, rank, claims, marks, row, entry, status };
@@ -243,7 +243,8 @@ export class Classifier implements ScanListener {
 		}
 		const { priority, urgency, group } = assessment;
 		if (entry && plan.policy.statuses.includes('resolved')) marks.push(groupMarkOf(state.salt, group));
-		const flood = status === 'new' && this.floodTraitsOf(item, priority === 'P1');
+		const flood =
+			status === 'new' && floodTraitsOf({ record, listed, priority }, this.memory, cursor.saved, now);
 		queue.add({
 			targetKey: target.key,
 			json: JSON.stringify(raw),
@@ -255,17 +256,5 @@ export class Classifier implements ScanListener {
 			...flood,
 		});
 		return outcome;
-	}
-
-	private floodTraitsOf(
-		{ record, listed }: Item,
-		isP1: boolean,
-	): { mayBeOld: boolean; isLikelyRepeat: boolean } {
-		const known = (listed && this.edits?.knownLike(listed)) ?? [];
-		const isLikelyRepeat = known.some((entry) => !listed?.hasOtherSecretThan(unpackRow(entry)));
-		// Many cards share their last four digits and expiry.
-		const resemblesKnown = record.kindName === 'card' ? isLikelyRepeat : known.length > 0;
-		const isOld = mayBeOld(record, this.watched.cursor.saved, { isP1, resemblesKnown }, this.context.now);
-		return { mayBeOld: isOld, isLikelyRepeat: isOld && isLikelyRepeat };
 	}
 }

@@ -5,11 +5,9 @@ import { digestOf, SeenSet } from '../state/seenSet';
 import type { RowChange, Trace } from './candidate';
 import { isWorse } from './gains';
 import type { ListedRow } from './listedRow';
-import type { Seen, TargetMemory } from './memory';
+import { COMPARED_ROWS, type Seen, type TargetMemory } from './memory';
 import type { Queue } from './queue';
 
-/** A row is compared with so many of its account and site. */
-const COMPARED_ROWS = 200;
 /** Bounds the memory of one scan. The next scans take the rest. */
 const SUSPECTS_AT_ONCE = 50_000;
 
@@ -152,17 +150,12 @@ export class Edits {
 		return { entry: replaces ? listed.mergedWith(unpackRow(replaces)) : packRow(listed.row), replaces };
 	}
 
-	/** The rows of its account and site that earlier polls knew. */
-	knownLike({ account }: ListedRow): string[] {
-		return ROWS.startingWith(this.memory.rows, account, COMPARED_ROWS);
-	}
-
 	/** The rows that an unknown one may be an edit of, the most alike first. */
 	matchesOf(listed: ListedRow, isRelisted: boolean): Match[] {
 		const waiting = (this.waiting ??= this.indexWaiting());
 		return listed.formerAccounts
 			.flatMap((account) => [
-				...ROWS.startingWith(this.memory.rows, account, COMPARED_ROWS),
+				...this.memory.rowsOf(account),
 				...(waiting.get(account)?.slice(0, COMPARED_ROWS) ?? []),
 			])
 			.flatMap((replaces) => {

@@ -10,6 +10,8 @@ import type { RowChange, Trace } from './candidate';
 
 /** So many rows are spliced in at a time, lest it stall the process. */
 const ROWS_AT_ONCE = 8000;
+/** A row is compared with so many of its account and site. */
+export const COMPARED_ROWS = 200;
 
 /** A stored set, unpacked when it is first needed, and what this poll adds to it. */
 class StoredSet {
@@ -192,6 +194,11 @@ export class TargetMemory {
 		this.settle(trace.entry ? { ...trace, marks: [] } : trace);
 		if (trace.entry && trace.status === 'reopened') this.returned.push(trace.entry);
 		this.filtered++;
+	}
+
+	/** The rows of an account and site that earlier polls knew. */
+	rowsOf(account: string): string[] {
+		return ROWS.startingWith(this.rows, account, COMPARED_ROWS);
 	}
 
 	/** What the other lists of its kind hold for a row, also those that are no longer watched. */
