@@ -439,7 +439,10 @@ test("a ticket and its comments name days in the workflow's zone", () => {
 		found('credential', { ...password('jdoe', secret), created_at: '2026-06-13T22:00:00Z' });
 	after(late('First-Secret'));
 	const [{ description, comments }] = after(late('Second-Secret'));
-	for (const text of [description, comments[0]]) expect(text).toContain('2026-06-14 (yesterday)');
+	expect(comments[0]).toContain('2026-06-14 (yesterday)');
+	// It is read for weeks.
+	expect(description).toMatch(/2026-06-14$/m);
+	expect(description).not.toMatch(/today|yesterday|ago/);
 });
 
 test('a ticket names the last day of an exception, as its author chose it', () => {

@@ -15,8 +15,9 @@ const dayNumberOf = (time: number, timeZone: string): number =>
 	timeZone === 'UTC' ? Math.floor(time / DAY_MS) : Date.parse(localDay(time, timeZone)) / DAY_MS;
 
 /** Such as "2026-03-01 (5 days ago)". Midnight in UTC stands for a day without a clock, which no zone moves. */
-export function describeAge(time: number, now: number, timeZone = 'UTC'): string {
+export function describeAge(time: number, now: number | undefined, timeZone = 'UTC'): string {
 	const day = dayNumberOf(time, time % DAY_MS === 0 ? 'UTC' : timeZone);
+	if (now === undefined) return nameOfDay(day);
 	const days = dayNumberOf(now, timeZone) - day;
 	if (days < 0) return nameOfDay(day);
 	const age = days > 730 ? `${Math.floor(days / 365.25)} years ago` : `${days} days ago`;

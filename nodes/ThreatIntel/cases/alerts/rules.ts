@@ -57,7 +57,7 @@ function urgent(one: Case, policy: AlertPolicy): CaseAlert[] {
 	const tickets = one.tickets.filter(({ closed }) => !closed);
 	const isWaiting = tickets.length === 0 && !one.filings.some(({ refusal }) => refusal);
 	const since = findings.reduce((first, { changedAt }) => Math.min(first, changedAt), Infinity);
-	const { title, description } = textOf(one.open, policy);
+	const { title, description } = textOf(one.open, { ...policy, now: Date.now() });
 	const at = isWaiting ? since + policy.ticketWaitMs : since;
 	return [{ keys, at, headline: `${one.priority}: ${title}`, text: description, tickets }];
 }

@@ -27,7 +27,15 @@ const BARE_NAME = /^(?:[a-z\d]+(?:[._+-][a-z\d]+)*@)?(?!www\.)[a-z\d]+(?:[.-][a-
 
 const domainsOf = (findings: CaseFinding[]) => new Set(findings.map(({ target }) => domainOfAddress(target)));
 
-function viewOf({ facts, id, subject, details, signals, target }: CaseFinding, timeZone: string): View {
+interface TextStyle extends Pick<View, 'now'> {
+	format: TextFormat;
+	timeZone: string;
+}
+
+function viewOf(
+	{ facts, id, subject, details, signals, target }: CaseFinding,
+	{ now, timeZone }: TextStyle,
+): View {
 	return {
 		fields: new Fields(facts),
 		findingId: id,
@@ -35,25 +43,21 @@ function viewOf({ facts, id, subject, details, signals, target }: CaseFinding, t
 		details,
 		signals,
 		domain: target,
-		now: Date.now(),
+		now,
 		timeZone,
 	};
 }
 
-interface TextStyle {
-	format: TextFormat;
-	timeZone: string;
-}
-
 /** The title and description of some findings of one case, of which the first speaks for all. */
-export function textOf(findings: CaseFinding[], { format, timeZone }: TextStyle, status: Status = 'new') {
+export function textOf(findings: CaseFinding[], style: TextStyle, status: Status = 'new') {
+	const { format, now, timeZone } = style;
 	const [lead] = findings;
 	if (!lead) return { title: '', description: '' };
 	const { kind, group, priority, reason, target } = lead;
 	const text = KINDS[kind].describeGroup({
 		group,
-		lead: viewOf(lead, timeZone),
-		members: findings.map((finding) => viewOf(finding, timeZone)),
+		lead: viewOf(lead, style),
+		members: findings.map((finding) => viewOf(finding, style)),
 		role: highestRole(findings.map(({ subject }) => subject.role)),
 		signals: SIGNALS.filter((signal) => findings.some(({ signals }) => signals.includes(signal))),
 	});
@@ -72,7 +76,7 @@ export function textOf(findings: CaseFinding[], { format, timeZone }: TextStyle,
 			isComplete: true,
 		},
 		moreFacts: [
-			['Observed', observed && describeAge(Date.parse(observed), Date.now(), timeZone)],
+			['Observed', observed && describeAge(Date.parse(observed), now, timeZone)],
 			['Watched', target],
 		],
 	};
@@ -91,6 +95,7 @@ export class Writer {
 		private readonly format: TextFormat,
 	) {}
 
+	/** With no `now`, since a description that says "today" is wrong tomorrow. */
 	private get style(): TextStyle {
 		return { format: this.format, timeZone: this.policy.timeZone };
 	}
@@ -130,7 +135,7 @@ export class Writer {
 	private changes(changed: CaseFinding[]): string[] {
 		const inState = (state: CaseFinding['state']) => changed.filter((one) => one.state === state);
 		const [open, accepted] = [inState('open').sort(byPriority), inState('accepted')];
-		const { title, description } = textOf(open, this.style, open[0]?.status);
+		const { title, description } = textOf(open, { ...this.style, now: Date.now() }, open[0]?.status);
 		const stillOpen =
 			hasUnloggedHosts(this.job) && this.job.open.length === 0
 				? 'other hosts'

@@ -14,7 +14,8 @@ export interface View {
 	details: Details;
 	signals: Signal[];
 	domain?: string;
-	now: number;
+	/** Without it, days are named without their age. */
+	now?: number;
 	/** The zone in which days are named. UTC if there is none. */
 	timeZone?: string;
 }
