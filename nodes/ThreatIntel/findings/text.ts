@@ -1,4 +1,4 @@
-import { cached } from '../core/frozen/remember';
+import { cached, rememberingLast } from '../core/frozen/remember';
 import { inert } from '../core/text';
 import { render, type TextFormat } from './formats';
 import { OUR_WORDS, type Fact, type List, type Text } from './kinds/kind';
@@ -29,16 +29,21 @@ const BARE_NAME = /^(?:[a-z\d]+(?:[._+-][a-z\d]+)*@)?(?!www\.)[a-z\d]+(?:(?:\.|-
 
 const IN_DOUBT = '. It may be higher, as the watchlists could not be read';
 
+const isBare = (value: string) => value.length <= 80 && value.includes('.') && BARE_NAME.test(value);
+
 /** A value stands in several texts, and its neighbours repeat it. */
-const inertWhole = cached((value) => inert(value, Infinity));
+const quoterOf = rememberingLast(({ domains }: Organisation) =>
+	cached((value) =>
+		isBare(value) && isUnder(domains, domainOfAddress(value)) ? value : inert(value, Infinity),
+	),
+);
 
 /** Your own addresses and host names stay as they are, so that tickets can be searched for them. */
-function quote(value: string, maxLength: number, frame: Frame): string {
-	const isBare = value.length <= Math.min(maxLength, 80) && value.includes('.') && BARE_NAME.test(value);
-	if (isBare && (value === frame.target || isUnder(frame.organisation.domains, domainOfAddress(value))))
-		return value;
-	const whole = value.length <= maxLength ? inertWhole(value) : undefined;
-	return whole !== undefined && whole.length <= maxLength ? whole : inert(value, maxLength);
+function quote(value: string, maxLength: number, { organisation, target }: Frame): string {
+	if (value.length > maxLength) return inert(value, maxLength);
+	const whole = quoterOf(organisation)(value);
+	if (whole === value || (value === target && isBare(value))) return value;
+	return whole.length <= maxLength ? whole : inert(value, maxLength);
 }
 
 export function titleOf({ headline, titleParts }: Text, frame: Frame): string {

@@ -62,7 +62,8 @@ export const credential: Kind = {
 	},
 
 	describeGroup({ group, lead, members, role, signals }) {
-		const logins = members.flatMap(loginsOf);
+		const logins: Login[] = [];
+		for (const member of members) logins.push(...loginsOf(member));
 		const ofDevice = group.by === 'device';
 		const isInfected = ofDevice && signals.includes('malware');
 		const count = counted(logins.length, 'login');

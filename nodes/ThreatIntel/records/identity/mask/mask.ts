@@ -19,8 +19,8 @@ const ADDRESS_OR_SITE =
 const isPlainName = cached((name) => /^[a-z_$][a-z_ .$-]{0,60}$/i.test(name));
 
 /** Most values can hide nothing but a repeat: they are no line, query or header, and hold no card's digits. */
-const INNOCENT = /^(?:https?:\/\/[\w./-]*|(?!.*Bearer )[\w.@ /-]{0,100})$/;
-const EIGHT_DIGITS = /\d(?:[ ._/-]{0,3}\d){7}/;
+const PLAIN_TEXT = /^(?:https?:\/\/[\w./-]*|[\w.@ /-]{0,100})$/;
+const TOKEN_OR_DIGITS = /Bearer |\d(?:[ ._/-]{0,3}\d){7}/;
 
 const PLAIN_VALUES: Partial<Record<Meaning, RegExp>> = {
 	id: /^[\w-]+$/,
@@ -41,6 +41,8 @@ export interface MaskPlan {
 /** Hides a record's secrets, in the record and in any text taken from it, in time linear in its size. */
 export class Mask {
 	private readonly cardNumbers = new Set<string>();
+	/** A value is asked for again by the details and the ID. */
+	private readonly harmless = new Set<string>();
 	private readonly hasSecrets: boolean;
 	private readonly findRepeats: (text: string) => Span[];
 	private readonly findGluedCards: (text: string) => Span[];
@@ -90,11 +92,17 @@ export class Mask {
 
 	/** A value of the record, or a part of one, as it may be shown. */
 	text(text: string, place: Place, meaning: Meaning = 'other'): string {
-		const isInnocent =
-			meaning !== 'card' && meaning !== 'bin' && INNOCENT.test(text) && !EIGHT_DIGITS.test(text);
-		if (isInnocent && this.findRepeats(text).length === 0) return text;
+		if (meaning !== 'card' && meaning !== 'bin' && this.isHarmless(text)) return text;
 		// A `value` is what its label or its parent says. Version 1 took each for a raw line.
 		return this.conceal(text, this.plan.isWary ? place.tellingName : place.name, meaning);
+	}
+
+	private isHarmless(text: string): boolean {
+		if (this.harmless.has(text)) return true;
+		const isHarmless =
+			PLAIN_TEXT.test(text) && !TOKEN_OR_DIGITS.test(text) && this.findRepeats(text).length === 0;
+		if (isHarmless) this.harmless.add(text);
+		return isHarmless;
 	}
 
 	private conceal(text: string, fieldName: string, meaning: Meaning): string {

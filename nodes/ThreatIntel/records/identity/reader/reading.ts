@@ -63,7 +63,7 @@ const BASIC_AUTHORIZATION = /\bAuthorization: ?Basic \S/i;
 
 /** Secrets that need no name to be known. */
 function secretByForm(text: string): Fact | undefined {
-	if (text.length < 20 || !/\d{12}|\t|Basic /i.test(text)) return undefined;
+	if (text.length < 20 || !/\d{12}|[\t ]/.test(text)) return undefined;
 	if (TRACK.test(text)) return 'track';
 	return COOKIE_FILE_LINE.test(text) || BASIC_AUTHORIZATION.test(text) ? 'session' : undefined;
 }

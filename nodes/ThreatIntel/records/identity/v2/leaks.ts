@@ -90,11 +90,13 @@ function unreadTexts(reading: Reading, maxNameLength: number): string[] {
 }
 
 function credentialSecrets({ reading, credential }: Contents, hasId: boolean): Json {
-	const passwords = credential.logins.flatMap((login) => {
+	const passwords: string[] = [];
+	for (const login of credential.logins) {
 		const sent = credential.secretsOf(login);
-		return (sent.length > 0 ? sent : login.passwords).map(exactTextOf);
-	});
-	const secrets = (passwords.length > 0 ? passwords : credential.sessions).toSorted();
+		for (const find of sent.length > 0 ? sent : login.passwords) passwords.push(exactTextOf(find));
+	}
+	const secrets =
+		passwords.length === 1 ? passwords : (passwords.length > 0 ? passwords : credential.sessions).toSorted();
 	const hasAccount = credential.logins.some(({ account }) => account);
 	const isUnderstood = hasAccount
 		? hasId || secrets.length > 0
