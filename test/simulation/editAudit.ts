@@ -113,8 +113,10 @@ export class EditAudit {
 			serial !== record.serial &&
 			service.hasLeft(serial) &&
 			service.records.get(serial).edition + record.edition > 0;
+		// A row that came again after its edit leaves a former self, from which an undated copy differs in nothing.
+		const leftItsPlace = (serial) => !record.created_at && hasTradedPlaces(serial);
 		return (
-			service.familyOf(record.serial).some(replacesEdited) ||
+			service.familyOf(record.serial).some((serial) => replacesEdited(serial) || leftItsPlace(serial)) ||
 			this.doublesOf(kind, record.serial).some(
 				(serial) =>
 					!this.isOtherLeak(record, serial) &&

@@ -133,7 +133,7 @@ export class World {
 			this.isFirstPollOfProcess && trigger.activationMode === 'init' && this.savedState?.hasSucceeded;
 		const listedBefore = service.lists.map(({ entries }) => entries.slice());
 		const changesBefore = service.lists.map(({ changes }) => changes);
-		if (trigger.isActivationDue) this.lookedUp.clear();
+		if (trigger.isActivationDue || this.wasSuperseded) this.lookedUp.clear();
 		this.isFirstPollOfProcess = this.wasSuperseded = false;
 
 		const exchange = (this.exchange = new Exchange(this, step));

@@ -278,6 +278,51 @@ test('rows that are edited while they wait come once', () =>
 		{ parameters: { options: { maxPerPoll: 4 } } },
 	));
 
+test('a row that turns into a P1 while it waits comes next, and once', () =>
+	watching(
+		'credential',
+		{},
+		async ({ add, edit, poll, trigger, settle }) => {
+			const waiting = add('credential', 4, (index) => ({
+				...ROWS.credential(100 + index),
+				email: `someone${index}@mail.example`,
+				victim_type: 'customer',
+				created_at: new Date().toISOString(),
+			}));
+			const [first] = itemsOf(await poll(trigger));
+			const promoted = waiting.findLast(({ email }) => email !== first.subject.name);
+			edit({ victim_type: 'employee' }, [promoted]);
+			const items = itemsOf(await settle());
+			expect(items.map(({ status, priority }) => `${status} ${priority}`)).toEqual([
+				'new P1',
+				'new P3',
+				'new P3',
+			]);
+			expect(items[0].subject.name).toBe(promoted.email);
+		},
+		{ parameters: { options: { maxPerPoll: 1 } } },
+	));
+
+test('twin cards that swap their masking are told apart by their security code', () =>
+	watching('card', {}, async ({ records, edit, settle }) => {
+		const numberOf = (pair, isMasked) => `411111${isMasked ? '******' : '111110'}${2000 + pair}`;
+		const twins = records.addMany('card', '411111', 24, (index) => ({
+			...ROWS.card(index),
+			cardid: `twin-${index}`,
+			cardnumber: numberOf(index >> 1, index % 2),
+			cvv: index % 2 ? '737' : undefined,
+		}));
+		expect(itemsOf(await settle())).toHaveLength(24);
+		edit(
+			({ cardid, cardnumber, cvv }) => ({
+				cardid: `${cardid}-b`,
+				cardnumber: numberOf(cardnumber.slice(-4) - 2000, !cvv),
+			}),
+			twins,
+		);
+		expect(itemsOf([...(await settle()), ...(await settle())])).toEqual([]);
+	}));
+
 test('links that are signed anew for each request cost no scan and no state, and hide no document', () =>
 	watching('document', {}, async ({ records, settings, requests, add, poll, trigger, settle }) => {
 		settings.beforeAnswer = () => {

@@ -9,6 +9,7 @@ import type { ScanListener } from '../cursor/scan';
 import type { PageCounts } from '../cursor/scanCursor';
 import type { Plan } from '../plan';
 import { ENTRIES, entryOf } from '../state/entries';
+import { unpackRow } from '../state/rows';
 import type { State } from '../state/schema';
 import { digestOf } from '../state/seenSet';
 import type { Watched } from '../targets';
@@ -51,6 +52,12 @@ interface Item {
 }
 
 type Outcome = 'fresh' | 'silenced' | 'deferred' | 'maybeEdited' | 'repeated' | 'known';
+
+/** Whether a waiting record is as grave as the one that is listed now, which otherwise takes its place. */
+function isUpToDate(waiting: Pick<Trace, 'rank' | 'row'> | undefined, { rank, listed }: Item): boolean {
+	if (!waiting || waiting.rank < rank) return false;
+	return !waiting.row || !listed?.gainsOver(unpackRow(waiting.row.entry)).length;
+}
 
 /** It marks a group of which a finding has been emitted, so that there may be a ticket to close. */
 export const groupMarkOf = (salt: string, { id, formerId = id }: { id: string; formerId?: string }): bigint =>
@@ -152,7 +159,7 @@ export class Classifier implements ScanListener {
 		const knownRank =
 			relearns && seen.rank >= rankOf(record.formerSeverity) ? Math.max(seen.rank, rank) : seen.rank;
 		if (relearns) this.memory.relearn(record, seen, knownRank);
-		const isWaiting = (queue.get(seen.digest)?.rank ?? -1) >= rank;
+		const isWaiting = isUpToDate(queue.get(seen.digest), item);
 
 		if (entry && ENTRIES.has(state.resolved ?? '', entry))
 			return isWaiting ? 'known' : this.offer(item, 'reopened');
@@ -184,7 +191,7 @@ export class Classifier implements ScanListener {
 		if (listed && waiting && waiting.targetKey !== this.watched.target.key)
 			edits?.noteWaitingElsewhere(listed);
 		// A scan offers what was set aside again, since there may be room by now.
-		if (((waiting ?? (isScan ? undefined : setAside))?.rank ?? -1) >= rank) return 'known';
+		if (isUpToDate(waiting ?? (isScan ? undefined : setAside), item)) return 'known';
 		const claims = memory.claimsOf(record);
 		const mayBeOldNews = claims.length > 0 && record.claims.mayBeOldNews;
 		const isRelisted = mayBeOldNews && claims.every((claim) => memory.knows(claim));

@@ -179,11 +179,12 @@ export class Edits {
 		return !before?.suspects.has(suspect.likeness);
 	}
 
-	/** Decides on the scan's suspects, and says whether any must be read again to be emitted. */
+	/** Decides on the scan's suspects, and says whether any must be read again. */
 	*endScan(isComplete: boolean): Steps<boolean> {
 		const { scan, before } = this.notes;
 		const waiting = this.waitingRows();
 		const cleared: NonNullable<EditNotes['cleared']> = new Map();
+		const succeeded = new Set([...waiting.values()].map(({ replaces }) => replaces));
 		const [taken, undecided] = [new Set<string>(), new Set<string>()];
 		const hasGain = scan !== undefined && (yield* this.takeBack(scan, taken));
 		const edits: Array<Suspect & Match> = [];
@@ -193,10 +194,13 @@ export class Edits {
 
 		for (const suspect of suspects) {
 			yield;
-			const { likeness, matches } = suspect;
+			const { likeness } = suspect;
 			const isSecondLook = before?.suspects.has(likeness);
-			const match = takeGone(matches, isSecondLook ? [scan, before] : [scan], taken);
-			if (match && !isSecondLook) undecided.add(likeness);
+			const matches = suspect.matches.filter(({ replaces }) => !isSecondLook || !succeeded.has(replaces));
+			const match = isSecondLook ? takeGone(matches, [scan, before], taken) : undefined;
+			// A row that has only now gone takes a further look, also where the suspect has had two.
+			if (!match && (isComplete || !isSecondLook) && takeGone(matches, [scan], taken))
+				undecided.add(likeness);
 			else if (match && isComplete && !match.isWorse && ROWS.has(this.memory.rows, match.replaces))
 				edits.push({ ...suspect, ...match });
 			else
@@ -208,7 +212,7 @@ export class Edits {
 		if (scan && edits.length > 0) yield* this.memory.takeEdits(edits, scan.listedEdits);
 		this.notes.before = scan && undecided.size > 0 ? { listed: scan.listed, suspects: undecided } : undefined;
 		[this.notes.scan, this.notes.cleared] = [undefined, cleared.size > 0 ? cleared : undefined];
-		return cleared.size > 0 || hasGain;
+		return cleared.size > 0 || undecided.size > 0 || hasGain;
 	}
 
 	/** Gives the returned records their rows, and says whether any has turned worse. */

@@ -12,8 +12,9 @@ type Rating = Pick<Row, 'signals' | 'isCritical' | 'role'>;
 /** A row that gains one of these is news, whatever its priority. */
 const NEWS: Signal[] = ['session', 'malware', 'securityCode'];
 
-/** More than all other differences together. */
-const OTHER_ORIGIN = 5;
+/** Another rating outweighs a fact that is hidden or filled in, and another origin all other differences together. */
+const OTHER_RATING = 2;
+const OTHER_ORIGIN = 6;
 
 /** Undefined where one of the two is missing. */
 const agree = (a: string | undefined, b: string) =>
@@ -102,7 +103,7 @@ export class ListedRow {
 			(field) => old[field] !== row[field],
 		);
 		const isRerated = packRow({ ...old, ...this.rating }) !== packRow(old);
-		return changed.length + Number(isRerated) + (old.origin === row.origin ? 0 : OTHER_ORIGIN);
+		return changed.length + (isRerated ? OTHER_RATING : 0) + (old.origin === row.origin ? 0 : OTHER_ORIGIN);
 	}
 
 	isRatedLike(old: Row): boolean {
