@@ -15,7 +15,7 @@ const MOST_EXCUSED = [
 	['repeatedUnread', 'edited', 0.05],
 	['repeatedUntellable', 'edited', 0.1],
 ];
-const YEAR_MS = 365 * 86_400_000;
+const WEEK_MS = 7 * 86_400_000;
 
 /** The process keeps a trigger's memory until another one polls long after it. Thousands would fill the heap. */
 const lastTrigger = new VirtualTrigger({
@@ -43,7 +43,8 @@ export async function inWorld(played, story) {
 		const world = new World(played);
 		await world.play({ type: 'restart' });
 		const outcome = await story(world);
-		await REAL_CLOCK.sleep(YEAR_MS);
+		// A single timer of over 24 days would fire at once.
+		for (let weeks = 0; weeks < 8; weeks++) await REAL_CLOCK.sleep(WEEK_MS);
 		await lastTrigger.poll();
 		return outcome;
 	};
