@@ -12,9 +12,16 @@ export interface VirtualClock extends Clock {
 	uninstall(): void;
 }
 
+/** About 24 days. A longer timer fires at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 /** It sleeps on whichever `setTimeout` the process has. */
 export const REAL_CLOCK: Clock = {
-	sleep: async (ms) => await new Promise((resolve) => setTimeout(resolve, ms)),
+	async sleep(ms) {
+		if (ms > LONGEST_TIMER_MS)
+			throw new Error(`No timer lasts ${ms} ms. Sleep in steps, or set the wall clock.`);
+		await new Promise((resolve) => setTimeout(resolve, ms));
+	},
 };
 
 const nextTurn = () => new Promise((resolve) => setImmediate(resolve));

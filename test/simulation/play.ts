@@ -1,8 +1,9 @@
 import crypto from 'node:crypto';
 import fc from 'fast-check';
 import { Random } from '../../dev/sandbox/random';
-import { installClock, REAL_CLOCK } from '../../dev/virtual/clock';
+import { installClock } from '../../dev/virtual/clock';
 import { VirtualTrigger } from '../../dev/virtual/trigger';
+import { DAY_MS } from '../../nodes/ThreatIntel/core/time';
 import { onePage } from './exchange';
 import { history } from './history';
 import { isExposure } from './records';
@@ -15,7 +16,6 @@ const MOST_EXCUSED = [
 	['repeatedUnread', 'edited', 0.05],
 	['repeatedUntellable', 'edited', 0.1],
 ];
-const WEEK_MS = 7 * 86_400_000;
 
 /** The process keeps a trigger's memory until another one polls long after it. Thousands would fill the heap. */
 const lastTrigger = new VirtualTrigger({
@@ -43,8 +43,7 @@ export async function inWorld(played, story) {
 		const world = new World(played);
 		await world.play({ type: 'restart' });
 		const outcome = await story(world);
-		// A single timer of over 24 days would fire at once.
-		for (let weeks = 0; weeks < 8; weeks++) await REAL_CLOCK.sleep(WEEK_MS);
+		clock.setWallClock(Date.now() + 365 * DAY_MS);
 		await lastTrigger.poll();
 		return outcome;
 	};
