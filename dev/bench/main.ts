@@ -1,5 +1,6 @@
 import { cpus } from 'node:os';
-import { measureCaseRuns, measureCases } from './cases';
+import { measureCaseRuns } from './case-runs';
+import { measureCases } from './cases';
 import { measureCost } from './cost';
 import { measureDashboard } from './dashboard';
 import { measureDump } from './dump';
