@@ -370,6 +370,42 @@ test('edits to half of an account’s 200 passwords on each of four sites are si
 		{ count: 1, pageSize: 100 },
 	));
 
+describe.each(['credential', 'card'])('while a scan of %ss takes many polls', (kind) => {
+	const target = kind === 'card' ? '411111' : 'example.com';
+	const slowly = { count: 400, order: 'oldestFirst', parameters: { options: { requestsPerHour: 240 } } };
+	/** Lists ten rows that the scan has passed again at the end, relabelled, and gives all that comes of it. */
+	const relist = async ({ rows, records, requests, poll, trigger, settle }, { keepsOld }) => {
+		requests.length = 0;
+		const hasRead = (page) => requests.some(({ query }) => query.page === String(page));
+		for (let polls = 0; !hasRead(4) && polls < 200; polls++) await poll(trigger);
+		expect([hasRead(4), hasRead(60)]).toEqual([true, false]);
+		const passed = rows.slice(5, 15);
+		if (!keepsOld) records.remove(passed);
+		records.addRaw(
+			kind,
+			target,
+			passed.map((row) => ({ ...row, source: 'Infostealer' })),
+		);
+		return statusesOf([...(await poll(trigger, 60)), ...(await settle())]);
+	};
+
+	test('rows that an edit moves ahead of it are silent', () =>
+		watching(
+			kind,
+			{},
+			async (stage) => expect(await relist(stage, { keepsOld: false })).toEqual([]),
+			slowly,
+		));
+
+	test('rows that are listed beside their twins come', () =>
+		watching(
+			kind,
+			{},
+			async (stage) => expect(await relist(stage, { keepsOld: true })).toHaveLength(10),
+			slowly,
+		));
+});
+
 describe('700 rows from stealer logs', () => {
 	const many = { count: 700, pageSize: 100, typeVersion: 2 };
 

@@ -93,10 +93,11 @@ export class Classifier implements ScanListener {
 	}
 
 	async endScan(startedAt: number, isComplete: boolean): Promise<void> {
-		const { queue, plan } = this.context;
+		const { queue, plan, now } = this.context;
 		queue.forgetUnlisted(this.watched.target.key, startedAt);
 		this.exposure?.endScan(isComplete);
-		if (this.edits && (await plan.inTurns(this.edits.endScan(isComplete)))) this.watched.cursor.oweScan();
+		if (this.edits && (await plan.inTurns(this.edits.endScan(isComplete, startedAt !== now))))
+			this.watched.cursor.oweScan();
 	}
 
 	async classify(page: Page, isScan: boolean): Promise<PageCounts> {

@@ -180,7 +180,7 @@ export class Edits {
 	}
 
 	/** Decides on the scan's suspects, and says whether any must be read again. */
-	*endScan(isComplete: boolean): Steps<boolean> {
+	*endScan(isComplete: boolean, tookSeveralPolls: boolean): Steps<boolean> {
 		const { scan, before } = this.notes;
 		const waiting = this.waitingRows();
 		const cleared: NonNullable<EditNotes['cleared']> = new Map();
@@ -199,8 +199,9 @@ export class Edits {
 			const matches = suspect.matches.filter(({ replaces }) => !isSecondLook || !succeeded.has(replaces));
 			const match = isSecondLook ? takeGone(matches, [scan, before], taken) : undefined;
 			// A row that has only now gone takes a further look, also where the suspect has had two.
-			if (!match && (isComplete || !isSecondLook) && takeGone(matches, [scan], taken))
-				undecided.add(likeness);
+			const hasJustGone = !match && (isComplete || !isSecondLook) && takeGone(matches, [scan], taken);
+			// A long scan may have met one row before and after an edit that moved it.
+			if (hasJustGone || (tookSeveralPolls && !isSecondLook)) undecided.add(likeness);
 			else if (match && isComplete && !match.isWorse && ROWS.has(this.memory.rows, match.replaces))
 				edits.push({ ...suspect, ...match });
 			else
