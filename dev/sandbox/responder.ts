@@ -77,7 +77,8 @@ export function createResponder(
 	let requestCount = 0;
 
 	async function respond(request: LoggedRequest, isBelowPrefix: boolean): Promise<Outcome> {
-		const refusal = refusalAt(request.startedAt);
+		if (settings.transitMs) await sleep(settings.transitMs());
+		const refusal = refusalAt(Date.now());
 		if (refusal) return toOutcome(request, refusal);
 		const fault = faults.take(request);
 		if (settings.latencyMs > 0) await sleep(settings.latencyMs);

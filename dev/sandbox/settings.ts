@@ -14,6 +14,8 @@ export interface Settings {
 	/** The fields in which credentials are served. They are stored, added and altered as flat ones. */
 	credentialShape: CredentialShape;
 	latencyMs: number;
+	/** How long a request is on its way before the service counts it. */
+	transitMs: (() => number) | undefined;
 	quotas: { domain: number; keyword: number; bin: number };
 	billingDenied: boolean;
 	/** Requests beyond this many in any second get a 429. */
@@ -52,6 +54,7 @@ export function defaultSettings(): Settings {
 		pageSize: 100,
 		credentialShape: 'flat',
 		latencyMs: 0,
+		transitMs: undefined,
 		quotas: { domain: 50, keyword: 50, bin: 50 },
 		billingDenied: false,
 		requestsPerSecond: Infinity,

@@ -1,3 +1,4 @@
+import { Random } from '../../dev/sandbox/random';
 import { inVirtualTime } from '../../dev/virtual';
 
 const SERVICE = { empty: true, pageSize: 1, latencyMs: 300 };
@@ -46,6 +47,25 @@ describe.each([
 		});
 	});
 });
+
+// A probe leaves just as the oldest requests fall out of our window, while the service still counts them.
+test.each([
+	[5, 20, 29],
+	[15, 20, 29],
+	[2, 150, 45],
+])(
+	'a limit of %i a second is not underrated where requests arrive up to %i ms late',
+	async (limit, lateMs, seconds) => {
+		for (const seed of [1, 2, 3, 4]) {
+			const random = new Random(seed);
+			const transitMs = () => random.below(lateMs);
+			await inVirtualTime({ ...SERVICE, requestsPerSecond: limit, transitMs }, async (world) => {
+				addPages(world, 20 * limit);
+				expect(await secondsFor(() => world.run(listOf()))).toBeLessThan(seconds);
+			});
+		}
+	},
+);
 
 test('Sync outlasts a limit by the minute that names no wait', async () => {
 	await inVirtualTime({ ...SERVICE, requestsPerMinute: 10 }, async (world) => {

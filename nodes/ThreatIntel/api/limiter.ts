@@ -117,11 +117,15 @@ export class Limiter {
 
 	private learn({ at: sentAt }: Sent, list: ListKey, probed: LearnedLimit[], retryAfterMs?: number): void {
 		const now = this.now();
-		const window = this.windowToBlame(sentAt, retryAfterMs);
+		// A probe was sent beyond a full window, whose oldest requests the service may still have counted.
+		const acceptedIn = (window: Window) =>
+			this.traffic.acceptedSince(
+				sentAt - window.ms - (probed.some((limit) => limit.window === window) ? window.marginMs : 0),
+			);
+		const window = this.windowToBlame(acceptedIn, retryAfterMs);
 		const limit = this.limits.get(window) ?? new LearnedLimit(window, list);
 		this.limits.set(window, limit);
-		const accepted = this.traffic.acceptedSince(sentAt - window.ms);
-		limit.learn({ list, sentAt, accepted, wasProbe: probed.includes(limit) }, now);
+		limit.learn({ list, sentAt, accepted: acceptedIn(window), wasProbe: probed.includes(limit) }, now);
 		const { since = now, latest = now } = this.refusing ?? {};
 		this.refusing = { since: now - latest < PATIENCE_MS ? since : now, latest: now };
 
@@ -134,8 +138,7 @@ export class Limiter {
 	}
 
 	/** The second, unless the wait is longer, a quiet second did not help, or only the minute is known to be full. */
-	private windowToBlame(sentAt: number, retryAfterMs = 0): Window {
-		const acceptedIn = ({ ms }: Window) => this.traffic.acceptedSince(sentAt - ms);
+	private windowToBlame(acceptedIn: (window: Window) => number, retryAfterMs = 0): Window {
 		const fullness = (window: Window) => acceptedIn(window) / (this.limits.get(window)?.count ?? Infinity);
 		if (retryAfterMs > 2 * SECOND.ms || acceptedIn(SECOND) === 0) return MINUTE;
 		return fullness(MINUTE) >= NEARLY_FULL && fullness(SECOND) < 1 ? MINUTE : SECOND;
