@@ -425,6 +425,24 @@ describe('Jira', () => {
 	});
 });
 
+test.each([
+	['SEC', []],
+	['FRAUD', [{ by: 'kind', value: 'credential', project: 'fraud' }]],
+])(
+	'an issue in %s does not pass for deleted while the account may not browse that project',
+	(project, routes) => {
+		open('Jira', { routes });
+		after(leak('ann'));
+		desk.hiddenProjects = [project];
+		after(leak('ann', 'Marked-Second'));
+		expect(theCase().filings[0].refusal.reason).toContain(`No project could be found with key '${project}'`);
+		expect(theCase().findings.map(({ state }) => state)).toEqual(['open', 'open']);
+		desk.hiddenProjects = [];
+		desk.refusals.length = 0;
+		expect(after()).toMatchObject([ticket('P2', true, 1)]);
+	},
+);
+
 test('ServiceNow gets another incident where an access rule keeps the first resolved', () => {
 	open('ServiceNow');
 	after(flaw('a'));

@@ -16,7 +16,7 @@ import {
 } from './entries';
 import { filed, learn, updated, type Sight } from './learn';
 import { needOf, showsOf, untoldOf, type Job, type Need, type Policy } from './needs';
-import { nameOf } from './routes';
+import { nameOf, type Destination } from './routes';
 import { Writer } from './text';
 
 const MAX_WAIT_MS = { passing: 15 * MINUTE_MS, lasting: DAY_MS };
@@ -93,11 +93,19 @@ export class Clerk {
 		return digestOf(this.policy.tenant, of.id, filing.route);
 	}
 
+	private destinationOf({ filing }: Job): Destination {
+		return this.policy.routes.find((route) => nameOf(route) === filing.route) ?? {};
+	}
+
+	private read(job: Job, id: string): Task<Seen | undefined> {
+		return this.desk.read(id, this.destinationOf(job));
+	}
+
 	private *look(job: Job): Task<Sight> {
 		const { ticket, unconfirmed } = job.filing;
 		const isKnown = ticket && !ticket.isFinal;
 		const id = isKnown ? ticket.id : yield* this.search(job);
-		const seen = id === undefined ? undefined : yield* this.desk.read(id);
+		const seen = id === undefined ? undefined : yield* this.read(job, id);
 		return { seen, texts: seen && (unconfirmed || !isKnown) ? yield* this.desk.texts(seen.id) : '' };
 	}
 
@@ -152,8 +160,7 @@ export class Clerk {
 	}
 
 	private *create(job: Job, content: Content, intent: Intent): Task<Entry[]> {
-		const route = this.policy.routes.find((one) => nameOf(one) === job.filing.route);
-		const where = { ...route, mark: this.markOf(job), serial: job.filing.ticketIds.length };
+		const where = { ...this.destinationOf(job), mark: this.markOf(job), serial: job.filing.ticketIds.length };
 		const link = yield* this.desk.create(content, where);
 		this.taken.add(link.id);
 		return [filed(job, link, intent)];
@@ -169,13 +176,13 @@ export class Clerk {
 		const outcome = yield* orRefusal(this.desk.reopen(id));
 		// An account that is refused again lacks the right, and the news needs another ticket.
 		if (outcome instanceof Refusal && (outcome.isPassing || !job.filing.refusal)) throw outcome;
-		const isOpen = outcome === true || !(yield* this.desk.read(id))?.closed;
+		const isOpen = outcome === true || !(yield* this.read(job, id))?.closed;
 		if (!isOpen) return [updated(job, { writes: { isFinal: true } })];
 		return [REOPENED.make(job.of.id, this.desk.system, { ...job.place, byPerson: false })];
 	}
 
 	private *close(job: Job, seen: Seen, intent: Intent): Task<Entry[]> {
-		const isClosed = (yield* this.desk.close(seen.id)) || (yield* this.desk.read(seen.id))?.closed;
+		const isClosed = (yield* this.desk.close(seen.id)) || (yield* this.read(job, seen.id))?.closed;
 		if (!isClosed)
 			return yield* this.done(
 				job,

@@ -46,8 +46,8 @@ export interface Desk {
 	changed(minutes?: number): Task<Map<string, boolean>>;
 	/** The IDs of the tickets with one of these marks, newest first. A new ticket may be missing for a while. */
 	find(marks: string[]): Task<string[]>;
-	/** Undefined if it was deleted. */
-	read(id: string): Task<Seen | undefined>;
+	/** Undefined if it was deleted. `where` is the place for its successor. */
+	read(id: string, where: Destination): Task<Seen | undefined>;
 	/** Its description and comments. */
 	texts(id: string): Task<string>;
 	/** `serial` counts the earlier tickets with that mark. */

@@ -5,6 +5,7 @@ import { ask, type Task } from '../task';
 import { closingOf, isAmong, orRefusal, OURS, Refusal, refusalOf, request, unlessMissing } from './desk';
 import type { Content, Desk, Seen } from './desk';
 import type { TicketLink } from './entries';
+import type { Destination } from './routes';
 
 export interface JiraSettings {
 	/** Undefined where the node "Find site" is to tell it. */
@@ -90,10 +91,11 @@ export class Jira implements Desk {
 		return (yield* this.search(`labels in (${labels})`)).map(({ id }) => id);
 	}
 
-	*read(id: string): Task<Seen | undefined> {
+	*read(id: string, { project = this.settings.project }: Destination): Task<Seen | undefined> {
 		const query = 'fields=summary,status,priority,resolution,statuscategorychangedate&expand=changelog';
 		const issue = yield* unlessMissing(this.api<Issue>('GET', `issue/${id}?${query}`));
-		if (!issue) return undefined;
+		// Jira answers the same for an issue that the account may no longer see, and then hides its project too.
+		if (!issue) return void (yield* this.api('GET', `project/${encodeURIComponent(project.toUpperCase())}`));
 		const { summary, status, priority, resolution, statuscategorychangedate = '' } = issue.fields;
 		const { priorityIds, wontDo, doneStatuses } = this.settings;
 		const level = priorityIds.indexOf(priority?.id ?? '');

@@ -74,8 +74,6 @@ const asDocument = (text: string) => ({
 
 const described = (name: Status) => ({ name, statusCategory: { key: STATUSES[name] } });
 const timeOf = (time: number) => new Date(time).toISOString().replace('Z', '+0000');
-const projectOf = ({ project }: Fields) =>
-	PROJECTS.find(({ id, key }) => id === project.id || key === project.key);
 const ok = (body: unknown): Reply => ({ status: 200, body });
 
 /** Jira Cloud. */
@@ -95,6 +93,8 @@ export class Jira extends Desk {
 	hiddenFields: string[] = [];
 	/** Jira then treats a request as a stranger's, whose search finds nothing. */
 	isTokenExpired = false;
+	/** The keys of the projects that the account may not browse. Jira denies that they and their issues exist. */
+	hiddenProjects: string[] = [];
 	private lastNumber = 0;
 
 	tickets(): Ticket[] {
@@ -144,8 +144,6 @@ export class Jira extends Desk {
 				return ok({ self: `${this.url}/rest/api/2/user?accountId=n8n`, accountId: 'n8n' });
 			case 'GET /2/project/search':
 				return ok({ values: PROJECTS, startAt: 0, maxResults: 100, total: PROJECTS.length });
-			case `GET /2/project/${JIRA.projectId}`:
-				return ok({ issueTypes: ISSUE_TYPES });
 			case 'GET /2/issuetype':
 				return ok(ISSUE_TYPES);
 			case 'POST /2/search/jql':
@@ -153,10 +151,24 @@ export class Jira extends Desk {
 			case 'POST /2/issue':
 				return { status: 201, body: this.create(sent.fields) };
 		}
+		const project = /^GET \/2\/project\/(\w+)$/.exec(route)?.[1];
+		if (project) {
+			demand(
+				this.projectOf({ id: project, key: project }),
+				`No project could be found with key '${project}'.`,
+				404,
+			);
+			return ok({ issueTypes: ISSUE_TYPES });
+		}
 		const issue = this.issues.find(({ id, key }) => id === idOrKey || key === idOrKey);
-		demand(issue, 'No such route or issue', 404);
+		demand(issue && this.projectOf(issue.fields.project), 'No such route or issue', 404);
 		if (method !== 'GET') issue.updatedAt = Date.now();
 		return this.answerAbout(issue, route, query, sent);
+	}
+
+	private projectOf(wanted: Fields['project']) {
+		const project = PROJECTS.find(({ id, key }) => id === wanted.id || key === wanted.key);
+		return project && !this.hiddenProjects.includes(project.key) ? project : undefined;
 	}
 
 	private issueAt(index: number): Issue {
@@ -243,7 +255,7 @@ export class Jira extends Desk {
 		const { issuetype, priority, duedate, summary, description, labels } = fields;
 		const hidden = this.hiddenFields.filter((name) => name in fields);
 		demand(hidden.length === 0, hidden.map((name) => `${name}: Field '${name}' cannot be set.`).join('\n'));
-		demand(projectOf(fields), 'project: valid project is required');
+		demand(this.projectOf(fields.project), 'project: valid project is required');
 		demand(
 			ISSUE_TYPES.some(({ id, name }) => id === issuetype.id || name === issuetype.name),
 			'issuetype: Specify an issue type',
@@ -280,6 +292,7 @@ export class Jira extends Desk {
 		demand(list, `Only a hex ID may enter a query: ${jql}`);
 		const found = this.issues
 			.filter((issue) => this.isIndexed(issue) && issue.updatedAt >= Date.now() - Number(minutes) * 60_000)
+			.filter((issue) => this.projectOf(issue.fields.project))
 			.filter((issue) => issue.fields.labels.some((one) => list.includes(`"${one}"`)))
 			.reverse();
 		const end = Number(nextPageToken) + Math.min(maxResults, ISSUES_PER_PAGE);
@@ -291,7 +304,10 @@ export class Jira extends Desk {
 
 	private create(fields: Fields) {
 		this.demandTeam(this.checked(fields).summary, 'customfield_10001: ');
-		const [id, key] = [String(20_000 + ++this.lastNumber), `${projectOf(fields)?.key}-${this.lastNumber}`];
+		const [id, key] = [
+			String(20_000 + ++this.lastNumber),
+			`${this.projectOf(fields.project)?.key}-${this.lastNumber}`,
+		];
 		const [createdAt, updatedAt] = [Date.now(), Date.now()];
 		this.issues.push({ id, key, fields, comments: [], status: 'To Do', moves: [], createdAt, updatedAt });
 		return { id, key };
