@@ -9,10 +9,14 @@ import { search } from '../search';
 import { setups } from '../setups';
 import { API_KEY, BIN, DOMAIN, FINGERPRINT_SECRET, type Stage } from '../stage';
 import { Collector } from '../stand-ins/collector';
+import type { Desk } from '../stand-ins/desk';
 import { GRAPH_TOKEN } from '../stand-ins/entra';
 import { Jira, JIRA } from '../stand-ins/jira';
 import { OKTA_TOKEN } from '../stand-ins/okta';
+import { SERVICENOW } from '../stand-ins/servicenow';
 import { Slack } from '../stand-ins/slack';
+import { THEHIVE_KEY } from '../stand-ins/thehive';
+import { SYSTEMS } from './tickets';
 
 const PASSWORD = 'MARKED-password-93be07';
 /** Its check digit is right, which is all that marks a card number in an error's text. */
@@ -62,24 +66,31 @@ export function describeSecrets(stage: Stage): void {
 
 	describe('the secret search', () => {
 		(isN8n1 ? test.skip : test)(
-			"finds none in the case log, its tickets or alerts, nor Jira's token after a lost reply",
+			"finds none in the case log, its tickets or alerts, nor a ticket system's token after a lost reply",
 			async () => {
-				const jira = await stage.start(new Jira());
 				const log = new CaseLog(stage.n8n);
 				await (await stage.import(setups.watch())).publish();
 				await log.until('baseline');
 				leakMarkedRecords();
 				const [{ key }] = await log.until('found', 2);
-				jira.fail({ type: 'replyLost', times: 1 });
-				expectSuccess(await (await stage.import(setups.jira(jira.url))).run());
+				for (const { StandIn, setup } of SYSTEMS) {
+					const desk = await stage.start<Desk>(new StandIn());
+					desk.fail({ type: 'replyLost', times: 1 });
+					expectSuccess(await (await stage.import(setup(desk.url))).run());
+					expect(desk.tickets()).toHaveLength(2);
+				}
 				const slack = await stage.start(new Slack());
 				expectSuccess(await (await stage.import(setups.slack({ ticketWaitMinutes: 0 }))).run());
-				expect([jira.issues.length, slack.messages.length]).toEqual([2, 2]);
+				expect(slack.messages).toHaveLength(2);
 
 				expect(search(stage, [key])).toMatchObject({ database: [key] });
 				expect(search(stage, [PASSWORD, CARD_NUMBER, API_KEY, FINGERPRINT_SECRET])).toEqual({});
-				const token = btoa(`${JIRA.email}:${JIRA.apiToken}`);
-				expect(search(stage, [token, JIRA.apiToken])).toEqual({ standIns: [token] });
+				const sent = [
+					btoa(`${JIRA.email}:${JIRA.apiToken}`),
+					THEHIVE_KEY,
+					btoa(`${SERVICENOW.user}:${SERVICENOW.password}`),
+				];
+				expect(search(stage, [...sent, JIRA.apiToken, SERVICENOW.password])).toEqual({ standIns: sent });
 			},
 		);
 

@@ -10,7 +10,7 @@ import { Jira } from '../stand-ins/jira';
 import { ServiceNow } from '../stand-ins/servicenow';
 import { TheHive } from '../stand-ins/thehive';
 
-const SYSTEMS = [
+export const SYSTEMS = [
 	{ name: 'Jira', StandIn: Jira, setup: setups.jira, heading: '\nh3. Next steps\n' },
 	{ name: 'TheHive', StandIn: TheHive, setup: setups.theHive, heading: '\n**Next steps**\n' },
 	{ name: 'ServiceNow', StandIn: ServiceNow, setup: setups.serviceNow, heading: '\nNext steps:\n' },
