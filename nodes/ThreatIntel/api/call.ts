@@ -10,8 +10,14 @@ export interface Call {
 	isPublic?: boolean;
 }
 
+/** A reply that has come in whole. Its body is parsed later, so that the next request need not wait for that. */
+export interface Received {
+	status: number;
+	parse(): Reply;
+}
+
 /** Sends one request once. It gives any status as a reply, and throws only faults. */
-export type Transport = (call: Call, signal: AbortSignal) => Promise<Reply>;
+export type Transport = (call: Call, signal: AbortSignal) => Promise<Received>;
 
 export const REQUEST_TIMEOUT_MS = 60_000;
 /** A longer `Retry-After` is not waited out, but handed to the caller. */

@@ -1,7 +1,14 @@
 import { attempt, Fault } from '../core/fault';
 import { createGate, type Gate } from '../core/gate';
 import type { Account } from './account';
-import { LONGEST_WAIT_MS, REQUEST_TIMEOUT_MS, SLEEP_SLICE_MS, type Call, type Transport } from './call';
+import {
+	LONGEST_WAIT_MS,
+	REQUEST_TIMEOUT_MS,
+	SLEEP_SLICE_MS,
+	type Call,
+	type Received,
+	type Transport,
+} from './call';
 import { faultOfReply, stopped, type Reply } from './errors';
 import type { ListKey } from './learnedLimit';
 import { connectionFault } from './network';
@@ -90,12 +97,9 @@ export class Client {
 		const tries = { rateLimited: 0, unavailable: 0 };
 		let former: Fault | undefined;
 		for (;;) {
-			const { outcome, wasSent } = await this.gate(async () => await this.tryOnce(call, isWithdrawn));
-			if (!(outcome instanceof Fault)) {
-				// One reply per turn of the event loop, or the next requests could not connect until all were worked through.
-				await this.handOver(async () => await this.line.account.sleep(0));
-				return outcome;
-			}
+			const { received, wasSent } = await this.gate(async () => await this.tryOnce(call, isWithdrawn));
+			const outcome = received instanceof Fault ? received : await this.parseInTurn(received);
+			if (!(outcome instanceof Fault)) return outcome;
 			// What went wrong before says more than that there was no time for another try.
 			if (!wasSent || (outcome.code === 'stopped' && call.method === 'GET')) throw former ?? outcome;
 			const wait = this.waitBeforeRetry(call, outcome, tries);
@@ -105,31 +109,39 @@ export class Client {
 		}
 	}
 
+	/** One reply per turn of the event loop, or the next requests could not connect until all were worked through. */
+	private async parseInTurn({ parse }: Received): Promise<Reply | Fault> {
+		await this.handOver(async () => await this.line.account.sleep(0));
+		return await attempt(parse);
+	}
+
 	private async tryOnce(
 		call: Call,
 		isWithdrawn: () => boolean,
-	): Promise<{ outcome: Reply | Fault; wasSent: boolean }> {
+	): Promise<{ received: Received | Fault; wasSent: boolean }> {
 		const { account, caller, requestsPerMinute } = this.line;
 		const list = listOf(call);
 		for (let hold; !isWithdrawn() && (hold = account.holds.on(list));) {
 			const waitMs = hold.details.retryAfterMs ?? 0;
-			if (!this.canWait(waitMs)) return { outcome: hold, wasSent: false };
+			if (!this.canWait(waitMs)) return { received: hold, wasSent: false };
 			await this.pause(waitMs);
 		}
 		const timeLeftMs = () => this.deadline - performance.now();
 		const turn = await account.limiter.turnFor({ caller, list, requestsPerMinute, timeLeftMs, isWithdrawn });
-		if (turn instanceof Fault) return { outcome: turn, wasSent: false };
+		if (turn instanceof Fault) return { received: turn, wasSent: false };
 
-		const reply = await attempt(async () => await this.sendInTime(call));
-		const outcome = reply instanceof Fault || reply.status < 300 ? reply : faultOfReply(reply);
-		const fault = outcome instanceof Fault ? outcome : undefined;
+		const received = await attempt(async () => {
+			const reply = await this.sendInTime(call);
+			return reply.status < 300 ? reply : faultOfReply(reply.parse());
+		});
+		const fault = received instanceof Fault ? received : undefined;
 		if (fault) account.holds.note(list, fault);
 		turn(fault);
-		return { outcome, wasSent: true };
+		return { received, wasSent: true };
 	}
 
 	/** n8n's own timeout ends at the headers, and would let a trickling body outlast a poll. */
-	private async sendInTime(call: Call): Promise<Reply> {
+	private async sendInTime(call: Call): Promise<Received> {
 		if (this.isClosed) throw stopped();
 		const allowedMs = Math.max(0, Math.ceil(Math.min(REQUEST_TIMEOUT_MS, this.deadline - performance.now())));
 		// A request sent late in the budget had no fair chance, so its end is not the service's fault.

@@ -87,6 +87,9 @@ export function createTransport(context: NodeContext, credential: ICredentialDat
 	const baseUrl = cleanBaseUrl(credential.baseUrl);
 	const apiKey = cleanApiKey(credential.apiKey);
 	const withoutKey = (text: string) => text.replaceAll(apiKey, '(API key)');
+	// A gateway can echo the key in an error.
+	const withoutEcho = (reply: Reply): Reply =>
+		isFailure(reply) ? { ...reply, body: rewriteTexts(reply.body ?? null, withoutKey, QUOTED_DEPTH) } : reply;
 	// Handing the credential over spares n8n a database read and a decryption for each request.
 	const credentialsDecrypted = { id: '', name: '', type: CREDENTIAL_TYPE, data: credential };
 
@@ -113,11 +116,8 @@ export function createTransport(context: NodeContext, credential: ICredentialDat
 					credentialsDecrypted,
 				});
 		if (textOf(response.headers['x-request-id'])?.includes(apiKey)) delete response.headers['x-request-id'];
-		const reply = toReply(response, await readText(response.body as BodyStream, signal));
-		// A gateway can echo the key in an error.
-		return isFailure(reply)
-			? { ...reply, body: rewriteTexts(reply.body ?? null, withoutKey, QUOTED_DEPTH) }
-			: reply;
+		const text = await readText(response.body as BodyStream, signal);
+		return { status: response.statusCode, parse: () => withoutEcho(toReply(response, text)) };
 	};
 
 	return async (call, signal) =>
