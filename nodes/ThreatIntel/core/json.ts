@@ -39,5 +39,8 @@ export function parseJson(text: string): Json | undefined {
 
 export function isNestedDeeperThan(levels: number, value: Json): boolean {
 	if (typeof value !== 'object' || value === null) return false;
-	return levels === 0 || Object.values(value).some((inner) => isNestedDeeperThan(levels - 1, inner));
+	if (levels === 0) return true;
+	if (Array.isArray(value)) return value.some((element) => isNestedDeeperThan(levels - 1, element));
+	for (const name in value) if (isNestedDeeperThan(levels - 1, value[name] as Json)) return true;
+	return false;
 }

@@ -49,13 +49,12 @@ function signalsOf({ summary }: ParsedRecord, { now, isRelisted }: Circumstances
 	return SIGNALS.filter(has);
 }
 
-/** The look-up in the table. */
-export function priorityOf(
-	{ kindName, severity }: { kindName: KindName; severity: Severity },
-	role: Role | undefined,
-	signals: Signal[],
-): Pick<Assessment, 'priority' | 'reason'> {
-	const rule = PRIORITY_TABLE[kindName === 'credential' ? (role ?? 'unknown') : kindName];
+type Rated = { kindName: KindName; severity: Severity };
+type Rank = Pick<Assessment, 'priority' | 'reason' | 'urgency'>;
+type Row = keyof typeof PRIORITY_TABLE;
+
+function lookUp({ kindName, severity }: Rated, row: Row, signals: Signal[]): Omit<Rank, 'urgency'> {
+	const rule = PRIORITY_TABLE[row];
 	const has = (trait: Trait) => trait === severity || signals.includes(trait as Signal);
 	const because = (words?: string) => (words ? `${rule.noun} ${words}` : rule.noun);
 
@@ -69,6 +68,37 @@ export function priorityOf(
 	return higher && isLeak(kindName) && has('critical')
 		? { priority: higher, reason: `${because(words)}, one level up as the service rates it critical` }
 		: { priority, reason: because(words) };
+}
+
+/** Each outweighs all that follow it. */
+const URGENT_SIGNALS: Signal[] = ['session', 'securityCode', 'malware', 'plaintext', 'hashed'];
+
+/** One number for a row of a list, a severity and which of some signals there are. It sorts by them in that order. */
+const numberOf = (row: number, severity: Severity, signals: Signal[], among: readonly Signal[]): number =>
+	among.reduce(
+		(sum, signal) => sum * 2 + Number(signals.includes(signal)),
+		row * SEVERITIES.length + rankOf(severity),
+	);
+
+const ROWS = Object.keys(PRIORITY_TABLE);
+/** A dump's records come to the same few. */
+const ranks = new Map<number, Rank>();
+
+export function priorityOf(rated: Rated, role: Role | undefined, signals: Signal[]): Rank {
+	const { kindName, severity } = rated;
+	const row = kindName === 'credential' ? (role ?? 'unknown') : kindName;
+	const key = numberOf(ROWS.indexOf(row), severity, signals, SIGNALS);
+	let rank = ranks.get(key);
+	if (rank) return rank;
+	const { priority, reason } = lookUp(rated, row, signals);
+	const urgency = numberOf(
+		PRIORITIES.length - PRIORITIES.indexOf(priority),
+		severity,
+		signals,
+		URGENT_SIGNALS,
+	);
+	ranks.set(key, (rank = { priority, reason, urgency }));
+	return rank;
 }
 
 function groupNameOf({ details, domain, subject }: ParsedRecord, by: GroupBy): string {
@@ -86,22 +116,13 @@ function groupOf(record: ParsedRecord, target?: string): Group {
 	return { id, by, name: watchedBin ?? groupNameOf(record, by), formerId: former.id };
 }
 
-/** Each outweighs all that follow it. */
-const URGENT_SIGNALS: Signal[] = ['session', 'securityCode', 'malware', 'plaintext', 'hashed'];
-
-function urgencyOf(priority: Priority, severity: Severity, signals: Signal[]): number {
-	const level = (PRIORITIES.length - PRIORITIES.indexOf(priority)) * SEVERITIES.length + rankOf(severity);
-	return URGENT_SIGNALS.reduce((sum, signal) => sum * 2 + Number(signals.includes(signal)), level);
-}
-
 /** Ranks and groups a record. Both nodes go through here, so that they agree. */
 export function assess(record: ParsedRecord, circumstances: Circumstances): Assessment {
 	const { organisation, target } = circumstances;
 	const role = roleOf(record, organisation);
 	const signals = signalsOf(record, circumstances);
-	const { priority, reason } = priorityOf(record, role, signals);
+	const { priority, reason, urgency } = priorityOf(record, role, signals);
 	const isCertain = organisation.isComplete || !role || role === 'executive';
-	const urgency = urgencyOf(priority, record.severity, signals);
 	return { role, priority, reason, group: groupOf(record, target), signals, isCertain, urgency };
 }
 

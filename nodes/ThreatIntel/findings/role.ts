@@ -1,17 +1,14 @@
+import { rememberingLast } from '../core/frozen/remember';
 import { addressKey, domainOfAddress, isUnder } from '../core/hosts';
 import { ROLES, type Details, type Login, type Role } from '../records/facts';
 import { addressOf } from '../records/reader';
 import type { ParsedRecord } from '../records/record';
 import type { Organisation } from './organisation';
 
-const mailboxes = new WeakMap<Organisation, Set<string | undefined>>();
-
 /** A watched address may carry a +tag too. */
-function isExecutive(organisation: Organisation, address: string): boolean {
-	if (!mailboxes.has(organisation))
-		mailboxes.set(organisation, new Set([...organisation.executives].map(addressKey)));
-	return mailboxes.get(organisation)?.has(address) ?? false;
-}
+const executivesOf = rememberingLast(
+	({ executives }: Organisation) => new Set([...executives].map(addressKey)),
+);
 
 function roleOfLogins(logins: Login[], organisation: Organisation, statedRole: Role | undefined): Role {
 	const { domains, staffSites, isComplete } = organisation;
@@ -20,7 +17,7 @@ function roleOfLogins(logins: Login[], organisation: Organisation, statedRole: R
 		addresses.some((address) => address && test(address));
 
 	// What the user watches and lists outranks the service's label, which knows neither.
-	if (statedRole === 'executive' || hasAddress((address) => isExecutive(organisation, address)))
+	if (statedRole === 'executive' || hasAddress((address) => executivesOf(organisation).has(address)))
 		return 'executive';
 	if (logins.some(({ site }) => site && isUnder(staffSites, site))) return 'employee';
 	if (statedRole) return statedRole;

@@ -41,7 +41,8 @@ export function meantSubjectOf(facts: RecordFacts, released: RecordFacts, time?:
 	const { kind, expiresAt } = facts;
 	const type = SUBJECT_TYPES[kind];
 	const name = subjectNameOf(facts);
-	const key = subjectKeyOf({ kind, subjectName: name && (RESPELL[type]?.(name) ?? name), expiresAt });
+	const meant = name && (RESPELL[type]?.(name) ?? name);
+	const key = meant === released.subject.key ? meant : subjectKeyOf({ kind, subjectName: meant, expiresAt });
 	// Strangers whose login is a placeholder may share a finding's ID, so the time tells them apart too.
 	const id =
 		key === released.subject.key

@@ -31,6 +31,12 @@ const cutByUs = (read: number) =>
 		'Get Many reads all of them.',
 	);
 
+/** Two domains may use one row ID, each list sees its own login in a log, and strangers without a name look alike. */
+function keyAmongLists({ key, rules, subject, details }: ParsedRecord): string {
+	const isSubjectInKey = rules.identity.namesDomain && !details.logins && subject.name;
+	return isSubjectInKey ? key : `${key} ${subject.id}`;
+}
+
 /** Gives a fault unless it read the whole list. */
 async function readRecords(
 	target: Listed,
@@ -66,8 +72,7 @@ export async function scan(
 		let row = 0;
 		const rank = (record: ParsedRecord) => {
 			if (!record.isFinding || !matches(record)) return;
-			// Version 1's keys are row IDs, which two domains may both use.
-			const key = `${record.key} ${record.subject.id}`;
+			const key = keyAmongLists(record);
 			take({ record, context, ...assess(record, context), key, time: record.time ?? 0, list, row: row++ });
 			record.prepare();
 		};

@@ -1,17 +1,19 @@
 import { hide, type Span } from './span';
 
 const SEPARATOR = /^[\s._\p{Pd}\p{Cf}]{1,3}$/u;
+const DIGITS_OF_CARD = /^\d{8,19}$/;
 const MAY_HOLD_CARD = /\d(?:[^\da-z:]{0,6}\d){11}/;
 /** Long hashes and UUIDs hold a run of digits that passes the check now and then. */
 const HASH_OR_UUID = /^(?=.*[a-f])(?:[\da-f]{32,128}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})$/i;
-const NO_CARDS: ReadonlySet<string> = new Set();
+export const NO_CARDS: ReadonlySet<string> = new Set();
 
 export const digitsOf = (text: string): string => text.replace(/\D/g, '');
 
 /** The digits of a card field, unless the service has already masked some. */
 export function wholeCardNumber(text: string): string | undefined {
+	if (DIGITS_OF_CARD.test(text)) return text;
 	const digits = text.replace(/[\s._\p{Pd}\p{Cf}]/gu, '');
-	return /^\d{8,19}$/.test(digits) ? digits : undefined;
+	return DIGITS_OF_CARD.test(digits) ? digits : undefined;
 }
 
 /** First six and last four, and fewer of a short number, whose middle could otherwise be guessed. */

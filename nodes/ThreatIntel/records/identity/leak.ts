@@ -68,7 +68,7 @@ export class Leak {
 	show(find: Find | undefined): string {
 		if (!find) return '';
 		if (isMarkedSecret(find.leaf, this.rules.secretFields)) return MASK;
-		return this.masks.shown.text(find.text, find.leaf.place, MEANINGS[find.fact]);
+		return this.masks.shown.text(find.text, find.leaf, MEANINGS[find.fact]);
 	}
 
 	/** A masked name would put the devices of strangers into one group. */

@@ -52,7 +52,7 @@ export const maskRulesOf = (kind: KindName, { secrets, shown }: Overrides): Mask
 /** Reading a leak makes many small objects. Those of the last record are kept, so that a long list stays light. */
 const readingsOf = rememberingLast((raw: Fields) => ({
 	leaves: leavesOf(raw.record),
-	leaks: new Map<Reader, Leak>(),
+	leaks: [] as Leak[],
 }));
 
 export const isTime = (text: string): boolean => readTime(text) !== undefined;
@@ -98,12 +98,12 @@ export class RecordFacts {
 	leakOf(reader = this.reader): Leak {
 		const { kind, raw, identity, overrides, domain } = this;
 		const { leaves, leaks } = readingsOf(raw);
-		let leak = leaks.get(reader);
-		if (leak) return leak;
+		for (const leak of leaks) if (leak.contents.reading.reader === reader) return leak;
 		// A document is read by its words only to be masked, which is alike in all versions.
 		const [masksOf, pointers] = kind === 'document' ? [denyListMasks, {}] : [identity.masksOf, overrides];
 		const contents = new Contents(raw.record, new Reading(leaves, reader, pointers));
-		leaks.set(reader, (leak = new Leak(contents, maskRulesOf(kind, overrides), masksOf, domain)));
+		const leak = new Leak(contents, maskRulesOf(kind, overrides), masksOf, domain);
+		leaks.push(leak);
 		return leak;
 	}
 

@@ -21,9 +21,10 @@ function namesOf(record: JsonRecord): string[] {
 function sizeOf(value: Json | undefined, most: number): number {
 	if (typeof value !== 'object' || value === null) return 1;
 	let size = 0;
-	const isOverWith = (inner?: Json) => (size += sizeOf(inner, most - size)) > most;
-	if (Array.isArray(value)) value.some(isOverWith);
-	else namesOf(value).some((name) => isOverWith(value[name]));
+	for (const step of Array.isArray(value) ? value.keys() : namesOf(value)) {
+		size += sizeOf((value as JsonRecord)[step], most - size);
+		if (size > most) break;
+	}
 	return size || 1;
 }
 

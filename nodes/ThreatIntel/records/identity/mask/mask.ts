@@ -1,4 +1,10 @@
-import { digitsOf, findCardNumbers, maskDigits, wholeCardNumber } from '../../../core/frozen/cardNumbers';
+import {
+	digitsOf,
+	findCardNumbers,
+	maskDigits,
+	NO_CARDS,
+	wholeCardNumber,
+} from '../../../core/frozen/cardNumbers';
 import { cached } from '../../../core/frozen/remember';
 import type { Json, JsonRecord } from '../../../core/json';
 import { hide, MASK, type Span } from '../../../core/frozen/span';
@@ -7,7 +13,7 @@ import { parseIso } from '../../../core/frozen/iso';
 import { PASSWORD } from '../v1/names';
 import { compact } from '../reader/names';
 import { mayBePassword } from '../reader/forms';
-import { replaceLeaves, type Leaf, type Place } from '../reader/leaves';
+import { replaceLeaves, type Leaf } from '../reader/leaves';
 import { findInlineSecrets, findOpaqueParameters, textKindOf } from './inline';
 import { createRepeatFinder } from './repeats';
 import type { Meaning } from './meanings';
@@ -40,9 +46,7 @@ export interface MaskPlan {
 
 /** Hides a record's secrets, in the record and in any text taken from it, in time linear in its size. */
 export class Mask {
-	private readonly cardNumbers = new Set<string>();
-	/** A value is asked for again by the details and the ID. */
-	private readonly harmless = new Set<string>();
+	private readonly cardNumbers: ReadonlySet<string>;
 	private readonly hasSecrets: boolean;
 	private readonly findRepeats: (text: string) => Span[];
 	private readonly findGluedCards: (text: string) => Span[];
@@ -55,11 +59,11 @@ export class Mask {
 		const { meanings, parts } = plan;
 		const { passwords = [], cardNumber } = parts ?? {};
 		const secrets = [...passwords];
-		if (cardNumber) this.cardNumbers.add(cardNumber);
+		const cardNumbers = cardNumber ? [cardNumber] : [];
 		leaves.forEach(({ value, place }, index) => {
 			if (typeof value === 'boolean') return;
 			const digits = meanings[index] === 'card' && wholeCardNumber(String(value));
-			if (digits) this.cardNumbers.add(digits);
+			if (digits) cardNumbers.push(digits);
 			if (meanings[index] !== 'secret') return;
 			const text = String(value);
 			// A cookie may hold the account or the site, which the ticket must still name.
@@ -67,9 +71,10 @@ export class Mask {
 				text.includes('.') && ADDRESS_OR_SITE.test(text) && !PASSWORD.includes(compact(place.name));
 			if (text.trim() && !isPublic && text !== passwords[0]) secrets.push(text);
 		});
+		this.cardNumbers = cardNumbers.length > 0 ? new Set(cardNumbers) : NO_CARDS;
 		this.hasSecrets = secrets.length > 0;
 		this.findRepeats = createRepeatFinder(secrets);
-		this.findGluedCards = createRepeatFinder([...this.cardNumbers]);
+		this.findGluedCards = createRepeatFinder(cardNumbers);
 	}
 
 	/** A copy of the record. */
@@ -82,26 +87,28 @@ export class Mask {
 	}
 
 	private valueAt(index: number): Json {
-		const { value, place } = this.leaves[index] as Leaf;
+		const leaf = this.leaves[index] as Leaf;
+		const { value } = leaf;
 		const meaning = this.plan.meanings[index];
 		if (typeof value === 'boolean' || value === '') return value;
 		if (meaning === 'secret' || meaning === 'unknown') return MASK;
-		const shown = this.text(String(value), place, meaning);
+		const shown = this.text(String(value), leaf, meaning);
 		return shown === String(value) ? value : shown;
 	}
 
 	/** A value of the record, or a part of one, as it may be shown. */
-	text(text: string, place: Place, meaning: Meaning = 'other'): string {
-		if (meaning !== 'card' && meaning !== 'bin' && this.isHarmless(text)) return text;
+	text(text: string, leaf: Leaf, meaning: Meaning = 'other'): string {
+		if (meaning !== 'card' && meaning !== 'bin' && this.isHarmless(text, leaf)) return text;
+		const { place } = leaf;
 		// A `value` is what its label or its parent says. Version 1 took each for a raw line.
 		return this.conceal(text, this.plan.isWary ? place.tellingName : place.name, meaning);
 	}
 
-	private isHarmless(text: string): boolean {
-		if (this.harmless.has(text)) return true;
+	private isHarmless(text: string, leaf: Leaf): boolean {
+		if (leaf.harmlessTo === this && text === leaf.text) return true;
 		const isHarmless =
 			PLAIN_TEXT.test(text) && !TOKEN_OR_DIGITS.test(text) && this.findRepeats(text).length === 0;
-		if (isHarmless) this.harmless.add(text);
+		if (isHarmless && text === leaf.text) leaf.harmlessTo = this;
 		return isHarmless;
 	}
 

@@ -119,8 +119,10 @@ const ENCODINGS: Array<{ sign: RegExp; changes: RegExp; encode: (secret: string)
 /** Finds a record's secrets where its other fields repeat them, also trimmed or encoded. */
 export function createRepeatFinder(secrets: string[]): Finder {
 	if (secrets.length === 0) return NOTHING;
-	const trimmed = secrets.filter((secret) => secret.trim() !== secret).map((secret) => secret.trim());
-	const findPlain = createFinder(secrets.concat(trimmed));
+	const padded = secrets.filter((secret) => secret.trim() !== secret);
+	const findPlain = createFinder(
+		padded.length > 0 ? secrets.concat(padded.map((secret) => secret.trim())) : secrets,
+	);
 	const finders: Finder[] = [];
 	return (text) => {
 		if (!/[%+\\]/.test(text)) return findPlain(text);

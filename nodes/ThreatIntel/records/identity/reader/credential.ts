@@ -140,12 +140,13 @@ export class CredentialFacts {
 	}
 
 	get signals(): LoginSignal[] {
-		const forms = this.passwords.concat(this.reading.all('hash')).map((find) => this.formOf(find));
+		const forms = [...this.passwords, ...this.reading.all('hash')].map((find) => this.formOf(find));
 		const signals: LoginSignal[] = [];
 		if (forms.includes('plaintext')) signals.push('plaintext');
 		if (forms.includes('hashed')) signals.push('hashed');
 		if (this.isFromMalware) signals.push('malware');
 		if (this.hasSession) signals.push('session');
-		return signals;
+		// A list that has grown keeps room for 16 more, and each finding holds one.
+		return signals.slice();
 	}
 }

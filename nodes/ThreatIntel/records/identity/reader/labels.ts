@@ -19,6 +19,8 @@ export const isValueName = cached((name) => /^val(ues?)?$/.test(bare(name)));
 
 const isBodyName = cached((name) => /^(data|content|text|indicator)$/.test(compact(name)));
 
+const mayBeLabelled = cached((name) => isValueName(name) || isBodyName(name));
+
 export const isLabel = (value: Json | undefined): value is string =>
 	typeof value === 'string' && value.length > 0 && value.length <= MAX_LABEL_LENGTH;
 
@@ -38,6 +40,7 @@ export function labelledValueOf(
 	isTop: boolean,
 ): { name: string; label: string } | undefined {
 	const all = Object.keys(holder);
+	if (!all.some(mayBeLabelled)) return undefined;
 	const name =
 		all.find(isValueName) ?? all.find((each) => isBodyName(each) && typeof holder[each] !== 'object');
 	if (name === undefined) return undefined;

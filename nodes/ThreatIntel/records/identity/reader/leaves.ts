@@ -57,6 +57,9 @@ export interface Leaf {
 	text: string;
 	place: Place;
 	row?: Row;
+	/** The check of a form that it passed, and the mask that found nothing in it. Both are asked for again. */
+	passed?: object;
+	harmlessTo?: object;
 }
 
 function addFields(leaves: Leaf[], holder: JsonRecord, place: Place, outer?: Row, isElement = false): void {
@@ -80,7 +83,7 @@ function add(leaves: Leaf[], value: Json | undefined, place: Place, row?: Row, i
 		);
 	} else if (value !== null && value !== undefined) {
 		const text = String(value).trim();
-		leaves.push({ value, text, place, row });
+		leaves.push({ value, text, place, row, passed: undefined, harmlessTo: undefined });
 	}
 }
 

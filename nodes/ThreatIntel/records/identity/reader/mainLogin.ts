@@ -15,16 +15,17 @@ const ROLE_OF_WORD = new Map(
 	ROLE_WORDS.flatMap(([role, words]) => names(words).map((word) => [word, role] as const)),
 );
 
+const NO_ROLES = new Map<Row | undefined, StatedRole>();
+
 /** By the row that states it. A bare `type` counts at the top and in a login's row, and not for whatever else is nested. */
-export function statedRoles(reading: Reading): Map<Row | undefined, StatedRole> {
+export function statedRoles(reading: Reading): ReadonlyMap<Row | undefined, StatedRole> {
 	const isPointed = reading.overrides.role !== undefined;
 	const named = reading.all('role');
+	const bestFirst = named.length > 1 ? named.toSorted((a, b) => a.rank - b.rank) : named;
 	const finds = isPointed
 		? named.filter(({ rank }) => rank < 0)
-		: (named.length > 1 ? named.toSorted((a, b) => a.rank - b.rank) : named).concat(
-				reading.all('category'),
-				reading.all('passwordType'),
-			);
+		: [...bestFirst, ...reading.all('category'), ...reading.all('passwordType')];
+	if (finds.length === 0) return NO_ROLES;
 	const roles = new Map<Row | undefined, StatedRole>();
 	for (const { row, text } of finds) {
 		const role = ROLE_OF_WORD.get(text.toLowerCase());

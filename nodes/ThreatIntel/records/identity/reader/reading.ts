@@ -63,7 +63,7 @@ const BASIC_AUTHORIZATION = /\bAuthorization: ?Basic \S/i;
 
 /** Secrets that need no name to be known. */
 function secretByForm(text: string): Fact | undefined {
-	if (text.length < 20 || !/\d{12}|[\t ]/.test(text)) return undefined;
+	if (text.length < 20 || !/[=^D\t ]/.test(text)) return undefined;
 	if (TRACK.test(text)) return 'track';
 	return COOKIE_FILE_LINE.test(text) || BASIC_AUTHORIZATION.test(text) ? 'session' : undefined;
 }
@@ -109,11 +109,14 @@ export class Reading {
 	}
 
 	/** The first thing that its name can mean and whose form its value has. */
-	private senseOf({ place, text, value }: Leaf, isBlank: boolean): Sense | undefined {
+	private senseOf(leaf: Leaf, isBlank: boolean): Sense | undefined {
 		const { vocabulary, forms } = this.reader;
-		for (const sense of vocabulary(place).senses) {
-			const { form } = sense;
-			if (isBlank || (typeof form === 'string' ? forms[form] : form)(text, value)) return sense;
+		for (const sense of vocabulary(leaf.place).senses) {
+			const check = typeof sense.form === 'string' ? forms[sense.form] : sense.form;
+			if (isBlank || check === leaf.passed) return sense;
+			if (!check(leaf.text, leaf.value)) continue;
+			leaf.passed = check;
+			return sense;
 		}
 		return undefined;
 	}
