@@ -2,7 +2,7 @@ import { caseOf } from '../../nodes/ThreatIntel/cases/case';
 import { digestOf, type Entry } from '../../nodes/ThreatIntel/cases/entry';
 import { FOUND, type Found } from '../../nodes/ThreatIntel/cases/found';
 import { DEFAULT_TENANT, tableName } from '../../nodes/ThreatIntel/cases/log';
-import { inBatches } from '../../nodes/ThreatIntel/cases/task';
+import { inBatches } from '../../nodes/ThreatIntel/core/steps';
 import { CLOSED } from '../../nodes/ThreatIntel/cases/tickets/entries';
 import { filed } from '../../nodes/ThreatIntel/cases/tickets/learn';
 import { jobsOf, showsOf } from '../../nodes/ThreatIntel/cases/tickets/needs';

@@ -1,5 +1,5 @@
 import { casesOf } from '../../nodes/ThreatIntel/cases/case';
-import { inBatches } from '../../nodes/ThreatIntel/cases/task';
+import { inBatches } from '../../nodes/ThreatIntel/core/steps';
 import { startBrowser } from '../../test/e2e/support/browser';
 import { Visitor } from '../../test/e2e/support/users';
 import { CaseLog } from '../../test/e2e/workflows/log';

@@ -31,7 +31,7 @@ export const LIMIT_FIELDS = [RETURN_ALL, LIMIT];
 
 export function readLimit(parameters: Parameters): number {
 	if (parameters.required(RETURN_ALL, parseBoolean)) return Infinity;
-	return parameters.optional(LIMIT, numberIn(1)) ?? Number(LIMIT.default);
+	return parameters.orDefault(LIMIT, numberIn(1));
 }
 
 export class TooManyResults extends Fault {

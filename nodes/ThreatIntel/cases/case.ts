@@ -100,11 +100,12 @@ export function casesOf(entries: Entry[], now: number): Case[] {
 	);
 }
 
-/** An exception for the findings that its author was shown, which by default are those that stand now. */
-export function accept({ id, findings }: Case, author: string, terms: Omit<Terms, 'subject'>): Entry<Terms> {
-	const standing = findings.filter(({ state }) => state === 'open' || state === 'accepted');
-	return ACCEPTED.make(id, author, { covers: standing.map(({ key }) => key), ...terms });
-}
+/** The keys of the findings that an exception would cover now. */
+export const keysToCover = ({ findings }: Case): string[] =>
+	findings.flatMap(({ state, key }) => (state === 'open' || state === 'accepted' ? key : []));
+
+export const accept = (one: Case, author: string, terms: Omit<Terms, 'subject'>): Entry<Terms> =>
+	ACCEPTED.make(one.id, author, { covers: keysToCover(one), ...terms });
 
 export const mute = (subject: string, author: string, terms: Pick<Terms, 'reason' | 'until'>): Entry<Terms> =>
 	ACCEPTED.make(MUTES, author, { kind: 'mute', subject, ...terms });

@@ -1,5 +1,5 @@
 import { Fault } from '../core/fault';
-import { accept, mute, type Case } from './case';
+import { accept, keysToCover, mute, type Case } from './case';
 import { digestOf, isCaseId, type Entry } from './entry';
 import { judge, nameKey, REVOKED, toException, type Exception } from './exceptions';
 
@@ -17,11 +17,8 @@ export type Decision = { author: string; subject: string; reason: string } & (
 	| { kind: 'risk' | 'falsePositive'; until: number; shown?: string }
 );
 
-const standing = ({ findings }: Case) =>
-	findings.filter(({ state }) => state === 'open' || state === 'accepted');
-
 /** Goes with the link from a case's page to the form, so that a decision covers nothing that came since. */
-export const shownOf = (one: Case): string => digestOf(standing(one).map(({ key }) => key));
+export const shownOf = (one: Case): string => digestOf(keysToCover(one));
 
 const isNamed = ({ id, tickets }: Case, text: string) =>
 	id === text || tickets.some(({ name }) => name.toLowerCase() === text);
@@ -75,7 +72,7 @@ export function decide(decision: Decision, cases: Case[], mutes: Exception[]): E
 			refuse('This case has no exception of its own', 'A mute is ended by its account or host.');
 		return ending(live, author, ended);
 	}
-	if (standing(one).length === 0) refuse('This case is closed', 'It needs no exception.');
+	if (keysToCover(one).length === 0) refuse('This case is closed', 'It needs no exception.');
 	if (decision.shown && decision.shown !== shownOf(one))
 		refuse('The case has changed since you opened it', 'Look at its findings below, and decide again.');
 	return [accept(one, author, { kind: decision.kind, reason, until: decision.until }), ...replacing(live)];

@@ -22,7 +22,7 @@ export interface CaseFinding extends Found {
 export const slotOf = (revision: string): string => revision.split(':')[0] ?? '';
 
 /** The key of the exception that closing a ticket as "won't do" makes. */
-export const isFromTicket = ({ key }: Exception): boolean => key.startsWith('ticket-');
+const isFromTicket = ({ key }: Exception): boolean => key.startsWith('ticket-');
 
 /** Plays a case's entries, and keeps what became of its findings and exceptions. */
 export class History {

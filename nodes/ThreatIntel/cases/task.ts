@@ -28,8 +28,3 @@ export function* together<Result>(tasks: Array<Task<Result>>): Task<Result[]> {
 		}
 	}
 }
-
-export const inBatches = <T>(items: T[], size: number): T[][] =>
-	Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
-		items.slice(index * size, (index + 1) * size),
-	);

@@ -16,3 +16,8 @@ export function atOnce<Result>(steps: Steps<Result>): Result {
 		if (done) return value;
 	}
 }
+
+export const inBatches = <T>(items: T[], size: number): T[][] =>
+	Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
+		items.slice(index * size, (index + 1) * size),
+	);

@@ -99,11 +99,8 @@ export const holding = (collection: INodeProperties, ...fields: INodeProperties[
 	options: fields.toSorted((a, b) => a.displayName.localeCompare(b.displayName, 'en')),
 });
 
-export function readConcurrency(options: Parameters): number {
-	return (
-		options.optional(MAX_CONCURRENCY, numberIn(1, LIMITS.concurrency)) ?? Number(MAX_CONCURRENCY.default)
-	);
-}
+export const readConcurrency = (options: Parameters): number =>
+	options.orDefault(MAX_CONCURRENCY, numberIn(1, LIMITS.concurrency));
 
 /** Only the saved switch counts, so that no expression and no AI agent can lift the masking. */
 export const revealsSecrets = (options: Parameters): boolean => options.unevaluated(REVEAL_SECRETS) === true;

@@ -88,6 +88,11 @@ export class Parameters {
 		return isBlank(value) ? undefined : this.parse(field, value, parse);
 	}
 
+	/** For an option, which n8n gives no value until it has been added. */
+	orDefault<T>(field: INodeProperties, parse: Parser<T>): T {
+		return this.optional(field, parse) ?? parse(field.default);
+	}
+
 	/** For a parameter that means "all" when left empty. An expression that comes out empty never means that. */
 	unlessUnset<T>(field: Field, parse: Parser<T>): T | undefined {
 		const value = this.optional(field, parse);

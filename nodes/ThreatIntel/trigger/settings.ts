@@ -46,16 +46,14 @@ function readStatuses(parameters: Parameters, { hasStatuses }: Version): Policy[
 
 export function readPolicy(parameters: Parameters, version: Version): Policy {
 	const options = parameters.within(OPTIONS);
-	const count = (field: INodeProperties, least = 0) => options.optional(field, numberIn(least));
-	const amount = (field: INodeProperties) => options.optional(field, AMOUNT);
+	const count = (field: INodeProperties) => options.optional(field, numberIn(0));
 	return {
 		statuses: readStatuses(parameters, version),
 		firstRun: readFirstRun(parameters),
 		emitsExistingForNewTargets: options.optional(fields.EMIT_EXISTING_FOR_NEW_TARGETS, parseBoolean) ?? false,
-		maxPerPoll: count(fields.MAX_PER_POLL, 1) ?? Number(fields.MAX_PER_POLL.default),
-		fullScanMs: (amount(fields.FULL_SCAN_MINUTES) ?? Number(fields.FULL_SCAN_MINUTES.default)) * MINUTE_MS,
-		resolveAfterMs:
-			(amount(fields.RESOLVE_AFTER_HOURS) ?? Number(fields.RESOLVE_AFTER_HOURS.default)) * HOUR_MS,
+		maxPerPoll: options.orDefault(fields.MAX_PER_POLL, numberIn(1)),
+		fullScanMs: options.orDefault(fields.FULL_SCAN_MINUTES, AMOUNT) * MINUTE_MS,
+		resolveAfterMs: options.orDefault(fields.RESOLVE_AFTER_HOURS, AMOUNT) * HOUR_MS,
 		concurrency: readConcurrency(options),
 		// Zero turns each of these off.
 		requestsPerHour: (count(fields.REQUESTS_PER_HOUR) ?? version.requestsPerHour) || Infinity,

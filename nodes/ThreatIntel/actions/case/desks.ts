@@ -6,7 +6,7 @@ import { TheHive } from '../../cases/tickets/thehive';
 import { parsePhrase, refuse, type Parser } from '../../core/input';
 import { OPTIONS } from '../../n8n/output';
 import { parseWebAddress, type CaseOperation } from './operation';
-import { optionOr, parseNames, readExtraFields, startTickets, text, ticketFields } from './tickets';
+import { parseNames, readExtraFields, startTickets, text, ticketFields } from './tickets';
 
 const choiceFor = (system: string, tickets: string) => ({
 	name: `File in ${system}`,
@@ -69,15 +69,16 @@ export const fileInJira: CaseOperation = {
 	],
 	steps: [...TICKET_STEPS, 'Find site'],
 	start(parameters, run) {
+		const options = parameters.within(OPTIONS);
 		const jira = new Jira({
-			site: parameters.within(OPTIONS).optional(JIRA_SITE, parseWebAddress),
+			site: options.optional(JIRA_SITE, parseWebAddress),
 			project: parameters.required(PROJECT, picked),
 			issueType: parameters.required(ISSUE_TYPE, picked),
-			priorityIds: optionOr(parameters, PRIORITY_IDS, parsePriorityIds),
-			doneStatuses: optionOr(parameters, DONE_STATUSES, parseNames),
-			resolution: optionOr(parameters, RESOLUTION, parsePhrase),
-			wontDo: optionOr(parameters, JIRA_WONT_DO, parseNames),
-			extraFields: readExtraFields(parameters),
+			priorityIds: options.orDefault(PRIORITY_IDS, parsePriorityIds),
+			doneStatuses: options.orDefault(DONE_STATUSES, parseNames),
+			resolution: options.orDefault(RESOLUTION, parsePhrase),
+			wontDo: options.orDefault(JIRA_WONT_DO, parseNames),
+			extraFields: readExtraFields(options),
 			timeZone: parameters.parsers.zone,
 		});
 		return startTickets(jira, parameters, run);
@@ -107,12 +108,13 @@ export const fileInTheHive: CaseOperation = {
 	],
 	steps: TICKET_STEPS,
 	start(parameters, run) {
+		const options = parameters.within(OPTIONS);
 		const theHive = new TheHive({
 			site: parameters.required(THEHIVE_SITE, parseWebAddress),
-			closedStatus: optionOr(parameters, CLOSED_STATUS, parsePhrase),
-			reopenedStatus: optionOr(parameters, REOPENED_STATUS, parsePhrase),
-			wontDo: optionOr(parameters, THEHIVE_WONT_DO, parseNames),
-			extraFields: readExtraFields(parameters),
+			closedStatus: options.orDefault(CLOSED_STATUS, parsePhrase),
+			reopenedStatus: options.orDefault(REOPENED_STATUS, parsePhrase),
+			wontDo: options.orDefault(THEHIVE_WONT_DO, parseNames),
+			extraFields: readExtraFields(options),
 		});
 		return startTickets(theHive, parameters, run);
 	},
@@ -136,11 +138,12 @@ export const fileInServiceNow: CaseOperation = {
 	],
 	steps: TICKET_STEPS,
 	start(parameters, run) {
+		const options = parameters.within(OPTIONS);
 		const serviceNow = new ServiceNow({
 			site: parameters.required(SERVICENOW_SITE, parseWebAddress),
-			closeCode: optionOr(parameters, CLOSE_CODE, parsePhrase),
-			wontDo: optionOr(parameters, SERVICENOW_WONT_DO, parseNames),
-			extraFields: readExtraFields(parameters),
+			closeCode: options.orDefault(CLOSE_CODE, parsePhrase),
+			wontDo: options.orDefault(SERVICENOW_WONT_DO, parseNames),
+			extraFields: readExtraFields(options),
 		});
 		return startTickets(serviceNow, parameters, run);
 	},

@@ -6,6 +6,7 @@ import type { Policy } from '../../cases/tickets/needs';
 import { ROUTE_TESTS, type Destination, type Route } from '../../cases/tickets/routes';
 import { keepTickets } from '../../cases/tickets/run';
 import {
+	isBlank,
 	naming,
 	numberIn,
 	oneOf,
@@ -15,7 +16,6 @@ import {
 	parseText,
 	type Parser,
 } from '../../core/input';
-import { isBlank } from '../../core/input';
 import { isRecord, type JsonRecord } from '../../core/json';
 import { KIND_NAMES } from '../../core/kinds';
 import { MINUTE_MS } from '../../core/time';
@@ -148,12 +148,8 @@ export const parseNames: Parser<string[]> = (value) =>
 		.filter((name) => !isBlank(name))
 		.map(parsePhrase);
 
-/** An option's value, or its default while it has not been added. */
-export const optionOr = <T>(parameters: Parameters, field: INodeProperties, parse: Parser<T>): T =>
-	parameters.within(OPTIONS).optional(field, parse) ?? parse(field.default);
-
-export const readExtraFields = (parameters: Parameters): JsonRecord =>
-	optionOr(parameters, EXTRA_FIELDS, parseObject);
+export const readExtraFields = (options: Parameters): JsonRecord =>
+	options.orDefault(EXTRA_FIELDS, parseObject);
 
 export const ticketFields = (
 	destination: INodeProperties[],
@@ -177,8 +173,8 @@ export const ticketFields = (
 ];
 
 export function startTickets(desk: Desk, parameters: Parameters, { log, isTest }: CaseRun) {
-	const amount = (field: INodeProperties) =>
-		optionOr(parameters, field, numberIn(0, 3650, { isWhole: false }));
+	const options = parameters.within(OPTIONS);
+	const amount = (field: INodeProperties) => options.orDefault(field, numberIn(0, 3650, { isWhole: false }));
 	const policy: Policy = {
 		tenant: log.tenant,
 		adopts: log.tenant === DEFAULT_TENANT,
@@ -193,7 +189,7 @@ export function startTickets(desk: Desk, parameters: Parameters, { log, isTest }
 		},
 		acceptDays: amount(ACCEPT_DAYS),
 		searchLagMs: amount(SEARCH_LAG) * MINUTE_MS,
-		dashboardUrl: parameters.within(OPTIONS).optional(DASHBOARD_URL, parseWebAddress),
+		dashboardUrl: options.optional(DASHBOARD_URL, parseWebAddress),
 		timeZone: parameters.parsers.zone,
 	};
 	return keepTickets(log, desk, policy, isTest);

@@ -28,7 +28,7 @@ const isStatus = (item: JsonRecord): item is Status & JsonRecord =>
 	typeof item.healthy === 'boolean' && typeof item.from === 'string';
 
 /** Compares what the trigger has emitted with what has arrived since the Status before. An unfilled gap carries over. */
-export function gapBefore(status: Status, sinceLast: Entry[]): Gap | undefined {
+function gapBefore(status: Status, sinceLast: Entry[]): Gap | undefined {
 	const [last] = sinceLast;
 	if (!STATUS.is(last)) return undefined;
 	const carried = FILLED.in(sinceLast).length === 0 ? last.data.gap : undefined;

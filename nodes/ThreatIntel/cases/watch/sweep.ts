@@ -11,10 +11,7 @@ const MAX_CASES_A_DAY = 1000;
 /** The other columns of a row, with n8n's own. */
 const ROW_OVERHEAD_BYTES = 220;
 
-export function isPastKeeping(
-	{ kind, entries, findings, tickets, exception }: Case,
-	before: number,
-): boolean {
+function isPastKeeping({ kind, entries, findings, tickets, exception }: Case, before: number): boolean {
 	const hasOpenFlaw = !isLeak(kind) && findings.some(({ state }) => state !== 'resolved');
 	const isLive = hasOpenFlaw || exception !== undefined || tickets.some(({ closed }) => !closed);
 	return (

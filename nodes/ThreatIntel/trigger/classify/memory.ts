@@ -1,4 +1,4 @@
-import { mapInSteps, type Steps } from '../../core/steps';
+import { inBatches, mapInSteps, type Steps } from '../../core/steps';
 import { IDENTITIES, type IdentityName } from '../../records/identity';
 import type { ParsedRecord } from '../../records/record';
 import type { Plan } from '../plan';
@@ -78,10 +78,7 @@ export interface Seen {
 }
 
 function* withRows(list: string, changes: RowChange[]): Steps<string> {
-	const batches = Array.from({ length: Math.ceil(changes.length / ROWS_AT_ONCE) }, (_, index) =>
-		changes.slice(index * ROWS_AT_ONCE, (index + 1) * ROWS_AT_ONCE),
-	);
-	yield* mapInSteps(batches, (batch) => {
+	yield* mapInSteps(inBatches(changes, ROWS_AT_ONCE), (batch) => {
 		const replaced = batch.flatMap(({ entry, replaces }) => (replaces && replaces !== entry ? replaces : []));
 		list = ROWS.change(
 			list,
