@@ -43,10 +43,10 @@ export const optionsOfRead = (...more: INodeProperties[]): INodeProperties =>
 export const OPTIONS_OF_WRITE = holding(OPTIONS, QUERY_PARAMETERS, BODY_FIELDS);
 
 export const additionalQuery = (parameters: Parameters): JsonRecord =>
-	parameters.within(OPTIONS).optional(QUERY_PARAMETERS, parseObject) ?? {};
+	parameters.within(OPTIONS).orDefault(QUERY_PARAMETERS, parseObject);
 
 export const additionalBody = (parameters: Parameters): JsonRecord =>
-	parameters.within(OPTIONS).optional(BODY_FIELDS, parseObject) ?? {};
+	parameters.within(OPTIONS).orDefault(BODY_FIELDS, parseObject);
 
 /** Even a watchlist entry is masked: someone may have put a whole card number on it by another way. */
 function readTidier(parameters: Parameters): (record: JsonRecord) => JsonRecord {

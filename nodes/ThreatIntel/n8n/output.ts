@@ -132,7 +132,7 @@ export function readPresenter(
 ): Presenter {
 	const options = parameters.within(OPTIONS);
 	const output = parameters.required(OUTPUT, oneOf(OUTPUT_NAMES));
-	const textFormat = options.optional(TEXT_FORMAT, oneOf(TEXT_FORMATS)) ?? 'plain';
+	const textFormat = options.orDefault(TEXT_FORMAT, oneOf(TEXT_FORMATS));
 	const style: Style = {
 		revealSecrets: revealsSecrets(options),
 		textFormat,

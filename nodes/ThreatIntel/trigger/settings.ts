@@ -50,7 +50,7 @@ export function readPolicy(parameters: Parameters, version: Version): Policy {
 	return {
 		statuses: readStatuses(parameters, version),
 		firstRun: readFirstRun(parameters),
-		emitsExistingForNewTargets: options.optional(fields.EMIT_EXISTING_FOR_NEW_TARGETS, parseBoolean) ?? false,
+		emitsExistingForNewTargets: options.orDefault(fields.EMIT_EXISTING_FOR_NEW_TARGETS, parseBoolean),
 		maxPerPoll: options.orDefault(fields.MAX_PER_POLL, numberIn(1)),
 		fullScanMs: options.orDefault(fields.FULL_SCAN_MINUTES, AMOUNT) * MINUTE_MS,
 		resolveAfterMs: options.orDefault(fields.RESOLVE_AFTER_HOURS, AMOUNT) * HOUR_MS,

@@ -11,7 +11,7 @@ export type Filter = (record: ParsedRecord, assessment: Assessment) => boolean;
 /** The filters let through what they cannot judge, since a filtered record never comes again. */
 export function readFilters(options: Parameters): Filter {
 	const minRank = rankOf(options.optional(MIN_SEVERITY, oneOf(SEVERITIES)) ?? 'unknown');
-	const lowestPriority = options.optional(MIN_PRIORITY, oneOf(PRIORITIES)) ?? 'P4';
+	const lowestPriority = options.orDefault(MIN_PRIORITY, oneOf(PRIORITIES));
 	const roles = options.required(ROLE_FILTER, listOf(oneOf(ROLES)));
 	return ({ ownSeverity }, { role = 'unknown', priority, isCertain }) => {
 		if (ownSeverity && rankOf(ownSeverity) < minRank) return false;

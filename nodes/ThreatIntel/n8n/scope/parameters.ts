@@ -195,6 +195,6 @@ export function readChoice(parameters: Parameters): {
 } {
 	const events = parameters.required(EVENTS, listOf(oneOf(KIND_NAMES)));
 	if (events.length === 0) parameters.refuse(EVENTS, 'is empty', 'Choose at least one event.');
-	const includesExecutives = parameters.within(OPTIONS).optional(INCLUDE_EXECUTIVES, parseBoolean) ?? true;
+	const includesExecutives = parameters.within(OPTIONS).orDefault(INCLUDE_EXECUTIVES, parseBoolean);
 	return { events, typed: readTypedScope(parameters), includesExecutives };
 }
