@@ -41,6 +41,7 @@ export function isNestedDeeperThan(levels: number, value: Json): boolean {
 	if (typeof value !== 'object' || value === null) return false;
 	if (levels === 0) return true;
 	if (Array.isArray(value)) return value.some((element) => isNestedDeeperThan(levels - 1, element));
+	// It runs on every record, so it makes no list of the values.
 	for (const name in value) if (isNestedDeeperThan(levels - 1, value[name] as Json)) return true;
 	return false;
 }

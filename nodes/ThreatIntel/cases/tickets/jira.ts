@@ -94,8 +94,11 @@ export class Jira implements Desk {
 	*read(id: string, { project = this.settings.project }: Destination): Task<Seen | undefined> {
 		const query = 'fields=summary,status,priority,resolution,statuscategorychangedate&expand=changelog';
 		const issue = yield* unlessMissing(this.api<Issue>('GET', `issue/${id}?${query}`));
-		// Jira answers the same for an issue that the account may no longer see, and then hides its project too.
-		if (!issue) return void (yield* this.api('GET', `project/${encodeURIComponent(project.toUpperCase())}`));
+		if (!issue) {
+			// Jira answers the same for an issue that the account may no longer see, and then refuses its project too.
+			yield* this.api('GET', `project/${encodeURIComponent(project.toUpperCase())}`);
+			return undefined;
+		}
 		const { summary, status, priority, resolution, statuscategorychangedate = '' } = issue.fields;
 		const { priorityIds, wontDo, doneStatuses } = this.settings;
 		const level = priorityIds.indexOf(priority?.id ?? '');

@@ -120,6 +120,7 @@ const ENCODINGS: Array<{ sign: RegExp; changes: RegExp; encode: (secret: string)
 export function createRepeatFinder(secrets: string[]): Finder {
 	if (secrets.length === 0) return NOTHING;
 	const padded = secrets.filter((secret) => secret.trim() !== secret);
+	// Few secrets are padded, which spares most records a copy of the list.
 	const findPlain = createFinder(
 		padded.length > 0 ? secrets.concat(padded.map((secret) => secret.trim())) : secrets,
 	);

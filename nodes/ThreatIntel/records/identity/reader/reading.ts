@@ -63,6 +63,7 @@ const BASIC_AUTHORIZATION = /\bAuthorization: ?Basic \S/i;
 
 /** Secrets that need no name to be known. */
 function secretByForm(text: string): Fact | undefined {
+	// Each form below has one of these separators, and few other values do.
 	if (text.length < 20 || !/[=^D\t ]/.test(text)) return undefined;
 	if (TRACK.test(text)) return 'track';
 	return COOKIE_FILE_LINE.test(text) || BASIC_AUTHORIZATION.test(text) ? 'session' : undefined;
