@@ -8,6 +8,21 @@ import { project } from './dev/import-rules.mjs';
 const shippedSource = ['credentials/**/*.ts', 'nodes/**/*.ts'];
 const scanned = ['package.json', 'nodes/**/*.json', ...shippedSource];
 
+const CREDENTIAL_RULES = {
+	...nodesBase.configs.credentials.rules,
+	'n8n-nodes-base/cred-class-field-documentation-url-miscased': 'off',
+	'n8n-nodes-base/cred-class-field-type-options-password-missing': 'off',
+};
+const NODE_RULES = {
+	...nodesBase.configs.nodes.rules,
+	'n8n-nodes-base/node-class-description-inputs-wrong-regular-node': 'off',
+	'n8n-nodes-base/node-class-description-outputs-wrong': 'off',
+	'n8n-nodes-base/node-param-type-options-max-value-present': 'off',
+};
+const PARAMETER_RULES = Object.fromEntries(
+	Object.entries(NODE_RULES).filter(([name]) => name.includes('/node-param-')),
+);
+
 /** The rule sets of n8n's scanner, with the same rules turned off as there. */
 const scannerRules = [
 	{
@@ -20,34 +35,26 @@ const scannerRules = [
 	{ files: ['package.json'], rules: nodesBase.configs.community.rules },
 	{
 		files: ['credentials/**/*.ts'],
-		rules: {
-			...nodesBase.configs.credentials.rules,
-			'n8n-nodes-base/cred-class-field-documentation-url-miscased': 'off',
-			'n8n-nodes-base/cred-class-field-type-options-password-missing': 'off',
-		},
+		rules: CREDENTIAL_RULES,
 	},
 	{
 		files: ['nodes/**/*.ts'],
-		rules: {
-			...nodesBase.configs.nodes.rules,
-			'n8n-nodes-base/node-class-description-inputs-wrong-regular-node': 'off',
-			'n8n-nodes-base/node-class-description-outputs-wrong': 'off',
-			'n8n-nodes-base/node-param-type-options-max-value-present': 'off',
-		},
+		rules: NODE_RULES,
 	},
 ];
 
 /** From the top down. A folder imports only from the rows below its own. */
-const LAYERS = [['actions', 'trigger'], ['n8n'], ['cases'], ['findings', 'api'], ['records'], ['core']];
+const LAYERS = [['actions', 'trigger'], ['n8n'], ['findings', 'api'], ['records'], ['core']];
 
 const forbidding = (folder, ...patterns) => ({
 	files: [`nodes/ThreatIntel/${folder}/**/*.ts`],
-	rules: { 'no-restricted-imports': ['error', { patterns }] },
+	rules: { 'no-restricted-imports': ['error', { patterns: [CASES, ...patterns] }] },
 });
 const importsOf = (names) => ({
 	regex: `^(\\.\\./)+(${names.join('|')})(/|$)`,
 	message: 'Imports point one way: see docs/architecture.md.',
 });
+const CASES = { regex: '^(\\.\\./)+cases/', message: 'The root package knows nothing of cases/.' };
 const N8N_ITSELF = { group: ['n8n-workflow'], message: 'This folder knows nothing of n8n.' };
 const ENTRY_POINTS = ['credentials', 'ThreatIntel\\w*\\.node'];
 
@@ -70,17 +77,43 @@ const layerRules = [
 	{ files: shippedSource, plugins: { project }, rules: { 'project/no-import-cycle': 'error' } },
 ];
 
+/** The cases package is not scanned, and follows n8n's conventions for nodes and credentials all the same. */
+const casesRules = [
+	{
+		files: ['cases/{credentials,nodes,src}/**/*.ts'],
+		plugins: { project, 'n8n-nodes-base': nodesBase },
+		rules: { 'project/no-import-cycle': 'error', 'no-console': 'error' },
+	},
+	{ files: ['cases/credentials/**/*.ts'], rules: CREDENTIAL_RULES },
+	{ files: ['cases/nodes/**/*.ts'], rules: NODE_RULES },
+	{ files: ['cases/src/**/*.ts'], rules: PARAMETER_RULES },
+	{
+		files: ['dev/**/*.ts'],
+		rules: {
+			'no-restricted-imports': [
+				'error',
+				{
+					patterns: [
+						{ regex: '^(\\.\\./)+(cases/)?test/', message: 'Tests import dev/, and never the other way.' },
+					],
+				},
+			],
+		},
+	},
+];
+
 export default defineConfig(
-	{ ignores: ['dist', 'test-results'] },
+	{ ignores: ['dist', 'cases/dist', 'test-results'] },
 	// The scanner ignores inline exceptions, so they must not count here either.
 	{ linterOptions: { noInlineConfig: true } },
 	{
 		files: ['**/*.{js,mjs}'],
 		extends: [js.configs.recommended],
-		languageOptions: { globals: { process: 'readonly' } },
+		languageOptions: { globals: { process: 'readonly', __dirname: 'readonly' } },
 	},
 	{ files: ['**/*.js'], languageOptions: { sourceType: 'commonjs' } },
 	{ files: ['**/*.ts'], extends: [js.configs.recommended, typescript.configs.recommended] },
 	scannerRules,
 	layerRules,
+	casesRules,
 );

@@ -1,8 +1,5 @@
 import { cpus } from 'node:os';
-import { measureCaseRuns } from './case-runs';
-import { measureCases } from './cases';
 import { measureCost } from './cost';
-import { measureDashboard } from './dashboard';
 import { measureDump } from './dump';
 import { measureGetMany } from './get-many';
 import { closeN8n } from './in-n8n';
@@ -23,11 +20,8 @@ const SECTIONS: Record<string, () => Row[] | Promise<Row[]>> = {
 	million: measureMillion,
 	masking: measureMasking,
 	ranking: measureRanking,
-	dashboard: measureDashboard,
 	reads: measureReads,
 	polls: measurePolls,
-	cases: measureCases,
-	'case-runs': measureCaseRuns,
 };
 
 async function main(chosen: string[]): Promise<void> {

@@ -1,7 +1,6 @@
 import { constants } from 'node:os';
 import { parseArgs } from 'node:util';
-import { CaseLog } from '../../test/e2e/workflows/log';
-import { Jira } from '../../test/e2e/workflows/stand-ins/jira';
+import { Jira } from '../stand-ins/jira';
 import { packedTarball, startN8n, waitFor, type N8n } from '../n8n';
 import { ensureNode24 } from '../n8n/node24';
 import { CURRENT_VERSION } from '../n8n/release';
@@ -53,11 +52,10 @@ async function main(): Promise<void> {
 
 	await explained(n8n, workflowIds, async () => {
 		if (playScenes) {
-			const log = new CaseLog(n8n);
 			// A record that arrived before the first poll's Status would count as old.
-			await log.until('status');
+			await waitFor('the first poll', () => sandbox.requests.length > 10);
 			console.log('The existing records made no ticket.');
-			await playScenes(log);
+			await playScenes();
 			console.log(
 				'\nOne P1 for the laptop, silence for old news, a ticket that closed and reopened, and an outage that lost nothing.',
 			);

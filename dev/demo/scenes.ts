@@ -1,5 +1,4 @@
-import type { CaseLog } from '../../test/e2e/workflows/log';
-import type { Jira } from '../../test/e2e/workflows/stand-ins/jira';
+import type { Jira } from '../stand-ins/jira';
 import { waitFor } from '../n8n';
 import { seeded, type Sandbox } from '../sandbox';
 import { scenesOf, type Scene } from '../sandbox/scenes';
@@ -7,11 +6,7 @@ import { POLL_SECONDS } from './source';
 import type { Change } from './tickets';
 
 /** Call it before the trigger's baseline, and what it returns afterwards. */
-export function prepareScenes(
-	sandbox: Sandbox,
-	jira: Jira,
-	changes: Change[],
-): (log: CaseLog) => Promise<void> {
+export function prepareScenes(sandbox: Sandbox, jira: Jira, changes: Change[]): () => Promise<void> {
 	const { laptop, comboList, flaw, fix, relapse } = scenesOf(sandbox);
 	let heard = 0;
 
@@ -31,11 +26,10 @@ export function prepareScenes(
 		if (actual.join() !== expected) throw new Error(`Expected "${expected}" in Jira, and got "${actual}"`);
 	}
 
-	async function outage(log: CaseLog): Promise<void> {
+	async function outage(): Promise<void> {
 		console.log('\n▶ Jira goes down, and a payment card leaks.');
 		jira.goDown();
 		sandbox.records.add('card', seeded.bins[0]);
-		await waitFor('the card in the log', async () => (await log.cases()).some(({ kind }) => kind === 'card'));
 		const tries = jira.received.length;
 		await waitFor('three more tries', () => jira.received.length >= tries + 3);
 		expectChanges('');
@@ -56,7 +50,7 @@ export function prepareScenes(
 		});
 	}
 
-	return async (log) => {
+	return async () => {
 		await scene(laptop, '1 opened P1');
 
 		console.log(`\n▶ ${comboList.story}`);
@@ -68,6 +62,6 @@ export function prepareScenes(
 		await scene(flaw, '2 opened P2');
 		await scene(fix, '2 closed P2');
 		await scene(relapse, '2 reopened P2');
-		await outage(log);
+		await outage();
 	};
 }

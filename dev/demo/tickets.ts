@@ -1,5 +1,5 @@
-import type { Ticket } from '../../test/e2e/workflows/stand-ins/desk';
-import type { Jira } from '../../test/e2e/workflows/stand-ins/jira';
+import type { Ticket } from '../stand-ins/ticket-system';
+import type { Jira } from '../stand-ins/jira';
 
 export interface Change extends Ticket {
 	number: number;

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { INode, INodeParameters } from 'n8n-workflow';
-import { JIRA } from '../../test/e2e/workflows/stand-ins/jira';
-import { FOLDER } from '../../workflows/builders/registry';
+import { JIRA } from '../stand-ins/jira';
+import { CASES_WORKFLOWS as FOLDER } from '../n8n/workflow-files';
 import type { Credential, N8n, WorkflowDefinition } from '../n8n';
 import { POLL_SECONDS, type Source } from './source';
 

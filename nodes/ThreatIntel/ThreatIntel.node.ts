@@ -5,8 +5,6 @@ import {
 	type INodeType,
 	type INodeTypeDescription,
 } from 'n8n-workflow';
-import { ACTION_OUTPUTS } from './actions/case';
-import { runCaseOperation } from './actions/case/run';
 import { ACTION_PROPERTIES, ACTION_SUBTITLE } from './actions/resources';
 import { route } from './actions/router';
 import { searchDomains, searchEntries, searchWatchlists } from './n8n/pickers';
@@ -24,16 +22,14 @@ export class ThreatIntel implements INodeType {
 		defaults: { name: 'Threat Intel' },
 		usableAsTool: true,
 		inputs: [NodeConnectionTypes.Main],
-		outputs: ACTION_OUTPUTS,
-		credentials: [
-			{ name: 'threatIntelApi', required: true, displayOptions: { hide: { resource: ['case'] } } },
-		],
+		outputs: [NodeConnectionTypes.Main],
+		credentials: [{ name: 'threatIntelApi', required: true }],
 		properties: ACTION_PROPERTIES,
 	};
 
 	methods = { listSearch: { searchDomains, searchEntries, searchWatchlists } };
 
 	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
-		return this.getNode().parameters.resource === 'case' ? await runCaseOperation(this) : [await route(this)];
+		return [await route(this)];
 	}
 }

@@ -241,7 +241,7 @@ describe('a laptop with 28 logins of staff and 12 under a private address', () =
 
 describe.each(['finding', 'group'])('a limit on the output %s', (output) => {
 	test.each([3000, 100])('gives the head of Return All, if %i finds may be held', async (spareFinds) => {
-		vi.spyOn(LIMITS, 'spareFinds', 'get').mockReturnValue(spareFinds);
+		jest.replaceProperty(LIMITS, 'spareFinds', spareFinds);
 		service.sandbox.records.addMany('credential', 'example.com', 1500, (index) => ({
 			email: `person${index % 1200}@example.com`,
 			severity: [5, 1205, 1499].includes(index) ? 'critical' : 'low',

@@ -86,7 +86,8 @@ test('a search that takes too long stops, and says so', async () => {
 	service.sandbox.settings.pageSize = 5;
 	const now = performance.now.bind(performance);
 	service.sandbox.settings.beforeAnswer = ({ path }) => {
-		if (path.endsWith('/credentials')) vi.spyOn(performance, 'now').mockImplementation(() => now() + 31_000);
+		if (path.endsWith('/credentials'))
+			jest.spyOn(performance, 'now').mockImplementation(() => now() + 31_000);
 	};
 	expect(await answerTo('quiet.example.com')).toMatchObject({
 		complete: false,

@@ -29,7 +29,7 @@ describe('Report > Card Hotlist', () => {
 	}
 
 	beforeEach(() => {
-		vi.spyOn(Date, 'now').mockReturnValue(Date.parse(`${TODAY}T23:30:00Z`));
+		jest.spyOn(Date, 'now').mockReturnValue(Date.parse(`${TODAY}T23:30:00Z`));
 		service.sandbox.watchlists.watch('bin', BIN);
 	});
 

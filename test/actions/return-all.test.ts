@@ -49,7 +49,7 @@ describe.each(LISTS)('%s, read by %j', (path, parameters) => {
 	});
 
 	test('is refused past the limit on results, from version 2.1 on', async () => {
-		vi.spyOn(LIMITS, 'results', 'get').mockReturnValue(54);
+		jest.replaceProperty(LIMITS, 'results', 54);
 		const { error } = await read(2.1);
 		expect([error.message, error.description]).toEqual([
 			expect.stringMatching(/^There are more than 54 results/),

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { useSandbox } from '../support/service';
 
-vi.setConfig({ testTimeout: 120_000 });
+jest.setTimeout(120_000);
 const service = useSandbox();
 
 function diagnose(variables = {}, ...options) {

@@ -1,25 +1,25 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { removeFolder, temporaryFolder } from '../../dev/n8n/cleanup';
-import * as command from '../../dev/n8n/command';
+import { npm, runCommand } from '../../dev/n8n/command';
 import { ensureInstalled } from '../../dev/n8n/install';
 import { ensureNode24 } from '../../dev/n8n/node24';
 import { chooseRelease } from '../../dev/n8n/release';
 
-let npm, runCommand;
+// A real install takes minutes and gigabytes.
+jest.mock('../../dev/n8n/command');
+
 let cache: string;
 const releaseFor = (nodeMajor: number, env = {}) =>
 	chooseRelease({ THREAT_INTEL_CACHE: cache, ...env }, nodeMajor);
 
 beforeEach(() => {
 	cache = temporaryFolder('cache');
-	// A real install takes minutes and gigabytes.
-	npm = vi.spyOn(command, 'npm').mockResolvedValue();
-	runCommand = vi.spyOn(command, 'runCommand').mockResolvedValue();
-	vi.spyOn(process.stderr, 'write').mockReturnValue(true);
+	jest.mocked(npm).mockReset().mockResolvedValue();
+	jest.spyOn(process.stderr, 'write').mockReturnValue(true);
 });
 afterEach(() => {
-	vi.restoreAllMocks();
+	jest.restoreAllMocks();
 	removeFolder(cache);
 });
 
@@ -36,7 +36,7 @@ test('n8n 2 under an older Node needs a Node 24 beside it', () => {
 
 test('an unfinished install starts afresh, and a finished one is kept', async () => {
 	const release = releaseFor(20);
-	npm.mockRejectedValueOnce(new Error('interrupted'));
+	jest.mocked(npm).mockRejectedValueOnce(new Error('interrupted'));
 	await expect(ensureInstalled(release)).rejects.toThrow('interrupted');
 	const leftover = join(release.folder, 'node_modules', 'half-written');
 	mkdirSync(leftover, { recursive: true });
@@ -44,7 +44,7 @@ test('an unfinished install starts afresh, and a finished one is kept', async ()
 	await ensureInstalled(release);
 	expect(existsSync(leftover)).toBe(false);
 
-	npm.mockClear();
+	jest.mocked(npm).mockClear();
 	await ensureInstalled(release);
 	expect(npm).not.toHaveBeenCalled();
 });
@@ -79,7 +79,7 @@ test.each(readdirSync(PINNED))(
 test('an install from another lockfile is replaced', async () => {
 	const release = await ensureInstalled(releaseFor(20));
 	writeFileSync(join(release.folder, '.installed'), 'of an earlier lockfile');
-	npm.mockClear();
+	jest.mocked(npm).mockClear();
 	await ensureInstalled(release);
 	expect(npm).toHaveBeenCalledWith(['ci', '--ignore-scripts'], release.folder);
 });
@@ -92,21 +92,22 @@ test('a version without a lockfile is refused with those that have one', async (
 
 test('a failed download says in a few lines what failed and what to try', async () => {
 	const output = ['"npm ci" failed:', 'npm error code ENOSPC', ...Array(60).fill('npm error more')];
-	npm.mockRejectedValueOnce(new Error(output.join('\n')));
+	jest.mocked(npm).mockRejectedValueOnce(new Error(output.join('\n')));
 	const lines = await ensureInstalled(releaseFor(20)).catch(({ message }) => message.split('\n'));
 	expect(lines).toHaveLength(6);
 	expect(lines.join(' ')).toMatch(/could not download n8n 1\.123\.81.*ENOSPC.*3 GB of disk/);
 });
 
 test('the demo fetches a missing Node 24 with micromamba, or says what to install', async () => {
-	vi.spyOn(console, 'error').mockReturnValue();
+	jest.spyOn(console, 'error').mockReturnValue();
+	const run = jest.mocked(runCommand).mockReset().mockResolvedValue();
 	const env = { THREAT_INTEL_CACHE: cache };
 	await ensureNode24(env, 24);
 	await ensureNode24({ N8N_NODE: process.execPath }, 20);
 	await ensureNode24(env, 20);
-	expect(runCommand.mock.calls).toMatchObject([
+	expect(run.mock.calls).toMatchObject([
 		['micromamba', expect.arrayContaining([join(cache, 'node-24'), 'nodejs=24']), expect.anything()],
 	]);
-	runCommand.mockRejectedValue(Object.assign(new Error('spawn micromamba ENOENT'), { code: 'ENOENT' }));
+	run.mockRejectedValue(Object.assign(new Error('spawn micromamba ENOENT'), { code: 'ENOENT' }));
 	await expect(ensureNode24(env, 20)).rejects.toThrow(/needs Node.js 24.*install micromamba/);
 });

@@ -3,7 +3,7 @@ import { startN8n, waitFor, type N8n } from '../../dev/n8n';
 import { startSandbox, type Sandbox } from '../../dev/sandbox';
 import { Editor } from './support/editor';
 import { isN8n1 } from './support/version';
-import { Jira, JIRA } from './workflows/stand-ins/jira';
+import { Jira, JIRA } from '../../dev/stand-ins/jira';
 
 (isN8n1 ? describe.skip : describe)('in an empty n8n, on an account with no BIN', () => {
 	let n8n: N8n;

@@ -10,7 +10,7 @@ import { Watch } from './support/watch';
 import { CaseLog } from './workflows/log';
 import { setups } from './workflows/setups';
 import { Stage } from './workflows/stage';
-import { Jira } from './workflows/stand-ins/jira';
+import { Jira } from '../../dev/stand-ins/jira';
 
 /** As in containers, each worker has a folder of its own. */
 const workerFolders = [temporaryFolder('worker'), temporaryFolder('worker')];

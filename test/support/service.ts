@@ -44,7 +44,7 @@ export function useSandbox(options = {}, defaults = {}) {
 		service.credential = { baseUrl: service.sandbox.url, apiKey: service.sandbox.apiKey };
 	});
 	afterEach(async () => {
-		vi.restoreAllMocks();
+		jest.restoreAllMocks();
 		await service.sandbox.close();
 	});
 	return service;
@@ -74,7 +74,7 @@ export function useVirtualSandbox(options = {}, defaults = {}) {
 export function passMinutes(minutes) {
 	const later = Date.now() + minutes * 60_000;
 	if (clock) clock.setWallClock(later);
-	else vi.spyOn(Date, 'now').mockImplementation(() => later);
+	else jest.spyOn(Date, 'now').mockImplementation(() => later);
 }
 
 export const locator = (mode, value) => ({ __rl: true, mode, value });

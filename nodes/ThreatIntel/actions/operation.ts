@@ -35,15 +35,10 @@ export interface BatchOperation extends Described {
 
 export type Operation = ItemOperation | BatchOperation;
 
-export interface DescribedResource {
+export interface Resource {
 	choice: Omit<INodePropertyOptions, 'value'>;
 	defaultOperation: string;
 	/** Shown with each of its operations. */
 	notice?: string;
-	operations: Record<string, Described>;
-}
-
-/** One that talks to the service. */
-export interface Resource extends DescribedResource {
 	operations: Record<string, Operation>;
 }

@@ -1,12 +1,11 @@
 import type { INodeProperties, INodePropertyOptions } from 'n8n-workflow';
 import { labelsOf } from '../n8n/subtitle';
-import { caseResource } from './case';
 import { dataLeak } from './dataLeak';
 import { entryResource } from './entries';
 import { exposure } from './exposure';
 import { finding } from './finding';
 import { report } from './report';
-import type { DescribedResource, Resource } from './operation';
+import type { Resource } from './operation';
 import { service } from './service';
 import { watchlist } from './watchlist';
 
@@ -25,11 +24,6 @@ export const RESOURCES = {
 	watchlist,
 } satisfies Record<string, Resource>;
 
-/** Case sends no request, so the router does not know it. */
-const DESCRIBED: Record<string, DescribedResource> = Object.fromEntries(
-	Object.entries({ ...RESOURCES, case: caseResource }).sort(([a], [b]) => a.localeCompare(b, 'en')),
-);
-
 const choicesOf = (table: Record<string, Pick<Resource, 'choice'>>): INodePropertyOptions[] =>
 	Object.entries(table).map(([value, { choice }]) => ({ ...choice, value }));
 
@@ -39,7 +33,7 @@ export const RESOURCE: INodeProperties = {
 	type: 'options',
 	noDataExpression: true,
 	default: 'dataLeak',
-	options: choicesOf(DESCRIBED),
+	options: choicesOf(RESOURCES),
 };
 
 export const OPERATION: INodeProperties = {
@@ -52,7 +46,7 @@ export const OPERATION: INodeProperties = {
 
 function propertiesOf(
 	resource: string,
-	{ operations, defaultOperation, notice }: DescribedResource,
+	{ operations, defaultOperation, notice }: Resource,
 ): INodeProperties[] {
 	const chooser = {
 		...OPERATION,
@@ -82,11 +76,13 @@ function propertiesOf(
 	return [chooser, ...notices, ...fields];
 }
 
-const OPERATION_CHOICES = Object.values(DESCRIBED).flatMap(({ operations }) => choicesOf(operations));
+const OPERATION_CHOICES = Object.values<Resource>(RESOURCES).flatMap(({ operations }) =>
+	choicesOf(operations),
+);
 
-export const ACTION_SUBTITLE = `=${labelsOf('operation', OPERATION_CHOICES)}: ${labelsOf('resource', choicesOf(DESCRIBED))}`;
+export const ACTION_SUBTITLE = `=${labelsOf('operation', OPERATION_CHOICES)}: ${labelsOf('resource', choicesOf(RESOURCES))}`;
 
 export const ACTION_PROPERTIES = [
 	RESOURCE,
-	...Object.entries(DESCRIBED).flatMap(([name, resource]) => propertiesOf(name, resource)),
+	...Object.entries(RESOURCES).flatMap(([name, resource]) => propertiesOf(name, resource)),
 ];

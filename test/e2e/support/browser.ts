@@ -1,5 +1,5 @@
 import { chromium, selectors, type Browser, type Page } from 'playwright-core';
-import { findProgram } from './programs';
+import { findProgram } from '../../../dev/programs';
 
 /** Without these, Chromium calls its maker's servers at every start. */
 const QUIET_FLAGS = [

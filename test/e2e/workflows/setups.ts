@@ -1,14 +1,14 @@
 import { join } from 'node:path';
 import type { INodeParameters } from 'n8n-workflow';
-import type { Mailpit } from '../support/mailpit';
+import type { Mailpit } from '../../../dev/stand-ins/mailpit';
 import { RESOLVE_AT_ONCE } from './scenes';
 import { withSettings } from './settings';
 import { byId, type Setup } from './stage';
-import { COLLECTOR_AUTHORIZATION } from './stand-ins/collector';
-import { JIRA } from './stand-ins/jira';
-import { SERVICENOW } from './stand-ins/servicenow';
-import { SLACK_CHANNEL, SLACK_TOKEN } from './stand-ins/slack';
-import { THEHIVE_KEY } from './stand-ins/thehive';
+import { COLLECTOR_AUTHORIZATION } from '../../../dev/stand-ins/collector';
+import { JIRA } from '../../../dev/stand-ins/jira';
+import { SERVICENOW } from '../../../dev/stand-ins/servicenow';
+import { SLACK_CHANNEL, SLACK_TOKEN } from '../../../dev/stand-ins/slack';
+import { THEHIVE_KEY } from '../../../dev/stand-ins/thehive';
 
 const HOTLIST = 'card-hotlist.json';
 

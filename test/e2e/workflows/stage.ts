@@ -7,10 +7,10 @@ import { startSandbox, type Sandbox } from '../../../dev/sandbox';
 import { UNPICKED } from '../../../workflows/builders/canvas';
 import { credentialFor, PACKAGE } from '../support/nodes';
 import { Imported } from './imported';
-import { Proxy } from './proxy';
+import { Proxy } from '../../../dev/stand-ins/proxy';
 import { readShipped } from './shipped';
 import { deleteTables } from './tables';
-import type { StandIn } from './stand-ins/server';
+import type { StandIn } from '../../../dev/stand-ins/server';
 
 export const API_KEY = 'MARKED-key-7c1e5b90d3a4';
 export const FINGERPRINT_SECRET = 'MARKED-fingerprint-2f8a6d41';

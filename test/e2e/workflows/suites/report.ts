@@ -1,4 +1,4 @@
-import { Mailpit } from '../../support/mailpit';
+import { Mailpit } from '../../../../dev/stand-ins/mailpit';
 import { expectFailure, expectSuccess } from '../imported';
 import { DOMAIN, type Stage } from '../stage';
 

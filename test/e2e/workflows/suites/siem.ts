@@ -3,7 +3,7 @@ import { waitFor } from '../../../../dev/n8n';
 import { expectFailure, expectSuccess } from '../imported';
 import { setups } from '../setups';
 import { BIN, DOMAIN, type Stage } from '../stage';
-import { Collector } from '../stand-ins/collector';
+import { Collector } from '../../../../dev/stand-ins/collector';
 
 const KINDS = Object.keys(generators) as RecordKind[];
 

@@ -3,7 +3,7 @@ import { expectSuccess } from '../imported';
 import { flaw } from '../scenes';
 import { setups } from '../setups';
 import type { Stage } from '../stage';
-import { Jira } from '../stand-ins/jira';
+import { Jira } from '../../../../dev/stand-ins/jira';
 
 export function describeSimpleJira(stage: Stage): void {
 	test('simple-jira.json files each group once, also through a Retry', async () => {

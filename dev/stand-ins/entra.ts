@@ -1,0 +1,104 @@
+import type { Reply } from '../sandbox/http';
+import { CloudDirectory, type Account } from './cloud-directory';
+import { demand, type Received } from './server';
+
+const TOKEN_PATH = '/tenant/oauth2/v2.0/token';
+const SCOPE = 'https://graph.microsoft.com/.default';
+export const GRAPH_TOKEN = 'graph-token-e4b6093f';
+const TERM =
+	/(?<isPrefix>startswith\()?(?<field>\w+)(?:\/any\(\w+:\w+)?(?: eq |,)'(?<value>(?:[^']|'')*)'\)?/g;
+const DEFAULT_FIELDS = 'id,userPrincipalName,mail';
+
+/** Microsoft Graph's routes for users, and the sign-in of an app. */
+export class Entra extends CloudDirectory {
+	readonly hosts = ['graph.microsoft.com'];
+	/** How many reads after a write still show the account as it was. */
+	staleReads = 0;
+	private stale?: Account;
+	private readonly revokedAt = new Map<string, string>();
+
+	get credential() {
+		const data = {
+			grantType: 'clientCredentials',
+			accessTokenUrl: `${this.url}${TOKEN_PATH}`,
+			clientId: 'app',
+			clientSecret: 'app-secret',
+			scope: SCOPE,
+			authentication: 'body',
+		};
+		return { type: 'oAuth2Api', data };
+	}
+
+	protected override isWrite(request: Received): boolean {
+		return request.path !== TOKEN_PATH && super.isWrite(request);
+	}
+
+	protected answer({ method, path, query, headers, body }: Received): Reply {
+		if (path === TOKEN_PATH) {
+			demand(new URLSearchParams(body).get('scope') === SCOPE, 'invalid_scope');
+			return { status: 200, body: { token_type: 'Bearer', expires_in: 3599, access_token: GRAPH_TOKEN } };
+		}
+		demand(headers.authorization === `Bearer ${GRAPH_TOKEN}`, 'InvalidAuthenticationToken', 401);
+		demand(method !== 'GET' || body === '', 'A GET has no body');
+		if (`${method} ${path}` === 'GET /v1.0/users') {
+			const fields = ({ login, mail }: Account) => ({
+				userPrincipalName: login,
+				mail,
+				proxyAddresses: `SMTP:${mail}`,
+			});
+			const value = this.matching(query.$filter ?? '', TERM, fields).map((found) =>
+				this.user(found, query.$select),
+			);
+			return { status: 200, body: { value } };
+		}
+
+		const [, id, rest] = /^\/v1\.0\/users\/([^/]+)(.*)/.exec(path) ?? [];
+		const account = this.account(id);
+		switch (`${method} ${rest}`) {
+			case 'GET ':
+				return {
+					status: 200,
+					body: this.user(
+						this.stale?.id === account.id && this.staleReads-- > 0 ? this.stale : account,
+						query.$select,
+					),
+				};
+			case 'GET /transitiveMemberOf/microsoft.graph.directoryRole':
+				demand(
+					headers.consistencylevel === 'eventual' && query.$count === 'true',
+					'Request_UnsupportedQuery',
+				);
+				return { status: 200, body: { value: account.isAdmin ? [{ id: 'role', displayName: null }] : [] } };
+			case 'PATCH ':
+				demand(!account.isSynced, 'The user is mastered on premises');
+				if (account.isOutOfReach) {
+					const error = { code: 'Authorization_RequestDenied', message: 'You do not have permission' };
+					return { status: 403, body: { error } };
+				}
+				this.stale = { ...account };
+				account.isDisabled = (JSON.parse(body) as { accountEnabled?: unknown }).accountEnabled === false;
+				return { status: 204 };
+			default:
+				demand(`${method} ${rest}` === 'POST /revokeSignInSessions', 'No such route', 404);
+				account.hasSessions = account.hasTokens = false;
+				this.revokedAt.set(account.id, new Date().toISOString());
+				return { status: 200, body: { value: true } };
+		}
+	}
+
+	private user(account: Account, select = DEFAULT_FIELDS) {
+		const user: Record<string, unknown> = {
+			id: account.id,
+			userPrincipalName: account.login,
+			mail: account.mail,
+			proxyAddresses: [`SMTP:${account.mail}`],
+			userType: 'Member',
+			accountEnabled: !account.isDisabled,
+			onPremisesSyncEnabled: account.isSynced || null,
+			lastPasswordChangeDateTime: account.passwordChangedAt,
+			signInSessionsValidFromDateTime: this.revokedAt.get(account.id) ?? account.passwordChangedAt,
+		};
+		for (const field of select.split(',')) demand(field in user, `No property ${field}`);
+		return Object.fromEntries(select.split(',').map((field) => [field, user[field]]));
+	}
+}

@@ -1,0 +1,172 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { Attribute, Change, Client, InvalidCredentialsError } from 'ldapts';
+import { listenOnLoopback } from '../loopback';
+import { waitFor } from '../n8n';
+import { temporaryFolder } from '../n8n/cleanup';
+import { runCommand } from '../n8n/command';
+import { findProgram, serve } from '../programs';
+import { DOMAIN, type Directory, type Person } from './directory';
+
+const PORT = 636;
+export const BASE = 'DC=corp,DC=test';
+const STAFF = `OU=Staff,${BASE}`;
+const HELP_DESK = `CN=Help desk,${STAFF}`;
+const PASSWORD = 'Us3r-Passw0rd';
+const USER_ACCOUNT_CONTROL_GUID = 'bf967a68-0de6-11d0-a285-00aa003049e2';
+
+export const FLAGS = { disabled: 2, normal: 512, neverExpires: 65536 };
+
+interface Entry extends Person {
+	flags?: number;
+	more?: Record<string, string>;
+}
+
+/** Its certificate is self-signed. */
+const connect = () =>
+	new Client({ url: `ldaps://127.0.0.1:${PORT}`, tlsOptions: { rejectUnauthorized: false } });
+
+/** Else the tests would bind to the Samba that is there already. */
+async function demandFreePort(): Promise<void> {
+	const server = createServer();
+	await listenOnLoopback(server, PORT).catch((cause: unknown) => {
+		throw new Error(`Samba needs root and port ${PORT}, so only one suite can run at a time`, { cause });
+	});
+	await once(server.close(), 'close');
+}
+
+const asUnicodePwd = (password: string) =>
+	new Attribute({ type: 'unicodePwd', values: [Buffer.from(`"${password}"`, 'utf16le')] });
+
+const attributesOf = (fields: Record<string, string>) =>
+	Object.entries(fields).map(([type, value]) => new Attribute({ type, values: [value] }));
+
+/** A real domain controller on loopback. It needs root. */
+export class Samba implements Directory {
+	private readonly admin = connect();
+	private readonly names = new Map<string, string>();
+	private stop?: () => Promise<void>;
+
+	get credential() {
+		const data = {
+			hostname: '127.0.0.1',
+			port: String(PORT),
+			connectionSecurity: 'tls',
+			allowUnauthorizedCerts: true,
+			bindDN: 'svc-n8n@corp.test',
+			bindPassword: PASSWORD,
+		};
+		return { type: 'ldap', data };
+	}
+
+	async start(): Promise<void> {
+		await demandFreePort();
+		const cwd = temporaryFolder('samba');
+		const config = ['-s', join(cwd, 'etc', 'smb.conf')];
+		const tool = (...args: string[]) => runCommand(findProgram(['samba-tool']), args, cwd);
+		const options = [
+			'interfaces=127.0.0.1',
+			'bind interfaces only=yes',
+			'server services=ldap',
+			`pid directory=${cwd}`,
+			// The default name needs CAP_SYS_ADMIN, which a container lacks.
+			'acl_xattr:security_acl_name=user.NTACL',
+		];
+		await tool(
+			...['domain', 'provision', '-s', '/dev/null', `--targetdir=${cwd}`, `--adminpass=${PASSWORD}`],
+			...[
+				'--realm=CORP.TEST',
+				'--domain=CORP',
+				'--host-name=dc1',
+				'--host-ip=127.0.0.1',
+				'--dns-backend=NONE',
+			],
+			...options.map((option) => `--option=${option}`),
+		);
+		const samba = findProgram(['samba'], ['/usr/sbin']);
+		this.stop = await serve(samba, ['-i', '-M', 'single', ...config], /keys generated OK/, { cwd });
+		const bind = () => this.admin.bind('Administrator@corp.test', PASSWORD);
+		await waitFor('Samba to listen', () =>
+			bind().then(
+				() => true,
+				() => false,
+			),
+		);
+
+		await this.admin.add(STAFF, { objectClass: 'organizationalUnit' });
+		await this.admin.add(HELP_DESK, { objectClass: 'group' });
+		await this.change(`CN=Domain Admins,CN=Users,${BASE}`, 'add', attributesOf({ member: HELP_DESK }));
+
+		// n8n gets no more than the one right that the workflow's note asks for.
+		await this.add({ name: 'svc-n8n' });
+		const right = `(OA;CI;WP;${USER_ACCOUNT_CONTROL_GUID};;${await this.sidOf('svc-n8n')})`;
+		await tool('dsacl', 'set', `--objectdn=${STAFF}`, `--sddl=${right}`, ...config);
+	}
+
+	async close(): Promise<void> {
+		await this.admin.unbind();
+		await this.stop?.();
+	}
+
+	async add({ name, mail, isAdmin, isDisabled, flags = 0, isOutOfReach, more }: Entry): Promise<string> {
+		// Names like this are common, and each of its marks means something in a filter.
+		const dn = `CN=Test\\, ${name} (*),${isOutOfReach ? `CN=Users,${BASE}` : STAFF}`;
+		const fields = {
+			objectClass: 'user',
+			sAMAccountName: name,
+			userPrincipalName: `${name}@corp.test`,
+			mail: mail ?? `${name}@${DOMAIN}`,
+			userAccountControl: String(FLAGS.normal | flags | (isDisabled ? FLAGS.disabled : 0)),
+			...more,
+		};
+		await this.admin.add(dn, [...attributesOf(fields), asUnicodePwd(PASSWORD)]);
+		this.names.set(name, dn);
+		// Through a nested group, which leaves no mark on the account.
+		if (isAdmin) await this.change(HELP_DESK, 'add', attributesOf({ member: dn }));
+		return name;
+	}
+
+	async signsIn(name: string): Promise<boolean> {
+		const client = connect();
+		try {
+			await client.bind(`${name}@corp.test`, PASSWORD);
+			return true;
+		} catch (error) {
+			if (!(error instanceof InvalidCredentialsError)) throw error;
+			// The password is right, and its holder is asked for a new one.
+			return /data (773|532)/.test(error.message);
+		} finally {
+			await client.unbind();
+		}
+	}
+
+	async renew(name: string): Promise<void> {
+		await this.change(String(this.names.get(name)), 'replace', [asUnicodePwd(`New-${PASSWORD}`)]);
+	}
+
+	async snapshot(): Promise<unknown> {
+		const attributes = ['userAccountControl', 'pwdLastSet', 'memberOf'];
+		const { searchEntries } = await this.admin.search(BASE, { filter: '(objectClass=user)', attributes });
+		return Object.fromEntries(searchEntries.map((entry) => [entry.dn, entry]));
+	}
+
+	async flagsOf(name: string): Promise<number> {
+		const { searchEntries } = await this.admin.search(String(this.names.get(name)));
+		return Number(searchEntries[0]?.userAccountControl);
+	}
+
+	private async sidOf(name: string): Promise<string> {
+		const options = { explicitBufferAttributes: ['objectSid'] };
+		const { searchEntries } = await this.admin.search(String(this.names.get(name)), options);
+		const sid = searchEntries[0]?.objectSid as Buffer;
+		return `S-1-5-${[8, 12, 16, 20, 24].map((offset) => sid.readUInt32LE(offset)).join('-')}`;
+	}
+
+	private change(dn: string, operation: 'add' | 'replace', attributes: Attribute[]): Promise<void> {
+		return this.admin.modify(
+			dn,
+			attributes.map((modification) => new Change({ operation, modification })),
+		);
+	}
+}
