@@ -5,7 +5,8 @@ const service = useSandbox();
 
 test('a saved node with a resource that the package lacks names the choices, and sends nothing', async () => {
 	const saved = { resource: 'case', operation: 'fileInJira' };
-	await expect(runAction(service.credential, saved, { typeVersion: 2.1 })).rejects.toMatchObject({
+	const { error } = await runAction(service.credential, saved, { typeVersion: 2.1 });
+	expect(error).toMatchObject({
 		message: expect.stringMatching(/Resource.*is not one of its choices/),
 		description: expect.stringContaining('dataLeak'),
 	});
