@@ -64,16 +64,11 @@ const layerRules = [
 			const others = LAYERS.slice(0, depth + 1)
 				.flat()
 				.filter((name) => name !== folder);
-			// The table of versions is for the folders that know n8n. The others are handed its traits.
+			// Only the folders that describe parameters know of node versions.
 			if (depth < 2) return forbidding(folder, importsOf([...others, ...ENTRY_POINTS]));
 			return forbidding(folder, importsOf([...others, ...ENTRY_POINTS, 'versions']), N8N_ITSELF);
 		}),
 	),
-	{
-		files: ['nodes/ThreatIntel/records/identity/**/*.ts', 'nodes/ThreatIntel/core/frozen/*.ts'],
-		plugins: { project },
-		rules: { 'project/imports-only-frozen': 'error' },
-	},
 	{ files: shippedSource, plugins: { project }, rules: { 'project/no-import-cycle': 'error' } },
 ];
 

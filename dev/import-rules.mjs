@@ -35,18 +35,12 @@ const rule = (problemOf) => ({
 	}),
 });
 
-const FROZEN = /[\\/](records[\\/]identity[\\/]|core[\\/](frozen[\\/]|json\.ts|kinds\.ts))/;
-
 /** Rules for ESLint. Those of the import plugins pass over imports of types, which tangle files just as much. */
 export const project = {
 	rules: {
 		'no-import-cycle': rule((file, nameOf) => {
 			const cycle = pathTo(file, file, new Set());
 			return cycle && `It imports itself: ${cycle.map(nameOf).join(' > ')}`;
-		}),
-		'imports-only-frozen': rule((file, nameOf) => {
-			const other = importsOf(file).find((imported) => !FROZEN.test(imported));
-			return other && `IDs depend on this file, and ${nameOf(other)} may change`;
 		}),
 	},
 };

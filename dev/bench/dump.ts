@@ -39,7 +39,7 @@ function bodyOf({ size, p1At, fields }: Dump, createdAt: string, page: number) {
 /** Polls until the P1 has come and the whole dump is counted. */
 async function watch(world: World, dump: Dump): Promise<string> {
 	fill(world.sandbox, CREDENTIALS, 0);
-	const trigger = world.publish({ events: ['credential'] }, { typeVersion: 2.1 });
+	const trigger = world.publish({ events: ['credential'] });
 	await takeBaseline(async () => await trigger.poll());
 	trigger.republish({ options: { heartbeatHours: 1e-9 } });
 	const createdAt = new Date().toISOString();

@@ -52,8 +52,7 @@ export async function measureGetMany(): Promise<Row[]> {
 if (require.main === module) {
 	const parameters = { resource: 'finding', operation: 'getAll', events: ['credential'] };
 	void inRealTime({ empty: true }, async (world) => {
-		const run = async () =>
-			await world.run({ ...parameters, ...READS[process.argv[2] ?? ''] }, { typeVersion: 2.1 });
+		const run = async () => await world.run({ ...parameters, ...READS[process.argv[2] ?? ''] });
 		console.log(await read(world, run));
 	});
 }

@@ -17,6 +17,7 @@ const context = {
 		domains: new Set([DOMAIN]),
 		executives: new Set<string>(),
 		staffSites: new Set<string>(),
+		customerSites: new Set<string>(),
 		isComplete: true,
 	},
 	now: Date.now(),
@@ -59,13 +60,10 @@ function wideRecords(fields: number): JsonRecord[] {
 	]);
 }
 
-async function cpuMsOfFindings(
-	records: JsonRecord[],
-	{ ParsedRecord, presentInSteps, rules }: Code,
-): Promise<number> {
+async function cpuMsOfFindings(records: JsonRecord[], { parseLogin, presentInSteps }: Code): Promise<number> {
 	return await cpuMsOf(() => {
 		const finds = records.map((record) => ({
-			record: new ParsedRecord('credential', record, { rules, domain: DOMAIN }),
+			record: parseLogin(record, DOMAIN),
 			context,
 		}));
 		expectCount('findings', atOnce(presentInSteps('finding', finds, STYLE)).length, records.length);
@@ -88,7 +86,7 @@ export async function measureMasking(): Promise<Row[]> {
 		}));
 		const medianOf = (run: 'today' | 'release') => duration(median(rounds.map((round) => round[run])));
 		rows.push({
-			measure: `${input}, against commit ${RELEASE}`,
+			measure: `${input}, against release ${RELEASE}`,
 			measured: `${medianOf('today')} of CPU against ${medianOf('release')}`,
 		});
 	}

@@ -27,7 +27,7 @@ function login(index: number): JsonRecord {
 	};
 }
 
-function listOf(records: JsonRecord[], { ParsedRecord, rules }: Code): Listed {
+function listOf(records: JsonRecord[], { parseLogin }: Code): Listed {
 	const read = async (number: number) => ({
 		number,
 		records: records.slice((number - 1) * PAGE_SIZE, number * PAGE_SIZE),
@@ -38,7 +38,7 @@ function listOf(records: JsonRecord[], { ParsedRecord, rules }: Code): Listed {
 		name: DOMAIN,
 		watchlists: [],
 		list: { read, keyOf: ({ id }) => String(id) },
-		parse: (fields) => new ParsedRecord('credential', fields, { rules, domain: DOMAIN }),
+		parse: (fields) => parseLogin(fields, DOMAIN),
 	};
 }
 
@@ -48,6 +48,7 @@ async function timeToRankAndGroup(records: JsonRecord[], code = TODAY): Promise<
 		domains: new Set([DOMAIN]),
 		executives: new Set<string>(),
 		staffSites: new Set([`app-1.${DOMAIN}`]),
+		customerSites: new Set<string>(),
 		isComplete: true,
 	};
 	collectGarbage();
@@ -76,7 +77,7 @@ export async function measureRanking(): Promise<Row[]> {
 	const [today, release] = [medianOf('today'), medianOf('release')];
 	return [
 		{
-			measure: `Ranking, masking and grouping ${count(LOGINS)} logins, against commit ${RELEASE}`,
+			measure: `Ranking, masking and grouping ${count(LOGINS)} logins, against release ${RELEASE}`,
 			measured: `${duration(today)} of CPU against ${duration(release)}: ${times(release / today)} as fast`,
 		},
 	];

@@ -18,11 +18,11 @@ import { count, expectCount, type Row } from './report';
 const QUIET_POLLS = 20;
 
 /** A settled trigger on one list: its state's size, and the requests of a quiet poll and of one with news. */
-async function watch(list: List, size: number, typeVersion = 2, order: Order = 'newestFirst') {
+async function watch(list: List, size: number, order: Order = 'newestFirst') {
 	return await inVirtualTime({ ...SERVICE, order }, async (world) => {
 		const { requests, records } = world.sandbox;
 		fill(world.sandbox, list, size);
-		const trigger = world.publish({ events: [list.kind] }, { typeVersion });
+		const trigger = world.publish({ events: [list.kind] });
 		await takeBaseline(async () => await world.pollOnce(trigger));
 		const bytesPerRecord = trigger.saved.length / size;
 
@@ -60,8 +60,8 @@ export async function measureState(): Promise<Row[]> {
 	const bursts = [
 		logins,
 		flaws,
-		await watch(CREDENTIALS, SMALL, 2, 'oldestFirst'),
-		await watch(VULNERABILITIES, SMALL, 2, 'oldestFirst'),
+		await watch(CREDENTIALS, SMALL, 'oldestFirst'),
+		await watch(VULNERABILITIES, SMALL, 'oldestFirst'),
 	];
 	const mostInBurst = Math.max(...bursts.map(({ burstPages }) => burstPages));
 	const withoutTotal = Math.max(logins.quietPages, manyLogins.quietPages, cards.quietPages);
@@ -81,6 +81,5 @@ export async function measureState(): Promise<Row[]> {
 		sizeRow('login', logins, manyLogins),
 		sizeRow('card', cards),
 		sizeRow('vulnerability', flaws),
-		sizeRow('login in version 1', await watch(CREDENTIALS, SMALL, 1)),
 	];
 }

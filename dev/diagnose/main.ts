@@ -2,7 +2,7 @@ import { parseArgs } from 'node:util';
 import axios from 'axios';
 import type { IHttpRequestOptions, IN8nHttpFullResponse } from 'n8n-workflow';
 import type { Problem } from '../../nodes/ThreatIntel/actions/diagnose/problem';
-import { VERSION_NUMBERS } from '../../nodes/ThreatIntel/versions';
+import { VERSIONS } from '../../nodes/ThreatIntel/versions';
 import { runAction } from '../virtual/action';
 
 async function send(request: IHttpRequestOptions): Promise<IN8nHttpFullResponse> {
@@ -37,7 +37,7 @@ async function main({ env }: NodeJS.Process): Promise<boolean> {
 	const credential = { baseUrl, apiKey, fieldOverrides: env.THREAT_INTEL_FIELD_OVERRIDES ?? '' };
 	const { json, ...samples } = values;
 	const parameters = { resource: 'service', operation: 'diagnose', ...samples };
-	const settings = { typeVersion: Math.max(...VERSION_NUMBERS) };
+	const settings = { typeVersion: Math.max(...VERSIONS) };
 	const [report = {}] = await runAction({ parameters, credential, settings, send });
 
 	const summary = [

@@ -67,8 +67,8 @@ test.each([
 		['failed', 'passed'],
 	],
 	[
-		'the ID does not tell them apart',
-		() => service.sandbox.records.addMany('credential', 'example.com', 2, { id: 1 }),
+		'nothing tells two of them apart',
+		() => service.sandbox.records.addRaw('credential', 'example.com', [{ id: 1 }, { id: 1 }]),
 		['failed', 'passed'],
 	],
 	[
@@ -102,14 +102,10 @@ test('it asks about a given domain, and shows the fields of a reply that it cann
 	});
 });
 
-describe.each([1, 2])('the verdict of version %i', (typeVersion) => {
+describe('the verdict', () => {
 	const judge = async (parameters = {}, credential = {}) =>
-		(
-			await service.run(
-				{ resource: 'service', operation: 'diagnose', ...parameters },
-				{ typeVersion, credential },
-			)
-		).output[0];
+		(await service.run({ resource: 'service', operation: 'diagnose', ...parameters }, { credential }))
+			.output[0];
 	const problem = (cause, cure, more = {}) => ({
 		cause: expect.stringMatching(cause),
 		cure: expect.stringMatching(cure),
@@ -214,16 +210,12 @@ describe.each([1, 2])('the verdict of version %i', (typeVersion) => {
 			serveCredentials((id) => ({ email: `user${id}@example.com`, zqx: passwordOf(id) }));
 			const report = await judge({}, { fieldOverrides: '{"card": {"id": "cardid"}}' });
 			expect(report).toMatchObject({
-				verdict: typeVersion === 1 ? 'broken' : 'attention',
+				verdict: 'attention',
 				problems: [problem(/"zqx" may hold a secret/, /Field Overrides/)],
 			});
 			expect(JSON.stringify(report)).not.toContain(passwordOf(1));
 			const { fields, maskedFields, unknownFields } = routeOf(report, '/credentials');
-			expect([fields.includes('zqx'), maskedFields, unknownFields]).toEqual([
-				true,
-				typeVersion === 1 ? [] : ['zqx'],
-				['zqx'],
-			]);
+			expect([fields.includes('zqx'), maskedFields, unknownFields]).toEqual([true, ['zqx'], ['zqx']]);
 
 			const [{ fieldOverrides }] = report.problems;
 			expect(JSON.parse(fieldOverrides).card).toEqual({ id: ['cardid'] });

@@ -15,22 +15,18 @@ describe('a date without an offset', () => {
 		'2025-12-11T03:00:00Z',
 	];
 	test.each([
-		[1, 'America/New_York', '2025-12-10T00:00:00', [1, 2]],
-		[2, 'America/New_York', '2025-12-10T00:00:00', [2, 3]],
-		[2, 'America/New_York', '10 Dec 2025', [2, 3]],
-		[2, 'America/New_York', '2025-12-10T00:00:00Z', [1, 2, 3]],
-		[2, 'Asia/Tokyo', '2025-12-10T00:00:00', [1]],
-	])('in version %d and %s, from %s', async (typeVersion, timezone, fromDate, expected) => {
+		['America/New_York', '2025-12-10T00:00:00', [2, 3]],
+		['America/New_York', '10 Dec 2025', [2, 3]],
+		['America/New_York', '2025-12-10T00:00:00Z', [1, 2, 3]],
+		['Asia/Tokyo', '2025-12-10T00:00:00', [1]],
+	])('in %s, from %s', async (timezone, fromDate, expected) => {
 		service.sandbox.settings.honourDateFilters = true;
 		service.sandbox.watchlists.watch('domain', 'dated.example');
 		const ids = TIMES.map(
 			(created_at) => service.sandbox.records.add('credential', 'dated.example', { created_at }).id,
 		);
 		const filters = { fromDate, toDate: '2025-12-11T00:00:00' };
-		const { output } = await service.run(
-			{ ...CREDENTIALS, domain: 'dated.example', filters },
-			{ typeVersion, timezone },
-		);
+		const { output } = await service.run({ ...CREDENTIALS, domain: 'dated.example', filters }, { timezone });
 		expect(output.map(({ id }) => ids.indexOf(id)).sort()).toEqual(expected);
 	});
 });
@@ -52,15 +48,9 @@ test('a date that is left empty filters nothing', async () => {
 	expect((await service.run({ ...CREDENTIALS, filters: { fromDate: '' } })).output).toHaveLength(12);
 });
 
-test.each([
-	[1, 'www.new.example'],
-	[2, 'new.example'],
-])('version %d watches https://www.new.example/login as %s', async (typeVersion, domain) => {
-	await service.run(
-		{ resource: 'domain', operation: 'create', domain: 'https://www.new.example/login' },
-		{ typeVersion },
-	);
-	expect(writes()).toMatchObject([{ body: { domain } }]);
+test('https://www.new.example/login is watched as new.example', async () => {
+	await service.run({ resource: 'domain', operation: 'create', domain: 'https://www.new.example/login' });
+	expect(writes()).toMatchObject([{ body: { domain: 'new.example' } }]);
 });
 
 test.each([
@@ -75,7 +65,7 @@ test.each([
 ])('%s takes several values', async (operation, name, typed, values) => {
 	for (const email of ['ann@example.com', 'bo@example.com'])
 		service.sandbox.watchlists.watch('executive', { fullName: 'Test', email });
-	const { error } = await service.run({ resource: 'dataLeak', operation, [name]: typed }, { typeVersion: 2 });
+	const { error } = await service.run({ resource: 'dataLeak', operation, [name]: typed });
 	expect([error, service.sent().map(({ query }) => query[name])]).toEqual([undefined, values]);
 });
 
@@ -87,8 +77,7 @@ test('the cure for a mistyped domain is to check its spelling', async () => {
 
 describe('a name that is dropped on a picker', () => {
 	const dropped = locator('id', '={{ $json.name }}');
-	const run = async (parameters, name) =>
-		await service.run(parameters, { items: [{ name }], typeVersion: 2 });
+	const run = async (parameters, name) => await service.run(parameters, { items: [{ name }] });
 	const STATISTICS = { resource: 'watchlist', operation: 'getStats', watchlistId: dropped };
 	const PORTS = { resource: 'exposure', operation: 'getPorts', domainId: dropped };
 

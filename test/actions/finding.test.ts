@@ -8,7 +8,7 @@ const service = useSandbox();
 const getAll = async (parameters = {}, options = {}) =>
 	await service.run(
 		{ resource: 'finding', operation: 'getAll', returnAll: true, ...parameters },
-		{ typeVersion: 2, ...options },
+		{ ...options },
 	);
 const credentials = { events: ['credential'], scope: 'custom', domains: 'example.com' };
 const essence = (findings) =>
@@ -24,55 +24,48 @@ const essence = (findings) =>
 		}))
 		.sort((a, b) => a.id.localeCompare(b.id));
 
-describe.each([1, 2])('version %i', (typeVersion) => {
-	test('gives what the trigger gives, for every kind', async () => {
-		const parameters = { events: KIND_NAMES, options: { staffSites: 'https://VPN.example.com/in' } };
-		service.sandbox.records.add('credential', 'example.com', {
-			email: 'bare',
-			url: 'https://vpn.example.com',
-			victim_type: undefined,
-		});
-		const emitted = await service
-			.publish({ ...parameters, firstRun: 'emitExisting' }, { typeVersion })
-			.drain();
-		const { output } = await getAll(parameters, { typeVersion });
-		expect(new Set(output.map(({ kind }) => kind)).size).toBe(KIND_NAMES.length);
-		expect(essence(output)).toEqual(essence(emitted));
-		expect(output.find(({ subject }) => subject.name === 'bare').subject.role).toBe('employee');
+test('gives what the trigger gives, for every kind', async () => {
+	const parameters = { events: KIND_NAMES, options: { staffSites: 'https://VPN.example.com/in' } };
+	service.sandbox.records.add('credential', 'example.com', {
+		email: 'bare',
+		url: 'https://vpn.example.com',
+		victim_type: undefined,
 	});
-
-	test.each([
-		['credential', 'dataLeak', 'getCredentials', { domain: 'example.com' }],
-		['document', 'dataLeak', 'getDocuments', { domain: 'example.com' }],
-		['vulnerability', 'exposure', 'getVulnerabilities', { domainId: locator('id', '101') }],
-		[
-			'port',
-			'exposure',
-			'getPorts',
-			{ domainId: { ...locator('list', 101), cachedResultName: 'stale.example' } },
-		],
-	])('and so does the list of each %s of one domain', async (kind, resource, operation, parameters) => {
-		const { records, watchlists } = service.sandbox;
-		watchlists.watch('executive', { fullName: 'Test Boss', email: 'boss@example.com' });
-		const victims = ['boss@example.com', 'sister@example.org'];
-		records.addMany('credential', 'example.com', 2, (index) => ({
-			email: victims[index],
-			victim_type: ['employee'][index],
-		}));
-		const { output } = await service.run(
-			{ resource, operation, output: 'finding', ...parameters },
-			{ typeVersion },
-		);
-		const all = await getAll({ ...credentials, events: [kind] }, { typeVersion });
-		expect(essence(output)).toEqual(essence(all.output));
-		expect(output[0]).toMatchObject({ target: 'example.com', watchlists: [{ name: 'Corporate' }] });
-		expect(output.map(({ title }) => title).join()).not.toContain('example[.]com');
-		const roles = victims.map((name) => output.find(({ subject }) => subject.name === name)?.subject.role);
-		if (kind === 'credential') expect(roles).toEqual(['executive', 'employee']);
-	});
+	const emitted = await service.publish({ ...parameters, firstRun: 'emitExisting' }).drain();
+	const { output } = await getAll(parameters);
+	expect(new Set(output.map(({ kind }) => kind)).size).toBe(KIND_NAMES.length);
+	expect(essence(output)).toEqual(essence(emitted));
+	expect(output.find(({ subject }) => subject.name === 'bare').subject.role).toBe('employee');
 });
 
-test('a domain whose name cannot be looked up stops version 2, whose IDs hold it', async () => {
+test.each([
+	['credential', 'dataLeak', 'getCredentials', { domain: 'example.com' }],
+	['document', 'dataLeak', 'getDocuments', { domain: 'example.com' }],
+	['vulnerability', 'exposure', 'getVulnerabilities', { domainId: locator('id', '101') }],
+	[
+		'port',
+		'exposure',
+		'getPorts',
+		{ domainId: { ...locator('list', 101), cachedResultName: 'stale.example' } },
+	],
+])('and so does the list of each %s of one domain', async (kind, resource, operation, parameters) => {
+	const { records, watchlists } = service.sandbox;
+	watchlists.watch('executive', { fullName: 'Test Boss', email: 'boss@example.com' });
+	const victims = ['boss@example.com', 'sister@example.org'];
+	records.addMany('credential', 'example.com', 2, (index) => ({
+		email: victims[index],
+		victim_type: ['employee'][index],
+	}));
+	const { output } = await service.run({ resource, operation, output: 'finding', ...parameters });
+	const all = await getAll({ ...credentials, events: [kind] });
+	expect(essence(output)).toEqual(essence(all.output));
+	expect(output[0]).toMatchObject({ target: 'example.com', watchlists: [{ name: 'Corporate' }] });
+	expect(output.map(({ title }) => title).join()).not.toContain('example[.]com');
+	const roles = victims.map((name) => output.find(({ subject }) => subject.name === name)?.subject.role);
+	if (kind === 'credential') expect(roles).toEqual(['executive', 'employee']);
+});
+
+test('a domain whose name cannot be looked up stops the node, since IDs hold it', async () => {
 	service.sandbox.faults.inject({
 		path: '/watchlists/domain',
 		type: 'status',
@@ -85,11 +78,18 @@ test('a domain whose name cannot be looked up stops version 2, whose IDs hold it
 		domainId: locator('id', '101'),
 		output: 'finding',
 	};
-	expect((await service.run(parameters)).output[0].target).toBe('domain ID 101');
-	expect((await service.run(parameters, { typeVersion: 2 })).error.message).toContain(
-		'Looking up the watched domains',
-	);
+	expect((await service.run(parameters)).error.message).toContain('Looking up the watched domains');
 }, 30_000);
+
+test('a bare login at a customer site is a customer, in both nodes', async () => {
+	const login = { email: '44001230', url: 'https://banking.example.com', victim_type: undefined };
+	service.sandbox.records.add('credential', 'example.com', login);
+	const parameters = { ...credentials, options: { customerSites: 'https://Banking.example.com/in' } };
+	const emitted = await service.publish({ ...parameters, firstRun: 'emitExisting' }).drain();
+	const { output } = await getAll(parameters);
+	for (const findings of [emitted, output])
+		expect(findings.find(({ subject }) => subject.name === '44001230').subject.role).toBe('customer');
+});
 
 test('a staff site may be an IP address', async () => {
 	const login = { email: 'bare', url: 'https://203.0.113.5:8443/in', victim_type: undefined };
@@ -174,7 +174,7 @@ test.each([
 	expect([error !== undefined, output.length]).toEqual(isCut ? [true, 0] : [false, 12]);
 });
 
-test('an event with nothing to watch is refused in version 2', async () => {
+test('an event with nothing to watch is refused', async () => {
 	const { error } = await getAll({ ...credentials, events: ['credential', 'card'] });
 	expect(error.message).toContain("nothing to watch for the event 'Leaked Card'");
 });
@@ -185,7 +185,7 @@ describe('a record that is dated only with a day', () => {
 		const { records } = service.sandbox;
 		records.remove(records.list('credential', 'example.com'));
 		records.addMany('credential', 'example.com', 3, (index) => ({ created_at: DAYS[index] }));
-		const { output } = await service.run({ output: 'finding', ...parameters }, { typeVersion: 2, timezone });
+		const { output } = await service.run({ output: 'finding', ...parameters }, { timezone });
 		return output.map(({ observedAt }) => Number(observedAt.slice(8, 10))).sort();
 	};
 
@@ -209,7 +209,7 @@ describe('a record that is dated only with a day', () => {
 });
 
 describe('a laptop with 28 logins of staff and 12 under a private address', () => {
-	const laptop = async (typeVersion, options) => {
+	const laptop = async (options) => {
 		service.sandbox.records.addMany('credential', 'example.com', 40, (index) => ({
 			email: index < 28 ? 'clerk@example.com' : 'clerk@mail.example',
 			url: `https://site-${index}.example.com`,
@@ -218,24 +218,17 @@ describe('a laptop with 28 logins of staff and 12 under a private address', () =
 			victim_type: undefined,
 			severity: undefined,
 		}));
-		const { output } = await getAll({ ...credentials, output: 'group', options }, { typeVersion });
+		const { output } = await getAll({ ...credentials, output: 'group', options });
 		return output.find(({ by }) => by === 'device');
 	};
 
-	describe.each([{ roles: ['employee'] }, { minPriority: 'P1' }])('under %j', (options) => {
-		test('passes whole in version 2.1', async () => {
-			const { count, description } = await laptop(2.1, options);
-			expect([count, description.includes('Left out')]).toEqual([40, false]);
-		});
-
-		test.each([1, 2])('says what was left out in version %i', async (typeVersion) => {
-			const { count, description } = await laptop(typeVersion, options);
-			expect([count, description]).toEqual([28, expect.stringContaining('Left out: 12 more logins')]);
-		});
+	test.each([{ roles: ['employee'] }, { minPriority: 'P1' }])('passes %j whole', async (options) => {
+		const { count, description } = await laptop(options);
+		expect([count, description.includes('Left out')]).toEqual([40, false]);
 	});
 
 	test('stays out if none of it passes', async () => {
-		expect(await laptop(2.1, { roles: ['executive'] })).toBeUndefined();
+		expect(await laptop({ roles: ['executive'] })).toBeUndefined();
 	});
 });
 

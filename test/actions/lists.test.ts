@@ -141,7 +141,7 @@ describe('a list with wrong paging', () => {
 		const pagination = { totalPages: 1e6, totalRecords: 1e7 };
 		answer({ data: [{ id: 1 }], pagination }, { page: 1 });
 		answer({ data: [], pagination });
-		expect((await run(vulnerabilities)).output).toEqual([{ id: 1 }]);
+		expect((await run(vulnerabilities)).error.message).toContain('the list ended after 1');
 		expect(sent().length).toBeLessThan(25);
 	});
 
@@ -195,7 +195,7 @@ describe('secrets', () => {
 	test('the credential’s overrides and fingerprint secret apply', async () => {
 		add('credential', 1, { password: 'hunter2', maiden: 'Marked-Answer' });
 		const credential = {
-			fingerprintSecret: 'example-secret',
+			fingerprintSecret: '9f2c41d07be3a865',
 			fieldOverrides: '{"credential": {"secrets": ["maiden"]}}',
 		};
 		const { output } = await run(credentials, { credential });

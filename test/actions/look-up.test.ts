@@ -1,10 +1,9 @@
 import { useSandbox } from '../support/service';
 
 const service = useSandbox();
-const ask = async (query, typeVersion = 2) =>
-	await service.run({ resource: 'finding', operation: 'lookUp', query }, { typeVersion });
-const answerTo = async (query, typeVersion = 2) => {
-	const { output, error } = await ask(query, typeVersion);
+const ask = async (query) => await service.run({ resource: 'finding', operation: 'lookUp', query });
+const answerTo = async (query) => {
+	const { output, error } = await ask(query);
 	expect([error, output.length]).toEqual([undefined, 1]);
 	return output[0];
 };
@@ -127,15 +126,15 @@ test.each([
 	expect([(await ask(query)).error.message, service.sent()]).toEqual([expect.stringContaining(words), []]);
 });
 
-describe.each([1, 2, 2.1])('in version %s', (typeVersion) => {
+describe('however it is spelled', () => {
 	const add = (...logins) =>
 		logins.forEach((fields) => service.sandbox.records.add('credential', 'example.com', fields));
-	const totalOf = async (query) => (await answerTo(query, typeVersion)).total;
+	const totalOf = async (query) => (await answerTo(query)).total;
 
 	test('www.example.com is one host, and not its domain', async () => {
 		add(login('clerk@example.com', 'https://www.example.com/in'));
 		service.sandbox.records.add('port', 'example.com', { host: 'WWW.example.com', port: 3389 });
-		const { query, type, findings, total } = await answerTo('www.example.com', typeVersion);
+		const { query, type, findings, total } = await answerTo('www.example.com');
 		expect([query, type, total >= 2, total]).toEqual(['www.example.com', 'host', true, findings.length]);
 		for (const { details } of findings) expect(details.host ?? details.site).toMatch(/^www\.example\.com$/i);
 	});
@@ -160,7 +159,7 @@ describe.each([1, 2, 2.1])('in version %s', (typeVersion) => {
 
 	test('a Windows login is found only under its own domain', async () => {
 		add(login('CORP\\jdoe'), login('ACME\\jdoe'), login('jdoe'));
-		expect(await answerTo('corp\\JDoe', typeVersion)).toMatchObject({ type: 'login', total: 1 });
+		expect(await answerTo('corp\\JDoe')).toMatchObject({ type: 'login', total: 1 });
 	});
 
 	test('an international name is found in either spelling', async () => {

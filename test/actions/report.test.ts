@@ -18,7 +18,6 @@ describe('Report > Card Hotlist', () => {
 		const { output, error } = await service.run(
 			{ resource: 'report', operation: 'cardHotlist', lastFile: '={{ $json.text }}' },
 			{
-				typeVersion: 2,
 				items: lastTexts.map((text) => ({ text })),
 				credential: { fingerprintSecret: SECRET },
 				...options,
@@ -104,7 +103,7 @@ describe('Report > Posture', () => {
 		const items = lastRows.map((row) => ({ ...row, updatedAt: '2030-06-08T07:00:00.000Z' }));
 		const { output, error } = await service.run(
 			{ resource: 'report', operation: 'posture' },
-			{ typeVersion: 2, items: items.length > 0 ? items : [{}] },
+			{ items: items.length > 0 ? items : [{}] },
 		);
 		const lines = output[0]?.html.match(/<tr>.*/g).map((row) => row.match(/(?<=">)[^<]*/g).join(' | '));
 		return { ...output[0], lines: lines?.slice(1), error };

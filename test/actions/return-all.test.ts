@@ -25,8 +25,7 @@ beforeEach(() => {
 const hintsOf = ({ resultData }) => resultData.runData.Node[0].hints ?? [];
 
 describe.each(LISTS)('%s, read by %j', (path, parameters) => {
-	const read = async (typeVersion, more = {}) =>
-		await service.run({ ...parameters, returnAll: true, ...more }, { typeVersion });
+	const read = async (more = {}) => await service.run({ ...parameters, returnAll: true, ...more });
 
 	describe('that announces 55 rows and ends after 30', () => {
 		const CUT = expect.stringContaining('announced 55 records, but the list ended after 30');
@@ -35,42 +34,27 @@ describe.each(LISTS)('%s, read by %j', (path, parameters) => {
 				service.sandbox.faults.inject({ type: 'status', status: 200, path, page, body: { data: [] } });
 		});
 
-		test.each([2, 2.1])('is an error in version %s', async (typeVersion) => {
-			expect((await read(typeVersion)).error.message).toEqual(CUT);
-		});
-
-		test('is a warning in version 1', async () => {
-			const result = await read(1);
-			expect([result.output.length, hintsOf(result)]).toMatchObject([
-				30,
-				[{ type: 'warning', message: CUT }],
-			]);
+		test('is an error', async () => {
+			expect((await read()).error.message).toEqual(CUT);
 		});
 	});
 
-	test('is refused past the limit on results, from version 2.1 on', async () => {
+	test('is refused past the limit on results', async () => {
 		jest.replaceProperty(LIMITS, 'results', 54);
-		const { error } = await read(2.1);
+		const { error } = await read();
 		expect([error.message, error.description]).toEqual([
 			expect.stringMatching(/^There are more than 54 results/),
 			expect.stringContaining("set a 'Limit'"),
 		]);
-		expect((await read(2.1, { returnAll: false, limit: 54 })).output).toHaveLength(54);
-		expect((await read(2)).output).toHaveLength(55);
+		expect((await read({ returnAll: false, limit: 54 })).output).toHaveLength(54);
 	});
 });
 
-test.each([1, 2, 2.1])(
-	'an account with no BIN gets its findings in version %s, and a notice',
-	async (typeVersion) => {
-		const result = await service.run(
-			{ resource: 'finding', operation: 'getAll', returnAll: true },
-			{ typeVersion },
-		);
-		expect([result.error, result.output.length, hintsOf(result)]).toMatchObject([
-			undefined,
-			55,
-			[{ type: 'info', message: expect.stringContaining("nothing to watch for the event 'Leaked Card'") }],
-		]);
-	},
-);
+test('an account with no BIN gets its findings, and a notice', async () => {
+	const result = await service.run({ resource: 'finding', operation: 'getAll', returnAll: true });
+	expect([result.error, result.output.length, hintsOf(result)]).toMatchObject([
+		undefined,
+		55,
+		[{ type: 'info', message: expect.stringContaining("nothing to watch for the event 'Leaked Card'") }],
+	]);
+});

@@ -14,7 +14,6 @@ const histories = fc.record({
 	before: fc.subarray(NAMES),
 	after: fc.shuffledSubarray(NAMES, { minLength: 1 }),
 	spell: fc.constantFrom(...SPELLINGS),
-	typeVersion: fc.constantFrom(1, 2),
 	spareQuota: fc.constantFrom(-1, 0, 1, 50),
 	writesBeforeFault: fc.nat(5),
 	fault: fc.constantFrom(...FAULTS),
@@ -28,7 +27,7 @@ test('no failure part-way through a Sync leaves out an entry that the old and th
 	let broken = 0;
 
 	const property = fc.asyncProperty(histories, async (history) => {
-		const { before, after, spell, typeVersion, spareQuota, writesBeforeFault, fault, times } = history;
+		const { before, after, spell, spareQuota, writesBeforeFault, fault, times } = history;
 		for (const name of watched()) watchlists.unwatch('domain', name);
 		for (const domain of before) watchlists.watch('domain', { domain, watchlistid: id });
 		settings.quotas.domain = before.length + spareQuota;
@@ -51,7 +50,7 @@ test('no failure part-way through a Sync leaves out an entry that the old and th
 				domain: '={{ $json.value }}',
 				removeMissing: true,
 			},
-			{ items: after.map((name) => ({ value: spell(name) })), typeVersion, onError: 'continueRegularOutput' },
+			{ items: after.map((name) => ({ value: spell(name) })), onError: 'continueRegularOutput' },
 		);
 
 		// At every moment, since n8n may be stopped at any.

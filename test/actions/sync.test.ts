@@ -10,7 +10,7 @@ const sync = async (values, parameters = {}, options = {}) =>
 			domain: '={{ $json.value }}',
 			...parameters,
 		},
-		{ items: values.map((value) => (value === undefined ? {} : { value })), typeVersion: 2, ...options },
+		{ items: values.map((value) => (value === undefined ? {} : { value })), ...options },
 	);
 const report = ({ output }) => output.map(({ status, domain }) => `${status} ${domain ?? ''}`.trim());
 const watched = () => service.sandbox.watchlists.entries('domain').map(({ domain }) => domain);
@@ -108,7 +108,7 @@ test.each([
 		removeMissing: true,
 		domain,
 	};
-	const result = await service.run(parameters, { items: [{ value: 'example.com' }, item], typeVersion: 2 });
+	const result = await service.run(parameters, { items: [{ value: 'example.com' }, item] });
 	expect(report(result)).toEqual(['unchanged example.com', 'refused', 'kept example.org']);
 });
 
@@ -231,7 +231,7 @@ describe('at the quota', () => {
 
 	test('an outage costs one entry at most, and the report says so', async () => {
 		thenFail();
-		const { output } = await sync(['a.example', 'b.example'], REMOVING, { typeVersion: 1 });
+		const { output } = await sync(['a.example', 'b.example'], REMOVING, { onError: 'continueErrorOutput' });
 		expect(watched()).toEqual(['example.org']);
 		expect(output[2]).toMatchObject({
 			status: 'removed',
@@ -245,12 +245,12 @@ describe('when the service fails the additions', () => {
 	beforeEach(() => void failAdditions());
 	afterEach(() => expect(watched()).toEqual(['example.com', 'example.org']));
 
-	test('version 1 keeps the old entries, says why and soon stops asking', async () => {
-		const result = await sync(five, REMOVING, { typeVersion: 1 });
+	test('it keeps the old entries, says why and soon stops asking', async () => {
+		const result = await sync(five, REMOVING, { onError: 'continueErrorOutput' });
 		expect(report(result)).toEqual([
 			...five.map((name) => `refused ${name}`),
-			'refused example.com',
-			'refused example.org',
+			'kept example.com',
+			'kept example.org',
 		]);
 		expect([result.output[5].reason, writes().length]).toEqual([
 			expect.stringContaining('an addition was refused'),
@@ -258,32 +258,31 @@ describe('when the service fails the additions', () => {
 		]);
 	});
 
-	test('version 2 fails, and sums the report up', async () => {
-		const { error } = await sync(five, REMOVING, { typeVersion: 2 });
+	test('it fails, and sums the report up', async () => {
+		const { error } = await sync(five, REMOVING);
 		expect(error.message).toMatch(/incomplete \(0 added, 0 unchanged, 0 removed, 2 kept, 5 refused\).*503/);
 	});
 
-	test('version 2 gives the report beside the error, if it may continue', async () => {
+	test('it gives the report beside the error, if it may continue', async () => {
 		const { output, errorItems } = await sync(five, REMOVING, {
-			typeVersion: 2,
 			onError: 'continueErrorOutput',
 		});
 		expect([output.length, errorItems.length]).toEqual([7, 1]);
 	});
 });
 
-test.each([
-	[1, ['added www.example.com', 'refused example.com', 'removed example.org']],
-	[2, ['unchanged example.com', 'removed example.org']],
-])('in version %d a row that says www.example.com leaves example.com watched', async (typeVersion, lines) => {
-	expect(report(await sync(['www.example.com'], REMOVING, { typeVersion }))).toEqual(lines);
+test('a row that says www.example.com leaves example.com watched', async () => {
+	expect(report(await sync(['www.example.com'], REMOVING))).toEqual([
+		'unchanged example.com',
+		'removed example.org',
+	]);
 	expect(watched()).toContain('example.com');
 });
 
-test('version 2 keeps a www. entry while a row spells it so, and no longer', async () => {
+test('Sync keeps a www. entry while a row spells it so, and no longer', async () => {
 	service.sandbox.watchlists.watch('domain', { domain: 'www.a.example', watchlistid: 'wl-1' });
 	const lines = async (typed) =>
-		report(await sync([typed, 'example.com, example.org'], REMOVING, { typeVersion: 2 })).filter((line) =>
+		report(await sync([typed, 'example.com, example.org'], REMOVING)).filter((line) =>
 			line.includes('a.example'),
 		);
 	expect(await lines('www.a.example')).toEqual(['added a.example', 'kept www.a.example']);
@@ -410,11 +409,4 @@ describe('executives', () => {
 		];
 		expect(await syncExecutives({ email: '={{ $json.mail }}' }, items)).toEqual(['refused', 'added', 'kept']);
 	});
-});
-
-test('version 1 still calls what it keeps refused, since saved workflows alert on that', async () => {
-	expect(report(await sync([''], REMOVING, { typeVersion: 1 }))).toEqual([
-		'refused example.com',
-		'refused example.org',
-	]);
 });

@@ -168,27 +168,14 @@ describe('a weak Fingerprint Secret', () => {
 		expect(await testWith(secret)).toMatchObject({ timeout: 15_000 });
 	});
 
-	test('is an error in version 2, before any request', async () => {
+	test('is an error, before any request', async () => {
 		const credential = { fingerprintSecret: 'abc' };
-		const trigger = service.publish({}, { typeVersion: 2 });
+		const trigger = service.publish({});
 		Object.assign(trigger.credential, credential);
 		await expect(trigger.poll()).rejects.toThrow('too easy to guess');
-		expect([(await run(list, { credential, typeVersion: 2 })).error.message, sent()]).toEqual([
+		expect([(await run(list, { credential })).error.message, sent()]).toEqual([
 			expect.stringContaining('too easy to guess'),
 			[],
 		]);
-	});
-
-	test("is a warning in version 1: beside an action's output, and once in a trigger's log", async () => {
-		const credential = { fingerprintSecret: 'abc' };
-		const { output, resultData } = await run(list, { credential });
-		expect(output[0].passwordFingerprint).toMatch(/^[\da-f]{64}$/);
-		expect(resultData.runData.Node[0].hints).toMatchObject([
-			{ message: expect.stringContaining('too easy') },
-		]);
-		const trigger = service.publish();
-		Object.assign(trigger.credential, credential);
-		await trigger.drain();
-		expect(trigger.warnings).toEqual([expect.stringContaining('too easy')]);
 	});
 });

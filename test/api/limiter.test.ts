@@ -94,7 +94,7 @@ test('a poll gets its share beside a run that would take every turn just before 
 		const bins = Array.from({ length: 200 }, (_, index) => String(400_000 + index));
 		for (const bin of [...bins, '555555']) world.sandbox.watchlists.watch('bin', bin);
 		const watching = (list) =>
-			world.publish({ events: ['card'], scope: 'custom', bins: list }, { typeVersion: 1 });
+			world.publish({ events: ['card'], scope: 'custom', bins: list, options: { requestsPerHour: 0 } });
 		const greedy = world.poll(watching(bins.join()), { polls: 12 });
 		await world.clock.sleep(30_000);
 		const modest = watching('555555');
@@ -114,10 +114,12 @@ test('three triggers on one key, each wanting more than the limit, get equal sha
 			const bins = Array.from({ length: 100 }, (_, number) => `${digit}${10_000 + number}`);
 			for (const bin of bins) watchlists.watch('bin', bin);
 			await world.clock.sleep(index * 20_000);
-			const trigger = world.publish(
-				{ events: ['card'], scope: 'custom', bins: bins.join() },
-				{ typeVersion: 1 },
-			);
+			const trigger = world.publish({
+				events: ['card'],
+				scope: 'custom',
+				bins: bins.join(),
+				options: { requestsPerHour: 0 },
+			});
 			await world.poll(trigger, { polls: 3 });
 			const before = requests.length;
 			await world.poll(trigger, { polls: 3 });

@@ -2,7 +2,6 @@ import { CREDENTIAL_SHAPES } from '../../dev/sandbox/shapes';
 import { startSandbox } from '../../dev/sandbox';
 import { infectLaptop, oldPasswords } from '../../dev/sandbox/scenes';
 import { ParsedRecord } from '../../nodes/ThreatIntel/records/record';
-import { VERSIONS } from '../../nodes/ThreatIntel/versions';
 import { outputOf } from '../support/findings';
 
 let sandbox;
@@ -23,9 +22,7 @@ async function served(credentialShape) {
 }
 
 function factsOf(record) {
-	const { details, signals, subject, priority, group, observedAt } = outputOf('credential', record, {
-		version: 2,
-	});
+	const { details, signals, subject, priority, group, observedAt } = outputOf('credential', record, {});
 	const toTheSecond = (time) => time?.slice(0, 19);
 	return {
 		...details,
@@ -38,7 +35,7 @@ function factsOf(record) {
 	};
 }
 
-const keyOf = (record) => new ParsedRecord('credential', record, { rules: VERSIONS[2] }).key;
+const keyOf = (record) => new ParsedRecord('credential', record).key;
 
 test.each(CREDENTIAL_SHAPES.slice(1))(
 	'the %s shape gives the same findings as the flat one',
@@ -53,9 +50,7 @@ test.each(CREDENTIAL_SHAPES.slice(1))(
 			password,
 			...cookies.map(({ value }) => value),
 		]);
-		const shown = JSON.stringify(
-			[1, 2].map((version) => shaped.map((record) => outputOf('credential', record, { version }))),
-		);
+		const shown = JSON.stringify(shaped.map((record) => outputOf('credential', record)));
 		expect(secrets.filter((secret) => shown.includes(secret))).toEqual([]);
 	},
 );

@@ -166,10 +166,10 @@ describe('in a workflow in New York', () => {
 			sandbox.records.add('credential', 'dated.example', { email, created_at });
 
 		const credential = await credentialFor(n8n, sandbox);
-		const action = (name: string, parameters, typeVersion = 2) => ({
+		const action = (name: string, parameters) => ({
 			name,
 			type: ACTION_TYPE,
-			typeVersion,
+			typeVersion: 3,
 			credential,
 			parameters,
 		});
@@ -183,8 +183,7 @@ describe('in a workflow in New York', () => {
 			START,
 			setNode('Names', JSON.stringify({ site: 'example.org' })),
 			action('Dropped', { resource: 'exposure', operation: 'getVulnerabilities', limit: 1 }),
-			action('Version 2', dated),
-			action('Version 1', dated, 1),
+			action('Dated', dated),
 		]);
 		const { id } = await n8n.workflows.create({ ...workflow, settings: { timezone: 'America/New_York' } });
 		await editor.openWorkflow(id);
@@ -210,16 +209,12 @@ describe('in a workflow in New York', () => {
 		return (await editor.part('node-parameters').innerText()).match(/In (UTC|the workflow's time zone)/g);
 	}
 
-	test("version 2 reads picked dates in the workflow's zone, and version 1 says UTC", async () => {
-		await editor.openNode('Version 2');
+	test("picked dates are read in the workflow's zone", async () => {
+		await editor.openNode('Dated');
 		expect(await zoneHints()).toEqual(Array(2).fill("In the workflow's time zone"));
 		await editor.pickDate('fromDate', '2025-12-10 00:00:00');
 		await editor.pickDate('toDate', '2025-12-11 00:00:00');
 		const output = await editor.runStep();
 		expect(Object.keys(LEAKS).filter((email) => output.includes(email))).toEqual(['tenth@dated.example']);
-		await editor.closeNode();
-
-		await editor.openNode('Version 1');
-		expect(await zoneHints()).toEqual(['In UTC', 'In UTC']);
 	});
 });

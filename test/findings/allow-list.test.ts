@@ -1,11 +1,10 @@
 import fc from 'fast-check';
 import { maskVictim } from '../../nodes/ThreatIntel/records/mask';
-import { VERSIONS } from '../../nodes/ThreatIntel/versions';
 import { outputOf, RECORDS, SEEDED } from '../support/findings';
 
 const HIDDEN = '********';
 const mask = (record, kind = 'credential', options = {}) =>
-	outputOf(kind, record, { output: 'record', version: 2, ...options });
+	outputOf(kind, record, { output: 'record', ...options });
 
 test('a secret under any unknown names, at any depth, in lists or as a number, is never shown', () => {
 	const invented = fc.stringMatching(/^[a-zA-Z][a-zA-Z_]{4,11}$/).map((name) => `${name}q`);
@@ -31,12 +30,9 @@ test('a secret under any unknown names, at any depth, in lists or as a number, i
 			);
 			const record = { ...(!isAlone && RECORDS[kind]), ...hiding };
 			const outputs = ['record', 'finding', 'group', 'ocsf'].map((output) =>
-				outputOf(kind, record, { output, version: 2 }),
+				outputOf(kind, record, { output }),
 			);
-			const shown = JSON.stringify([outputs, maskVictim(record, VERSIONS[2], {})]).replace(
-				/"[\da-f]{32}"/g,
-				'',
-			);
+			const shown = JSON.stringify([outputs, maskVictim(record, {})]).replace(/"[\da-f]{32}"/g, '');
 			expect(shown).not.toMatch(/marked|917\d{5}|1987|true story/i);
 		},
 	);
@@ -85,7 +81,7 @@ test.each([
 	[{ email: 'a@example.com', x: 'Marked@example.org' }],
 	[{ x: 'Marked@example.org', y: 'a@example.com' }],
 ])('no secret of %j shows', (record) => {
-	expect(JSON.stringify(outputOf('credential', record, { version: 2 }))).not.toContain('Marked');
+	expect(JSON.stringify(outputOf('credential', record))).not.toContain('Marked');
 });
 
 test('a short cookie does not blank out the record’s own words', () => {
@@ -100,7 +96,7 @@ test('an account that a cookie or an unknown field repeats is still named', () =
 		alias: 'AnnBerg85',
 		cookies: [{ name: 'who', value: 'AnnBerg85' }],
 	};
-	expect(outputOf('credential', record, { version: 2 }).details.account).toBe('AnnBerg85');
+	expect(outputOf('credential', record).details.account).toBe('AnnBerg85');
 });
 
 test('`shown` takes a name at any depth, or a path with all under it, and still hides repeats', () => {
@@ -111,12 +107,11 @@ test('`shown` takes a name at any depth, or a path with all under it, and still 
 	});
 });
 
-test('a victim is masked by its node’s version, and documents and exposure keep unknown fields', () => {
+test('a victim hides unknown fields, and documents and exposure keep unknown fields', () => {
 	const victim = { id: 'u-1', hobby: 'kites', cards: [{ cardnumber: '4111111111111111', cc_code: 917 }] };
 	const cards = [{ cardnumber: '411111******1111', cc_code: HIDDEN }];
-	expect(maskVictim(victim, VERSIONS[1], {})).toEqual({ ...victim, cards });
-	expect(maskVictim(victim, VERSIONS[2], {})).toEqual({ ...victim, cards, hobby: HIDDEN });
-	expect(maskVictim(victim, VERSIONS[2], { credential: { shown: ['hobby'] } }).hobby).toBe('kites');
+	expect(maskVictim(victim, {})).toEqual({ ...victim, cards, hobby: HIDDEN });
+	expect(maskVictim(victim, { credential: { shown: ['hobby'] } }).hobby).toBe('kites');
 	expect(['document', 'host'].map((kind) => mask({ hobby: 'kites' }, kind).hobby)).toEqual([
 		'kites',
 		'kites',
@@ -131,12 +126,10 @@ test.each([
 	'cookies_seen',
 	'cracked',
 	'answer',
-])('version 1 hides %s too', (name) => {
-	expect(mask({ email: 'a@example.com', [name]: 'Marked-1' }, 'credential', { version: 1 })[name]).toBe(
-		HIDDEN,
-	);
+])('%s is hidden', (name) => {
+	expect(mask({ email: 'a@example.com', [name]: 'Marked-1' }, 'credential')[name]).toBe(HIDDEN);
 });
 
-test('version 1 shows `passwordless`', () => {
-	expect(mask({ passwordless: 0 }, 'credential', { version: 1 })).toEqual({ passwordless: 0 });
+test('`passwordless` is shown', () => {
+	expect(mask({ passwordless: 0 }, 'credential')).toEqual({ passwordless: 0 });
 });

@@ -42,7 +42,7 @@ const LOGINS = [
 }));
 
 test('the finding and the group on the page are what the node gives', () => {
-	const options = { version: 2.1, context: { watchlists: [{ id: '1', name: 'Corporate' }] } };
+	const options = { context: { watchlists: [{ id: '1', name: 'Corporate' }] } };
 	const [finding] = outputsOf('credential', LOGINS, options);
 	const [group] = outputsOf('credential', LOGINS, { ...options, output: 'group' });
 	expect(blocks('json').map((text) => JSON.parse(text))).toEqual([

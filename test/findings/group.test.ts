@@ -2,8 +2,7 @@ import { KIND_NAMES } from '../../nodes/ThreatIntel/core/kinds';
 import { TEXT_FORMATS } from '../../nodes/ThreatIntel/findings/formats';
 import { outputOf, outputsOf, RECORDS } from '../support/findings';
 
-const groupsOf = (kind, records, options = {}) =>
-	outputsOf(kind, records, { output: 'group', version: 2, ...options });
+const groupsOf = (kind, records, options = {}) => outputsOf(kind, records, { output: 'group', ...options });
 const many = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 const onHosts = (count) =>
 	many(count, (index) => ({ ...RECORDS.vulnerability, id: index, host: `web-${index}.example.com` }));
@@ -16,7 +15,7 @@ test('a group has the highest priority, severity and role of its findings, which
 		{ email: 'other@example.com' },
 		{ ...device, email: 'clerk@example.com', url: 'https://vpn.example.com', severity: 'low' },
 	];
-	const findings = outputsOf('credential', records, { version: 2 });
+	const findings = outputsOf('credential', records);
 	const [infected, other, ...rest] = groupsOf('credential', records);
 	expect(infected).toEqual({
 		...findings[0].group,
@@ -129,8 +128,8 @@ test('a plain record says when it is resolved', () => {
 	expect(outputOf('port', RECORDS.port, { output: 'record', status: 'resolved' }).status).toBe('resolved');
 });
 
-describe.each([1, 2])('in version %i, a watched BIN of eight digits', (version) => {
-	const options = (output, target) => ({ output, version, context: { target } });
+describe('a watched BIN of eight digits', () => {
+	const options = (output, target) => ({ output, context: { target } });
 
 	test.each(['378282246310005', '30569309025904', '4222222222222'])(
 		'is cut beside the short card %s',

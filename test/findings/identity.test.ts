@@ -1,85 +1,39 @@
-import { KIND_NAMES } from '../../nodes/ThreatIntel/core/kinds';
-import { hexId } from '../../nodes/ThreatIntel/records/identity/hexId';
-import { CHANGING, NAMES, PASSWORD } from '../../nodes/ThreatIntel/records/identity/v1/names';
-import { CHANGING_CONCEPTS, IDENTITY_TERMS } from '../../nodes/ThreatIntel/records/identity/v2/terms';
+import { identifyingPathsIn } from '../../nodes/ThreatIntel/records/ids';
 import { ParsedRecord } from '../../nodes/ThreatIntel/records/record';
-import { VERSIONS } from '../../nodes/ThreatIntel/versions';
-import releasedNames from '../fixtures/identity-names-v1.json';
-import pinnedTerms from '../fixtures/identity-names-v2.json';
-import pinned from '../fixtures/identities.json';
 import { outputOf, RECORDS } from '../support/findings';
 
 const parse = (kind, record, options = {}) =>
-	new ParsedRecord(kind, record, { rules: VERSIONS[2], domain: 'example.com', ...options });
+	new ParsedRecord(kind, record, { domain: 'example.com', ...options });
 const LEAK = { email: 'a@example.com', url: 'https://sso.example.com/in', password: 'Marked-1' };
 
-describe('what stored states and tickets depend on', () => {
-	test('version 1’s name lists are the released ones', () => {
-		const words = (list) => list.join(' ');
-		const ofKind = ({ id, identity, subject }) => ({
-			id: words(id),
-			identity: identity.map(words),
-			subject: words(subject),
-		});
-		const lists = Object.fromEntries(KIND_NAMES.map((kind) => [kind, ofKind(NAMES[kind])]));
-		expect({ ...lists, changing: words(CHANGING), password: words(PASSWORD) }).toEqual(releasedNames);
-	});
+const idsOf = (record) => {
+	const { id, subject, group } = outputOf('credential', record);
+	return [id, subject.id, group.id];
+};
 
-	test('version 2’s terms are pinned', () => {
-		const { words, rules } = IDENTITY_TERMS;
-		expect({
-			words,
-			rules: rules.map((rule) => Object.values(rule).join(' | ')),
-			changing: CHANGING_CONCEPTS,
-		}).toEqual(pinnedTerms);
-	});
-
-	// Version 1's were made by the first release. It has no ID where that one's held a secret.
-	test.each(pinned)('the keys and IDs of the $kind $record', ({ kind, record, version1, version2 }) => {
-		const [first, second] = [1, 2].map((version) =>
-			parse(kind, JSON.parse(record), { rules: VERSIONS[version] }),
-		);
-		expect({ key: hexId(first.key), id: first.findingId }).toMatchObject(version1);
-		expect({ key: hexId(second.key, second.claims.keys), id: second.findingId }).toEqual(version2);
-	});
-
-	test('an override of a fact changes keys in version 2 alone', () => {
-		const overrides = { id: ['ref'], device: 'box', time: 't', shown: ['x'] };
-		expect([1, 2].map((version) => VERSIONS[version].identity.pathsIn(overrides))).toEqual([
-			['ref'],
-			['ref', 'device box'],
-		]);
-	});
+test.each([
+	['the login', (secret) => ({ username: secret, password: secret })],
+	['the address', (secret) => ({ email: `${secret}@a.example`, credential: `${secret}@a.example` })],
+	[
+		'the login beside an address',
+		(secret) => ({ email: 'a@example.com', username: secret, password: secret }),
+	],
+	['the login of a line', (secret) => ({ line: `${secret}:${secret}` })],
+	['the device', (secret) => ({ ...LEAK, computer_name: secret, password: secret })],
+	['the ID', (secret) => ({ ...LEAK, id: secret, password: secret })],
+])('no ID depends on a password that is also %s, and yet another one is another record', (_, recordWith) => {
+	const [one, other] = [recordWith('admin123'), recordWith('root4567')];
+	expect(idsOf(one)).toEqual(idsOf(other));
+	const keyOf = (record) => parse('credential', record).key;
+	expect(keyOf(one)).not.toBe(keyOf(other));
 });
 
-describe.each([1, 2])('in version %i', (version) => {
-	const idsOf = (record) => {
-		const { id, subject, group } = outputOf('credential', record, { version });
-		return [id, subject.id, group.id];
-	};
-
-	test.each([
-		['the login', (secret) => ({ username: secret, password: secret })],
-		['the address', (secret) => ({ email: `${secret}@a.example`, credential: `${secret}@a.example` })],
-		[
-			'the login beside an address',
-			(secret) => ({ email: 'a@example.com', username: secret, password: secret }),
-		],
-		['the login of a line', (secret) => ({ line: `${secret}:${secret}` })],
-		['the device', (secret) => ({ ...LEAK, computer_name: secret, password: secret })],
-		['the ID', (secret) => ({ ...LEAK, id: secret, password: secret })],
-	])(
-		'no ID depends on a password that is also %s, and yet another one is another record',
-		(_, recordWith) => {
-			const [one, other] = [recordWith('admin123'), recordWith('root4567')];
-			expect(idsOf(one)).toEqual(idsOf(other));
-			const keyOf = (record) => parse('credential', record, { rules: VERSIONS[version] }).key;
-			expect(keyOf(one)).not.toBe(keyOf(other));
-		},
-	);
+test('an override of an ID or a fact changes keys, and no other does', () => {
+	const overrides = { id: ['ref'], device: 'box', time: 't', shown: ['x'] };
+	expect(identifyingPathsIn(overrides)).toEqual(['ref', 'device box']);
 });
 
-describe('a leak in version 2', () => {
+describe('a leak', () => {
 	test('is the same in other spellings, and with new fields', () => {
 		const other = {
 			URL: LEAK.url,
@@ -117,7 +71,7 @@ describe('a leak in version 2', () => {
 	});
 });
 
-describe('exposure in version 2', () => {
+describe('exposure', () => {
 	const SCANNED = ['vulnerability', 'port', 'host', 'subdomain'];
 
 	test.each(SCANNED)(
@@ -149,7 +103,6 @@ describe('exposure in version 2', () => {
 		[null, true],
 	])('a port whose status is %s is a finding: %s', (status, isFinding) => {
 		expect(parse('port', { ...RECORDS.port, status }).isFinding).toBe(isFinding);
-		expect(parse('port', { ...RECORDS.port, status }, { rules: VERSIONS[1] }).isFinding).toBe(true);
 	});
 
 	test.each([
@@ -166,7 +119,6 @@ describe('exposure in version 2', () => {
 		const { outline, key } = parse(kind, record, { overrides });
 		const gist = (fields) => {
 			const { id, title, priority, severity, group, subject, details } = outputOf(kind, fields, {
-				version: 2,
 				overrides,
 			});
 			return { id, title, priority, severity, group, subject, details };

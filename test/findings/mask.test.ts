@@ -1,9 +1,11 @@
 import fc from 'fast-check';
-import { createRepeatFinder } from '../../nodes/ThreatIntel/records/identity/mask/repeats';
+import { createRepeatFinder } from '../../nodes/ThreatIntel/records/mask/repeats';
 import { outputOf, SEEDED } from '../support/findings';
 
 const mask = (record, kind = 'credential', options = {}) =>
 	outputOf(kind, record, { output: 'record', ...options });
+/** Only inside a field that is shown does it matter which part is secret. */
+const showing = (...shown) => ({ overrides: { shown } });
 const HIDDEN = '********';
 
 test.each([
@@ -86,7 +88,7 @@ test('IDs, times, counts and facts about a secret stay as they are', () => {
 			ports: '80 443 8080 22 3306 25',
 		},
 	};
-	expect(mask({ ...record, password: '2024' })).toEqual({ ...record, password: HIDDEN });
+	expect(mask({ ...record, password: '2024' }, 'document')).toEqual({ ...record, password: HIDDEN });
 });
 
 test.each([
@@ -108,7 +110,7 @@ test.each([
 		'john1985@example.com',
 	],
 ])('a password that another field repeats: %s', (_, password, note, expected) => {
-	expect(mask({ note, password }).note).toBe(expected);
+	expect(mask({ note, password }, 'credential', showing('note')).note).toBe(expected);
 });
 
 test.each([
@@ -138,7 +140,7 @@ test.each([
 	['url', 'https://example.com:8443/a?t=12:30:45', 'https://example.com:8443/a?t=12:30:45'],
 	['value', '2026-01-01T12:30:45Z', '2026-01-01T12:30:45Z'],
 ])('with no password field, %s: %j', (name, text, expected) => {
-	expect(mask({ [name]: text })).toEqual({ [name]: expected });
+	expect(mask({ [name]: text }, 'credential', showing(name))).toEqual({ [name]: expected });
 });
 
 test('cookies keep their names and domains, and form fields go by their label', () => {
@@ -208,9 +210,9 @@ describe('card numbers', () => {
 		['own 4111 1111 1111 1112', 'own 411111******1112'],
 		['0041111111111111121227', '00411111******11121227'],
 	])('%j elsewhere becomes %j', (note, expected) => {
-		expect(mask({ cardnumber: '4111111111111112', user: { notes: [note] } }, 'card').user.notes).toEqual([
-			expected,
-		]);
+		expect(
+			mask({ cardnumber: '4111111111111112', user: { notes: [note] } }, 'card', showing('notes')).user.notes,
+		).toEqual([expected]);
 	});
 
 	test('are masked as an ID, a field’s name, and in any kind', () => {

@@ -48,7 +48,7 @@ test.each([
 	['port', 2004, 2, { evidences: [{ dst_endpoint: { ip: '192.0.2.7', port: 3389, svc_name: 'rdp' } }] }],
 	['subdomain', 2004, 1, { evidences: [{ dst_endpoint: { hostname: 'old.example.com' } }] }],
 ])('a %s is an event of class %i', (kind, class_uid, severity_id, attributes) => {
-	const { id, title, observedAt } = outputOf(kind, RECORDS[kind]);
+	const { id, title } = outputOf(kind, RECORDS[kind]);
 	const event = eventOf(kind);
 	expect(event).toMatchObject({
 		category_uid: 2,
@@ -59,7 +59,7 @@ test.each([
 		...attributes,
 	});
 	expect(event).toMatchObject({
-		time: observedAt ? Date.parse(observedAt) : NOW,
+		time: NOW,
 		metadata: { version: '1.8.0' },
 		finding_info: { uid: id, title },
 	});
@@ -102,8 +102,8 @@ test('revealed secrets stand in the unmapped record alone', () => {
 	]);
 });
 
-test('in version 2 an event happens when it is emitted, and the record was first seen earlier', () => {
-	expect(eventOf('credential', RECORDS.credential, { version: 2 })).toMatchObject({
+test('an event happens when it is emitted, and the record was first seen earlier', () => {
+	expect(eventOf('credential', RECORDS.credential)).toMatchObject({
 		time: NOW,
 		finding_info: { first_seen_time: Date.parse(RECORDS.credential.created_at) },
 	});

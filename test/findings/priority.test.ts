@@ -1,6 +1,5 @@
 import { assess } from '../../nodes/ThreatIntel/findings/priority';
 import { ParsedRecord } from '../../nodes/ThreatIntel/records/record';
-import { VERSIONS } from '../../nodes/ThreatIntel/versions';
 import { NOW, organisationOf, outputOf, RECORDS } from '../support/findings';
 
 const ORGANISATION = {
@@ -9,7 +8,7 @@ const ORGANISATION = {
 };
 
 const assessed = (kind, record, { isRelisted = false, domain = 'example.com', ...changes } = {}) =>
-	assess(new ParsedRecord(kind, record, { rules: VERSIONS[2], domain }), {
+	assess(new ParsedRecord(kind, record, { domain }), {
 		organisation: organisationOf({ ...ORGANISATION, ...changes }),
 		now: NOW,
 		isRelisted,
@@ -160,9 +159,9 @@ describe('groups', () => {
 		expect(group).toEqual({ id: subject.id, by: 'person', name: 'clerk@example.com' });
 	});
 
-	test.each([1, 2])('in version %i no ID depends on a login that is also the password', (version) => {
+	test('no ID depends on a login that is also the password', () => {
 		const [one, other] = ['Marked-Secret', 'Other-Secret'].map((secret) =>
-			outputOf('credential', { id: 1, username: secret, password: secret }, { version }),
+			outputOf('credential', { id: 1, username: secret, password: secret }),
 		);
 		expect([one.id, one.subject, one.group]).toEqual([other.id, other.subject, other.group]);
 		expect(JSON.stringify(one)).not.toMatch(/marked/i);

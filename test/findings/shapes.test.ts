@@ -1,25 +1,23 @@
 import { factPathsOf, suspectPathsOf, unknownPathsOf } from '../../nodes/ThreatIntel/records/provenance';
 import { ParsedRecord } from '../../nodes/ThreatIntel/records/record';
 import { parseFieldOverrides } from '../../nodes/ThreatIntel/n8n/overrides';
-import { VERSIONS } from '../../nodes/ThreatIntel/versions';
 import { outputOf } from '../support/findings';
 import { CREDENTIAL_SHAPES, SHAPES } from '../support/shapes';
 
-const parse = (kind, record, options = {}) =>
-	new ParsedRecord(kind, record, { rules: VERSIONS[2], ...options });
+const parse = (kind, record, options = {}) => new ParsedRecord(kind, record, { ...options });
 
 function factsOf(kind, record, options = {}) {
-	const { details, signals, observedAt } = outputOf(kind, record, { version: 2, ...options });
+	const { details, signals, observedAt } = outputOf(kind, record, { ...options });
 	return { ...details, signals, foundOn: observedAt?.slice(0, 10), leakedOn: details.leakedAt?.slice(0, 10) };
 }
 
 describe.each(SHAPES)(
 	'a $kind: $name',
 	({ kind, record, expected, secrets = [], harmless = [], others = [], later = {} }) => {
-		test.each([1, 2])('is read in version %i, and no output shows a secret', (version) => {
-			expect(factsOf(kind, record, { version })).toMatchObject(expected);
+		test('is read, and no output shows a secret', () => {
+			expect(factsOf(kind, record)).toMatchObject(expected);
 			const shown = JSON.stringify(
-				['record', 'finding', 'group', 'ocsf'].map((output) => outputOf(kind, record, { version, output })),
+				['record', 'finding', 'group', 'ocsf'].map((output) => outputOf(kind, record, { output })),
 			);
 			expect(['Marked', ...secrets].filter((secret) => shown.includes(secret))).toEqual([]);
 			expect(harmless.filter((value) => !shown.includes(JSON.stringify(value)))).toEqual([]);
@@ -140,7 +138,7 @@ describe('Field Overrides', () => {
 			leakedOn: '2025-02-01',
 			signals: ['plaintext', 'malware'],
 		});
-		expect(outputOf('credential', record, { version: 2, overrides }).record).toEqual({
+		expect(outputOf('credential', record, { overrides }).record).toEqual({
 			...record,
 			u: '********',
 			pw: '********',
@@ -177,9 +175,7 @@ describe('Field Overrides', () => {
 
 	test('name the facts of a card and of exposure', () => {
 		const card = overridesOf('card', { last4: 'a', expiresOn: 'b' });
-		expect(
-			outputOf('card', { a: '4111110000001112', b: '0429' }, { version: 2, overrides: card }),
-		).toMatchObject({
+		expect(outputOf('card', { a: '4111110000001112', b: '0429' }, { overrides: card })).toMatchObject({
 			details: { bin: '411111', last4: '1112', expiresOn: '2029-04' },
 			record: { a: '411111******1112' },
 		});
@@ -194,8 +190,7 @@ describe('Field Overrides', () => {
 		[{ account: 'password', source: 'x', secrets: ['x'] }],
 	])('%j shows no secret', (overrides) => {
 		const record = { password: 'Marked-1', x: 'marked.example' };
-		for (const version of [1, 2])
-			expect(JSON.stringify(outputOf('credential', record, { version, overrides }))).not.toMatch(/marked/i);
+		expect(JSON.stringify(outputOf('credential', record, { overrides }))).not.toMatch(/marked/i);
 	});
 });
 

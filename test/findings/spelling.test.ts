@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { organisationOf, outputOf, outputsOf, RECORDS, SEEDED } from '../support/findings';
+import { organisationOf, outputOf, outputsOf, SEEDED } from '../support/findings';
 import { useVirtualSandbox } from '../support/service';
 
 const PUNYCODE = 'xn--bcher-kva.example';
@@ -8,32 +8,30 @@ const organisation = organisationOf({
 	executives: new Set(['boss@example.com', `chef@${PUNYCODE}`, 'cfo+vip@example.com']),
 	staffSites: new Set([`vpn.${PUNYCODE}`, '2001:db8::1', 'vpn.example.com']),
 });
-const optionsOf = (version, more = {}) => ({ version, context: { organisation, ...more } });
-const findingOf = (record, kind = 'credential', version = 2.1) => outputOf(kind, record, optionsOf(version));
-const groupsOf = (records, kind = 'credential', version = 2.1) =>
-	outputsOf(kind, records, { output: 'group', ...optionsOf(version) });
+const optionsOf = (more = {}) => ({ context: { organisation, ...more } });
+const findingOf = (record, kind = 'credential') => outputOf(kind, record, optionsOf());
+const groupsOf = (records, kind = 'credential') =>
+	outputsOf(kind, records, { output: 'group', ...optionsOf() });
 const withIds = (records) => records.map((record, id) => ({ id, password: `Marked-${id}`, ...record }));
 
-describe.each([1, 2, 2.1])('in version %d', (version) => {
-	test.each([
-		[{ email: 'anna@bücher.example' }, 'employee'],
-		[{ email: 'Anna@shop.BÜCHER.example.' }, 'employee'],
-		[{ email: 'anna@bu\u0308cher.example' }, 'employee'],
-		[{ email: 'anna@bucher.example' }, 'customer'],
-		[{ note: 'anna@bücher.example:Marked' }, 'employee'],
-		[{ email: 'chef@bücher.example' }, 'executive'],
-		[{ email: 'boss+shop@example.com' }, 'executive'],
-		[{ email: 'cfo@example.com' }, 'executive'],
-		[{ email: 'boss.shop@example.com' }, 'employee'],
-		[{ username: 'CORP\\boss@example.com' }, 'executive'],
-		[{ username: 'jdoe', url: 'https://vpn.bücher.example/in' }, 'employee'],
-		[{ username: 'jdoe', url: 'https://[2001:0DB8:0::1]:8443/' }, 'employee'],
-		[{ username: 'jdoe', host: '2001:db8::1' }, 'employee'],
-		[{ username: 'jdoe', host: '2001:db8::2' }, 'unknown'],
-		[{ line: 'vpn.example.com:8443:jdoe:Marked' }, 'employee'],
-	])('%j is an %s', (record, role) => {
-		expect(findingOf(record, 'credential', version).subject.role).toBe(role);
-	});
+test.each([
+	[{ email: 'anna@bücher.example' }, 'employee'],
+	[{ email: 'Anna@shop.BÜCHER.example.' }, 'employee'],
+	[{ email: 'anna@bu\u0308cher.example' }, 'employee'],
+	[{ email: 'anna@bucher.example' }, 'customer'],
+	[{ note: 'anna@bücher.example:Marked' }, 'employee'],
+	[{ email: 'chef@bücher.example' }, 'executive'],
+	[{ email: 'boss+shop@example.com' }, 'executive'],
+	[{ email: 'cfo@example.com' }, 'executive'],
+	[{ email: 'boss.shop@example.com' }, 'employee'],
+	[{ username: 'CORP\\boss@example.com' }, 'executive'],
+	[{ username: 'jdoe', url: 'https://vpn.bücher.example/in' }, 'employee'],
+	[{ username: 'jdoe', url: 'https://[2001:0DB8:0::1]:8443/' }, 'employee'],
+	[{ username: 'jdoe', host: '2001:db8::1' }, 'employee'],
+	[{ username: 'jdoe', host: '2001:db8::2' }, 'unknown'],
+	[{ line: 'vpn.example.com:8443:jdoe:Marked' }, 'employee'],
+])('%j is an %s', (record, role) => {
+	expect(findingOf(record).subject.role).toBe(role);
 });
 
 test.each([
@@ -111,15 +109,6 @@ test.each([
 	).toHaveLength(count);
 });
 
-test('versions 1 and 2 keep their groups, and a usual record keeps its own in 2.1', () => {
-	const records = withIds([{ email: 'boss+shop@example.com' }, { email: 'boss@example.com' }]);
-	expect([1, 2].map((version) => groupsOf(records, 'credential', version).length)).toEqual([2, 2]);
-	for (const [kind, record] of Object.entries(RECORDS)) {
-		const { subject, group } = findingOf(record, kind, 2);
-		expect(findingOf(record, kind)).toMatchObject({ subject, group });
-	}
-});
-
 test('respelling a record changes neither its role nor its group', () => {
 	const { constantFrom, record, tuple } = fc;
 	const person = record({
@@ -186,7 +175,7 @@ test('each of a log’s logins has a role of its own', () => {
 });
 
 describe('in both nodes', () => {
-	const service = useVirtualSandbox({}, { typeVersion: 2.1 });
+	const service = useVirtualSandbox({});
 	const bothGive = async (parameters) => {
 		const trigger = service.publish({ ...parameters, firstRun: 'emitExisting' });
 		const { output } = await service.run({

@@ -123,7 +123,6 @@ const kind = fc.constantFrom(
 
 export const history = fc.record({
 	seed: fc.nat(),
-	version: fc.constantFrom(1, 2, 2.1),
 	storage: fc.constantFrom('n8n1', 'default', 'durableScheduler', 'durableCursors'),
 	firstRun: fc.constantFrom('skipExisting', 'skipExisting', 'skipExisting', 'emitExisting', 'emitSince'),
 	filters: fc.constantFrom(

@@ -76,7 +76,7 @@ export class Ledger {
 	noteEdits(records) {
 		const isKnown = ({ serial }) =>
 			this.emissions.has(serial) || this.books.some(({ older }) => older.has(serial));
-		if (this.history.version !== 1) this.knownEdits += records.filter(isKnown).length;
+		this.knownEdits += records.filter(isKnown).length;
 	}
 
 	/** Called before each poll, since any of them may be the one that begins a baseline. */
@@ -96,12 +96,6 @@ export class Ledger {
 		if (book.isBegun) return;
 		Object.assign(book, { isBegun: true, metAt });
 		for (const record of book.listed) if (Date.parse(record.created_at) > metAt) book.owed.add(record);
-	}
-
-	/** Version 1 takes a domain with a new ID for a new target. */
-	noteNewTarget(target) {
-		const { listed } = this.books[target];
-		this.books[target] = { ...this.openBook(target), listed, mayBeSilenced: new Set(listed) };
 	}
 
 	noteProgress(target, { isBaselined, hasGaps }) {
@@ -142,9 +136,7 @@ export class Ledger {
 			const verdicts = {
 				repeated: !isEdit && this.isRepeat(item),
 				editRepeated:
-					isEdit &&
-					((this.history.version === 1 && !this.mayBeUnread(item)) ||
-						!this.edits.excuses(kind, record, this.targetsOf(serial), this.mayBeUnread(item))),
+					isEdit && !this.edits.excuses(kind, record, this.targetsOf(serial), this.mayBeUnread(item)),
 				wronglyEscalated: status === 'escalated' && !this.edits.isGraver(kind, item, this.announced(serial)),
 				wronglyRelisted: status === 'relisted' && !isEdit && !this.mayBeRelisted(item),
 				notRelisted: status === 'new' && this.mustBeRelisted(item),
@@ -187,11 +179,7 @@ export class Ledger {
 			),
 			flooded: serialsOf(floods.filter((item) => !item.isUnstable)),
 			overLimit: serialsOf(this.overFloodLimit(all.flat())),
-			...(this.history.version !== 1
-				? this.auditLifecycle(watchedTargets)
-				: {
-						newStatus: serialsOf(all.flat().filter(({ status }) => !['new', 'escalated'].includes(status))),
-					}),
+			...this.auditLifecycle(watchedTargets),
 		};
 	}
 
@@ -234,12 +222,12 @@ export class Ledger {
 		const wasEditedInBaseline = (serial) =>
 			this.service.editions.get(serial).some(({ madeAt }) => madeAt <= this.books[target].baselinedAt);
 		const mayBeEdit = () => this.edits.mayBeEditOfAnother(kind, record, wasEditedInBaseline);
-		if (items.length === 0 && this.history.version !== 1 && mayBeEdit()) return false;
+		if (items.length === 0 && mayBeEdit()) return false;
 		// An edit is silent unless the priority rises.
 		const isEditedSince = items.length > 0 && items.every((item) => item.record.edition < record.edition);
 		const hasRisen = items.every((item) => priorityOf(kind, record) < priorityOf(kind, item.record));
 		const isRatedUp = record.severity === 'critical' && hasRisen;
-		if (isEditedSince && !isRatedUp && this.history.version !== 1) return false;
+		if (isEditedSince && !isRatedUp) return false;
 		return !items.some(
 			({ rank }) => record.severity === undefined || RANKS.indexOf(rank) >= RANKS.indexOf(record.severity),
 		);
@@ -288,13 +276,7 @@ export class Ledger {
 			(books[target].older.has(record.serial) && this.isFullyBaselined(target));
 		const mayBeFiltered =
 			!passes(history.filters, kind, record) || (history.filters.minPriority && this.isListedTwice(record));
-		return (
-			history.version !== 1 &&
-			record.edition > 0 &&
-			isKnown &&
-			!mayBeFiltered &&
-			edits.isOwedEscalation(kind, record)
-		);
+		return record.edition > 0 && isKnown && !mayBeFiltered && edits.isOwedEscalation(kind, record);
 	}
 
 	/** Another row, another target's baseline, or an edition that may have been silenced has shown its secret. */
@@ -310,22 +292,20 @@ export class Ledger {
 	}
 
 	private mustBeRelisted({ serial, record }) {
-		if (this.history.version === 1 || !this.oldNews.has(serial) || this.targetsOf(serial).length > 1)
-			return false;
+		if (!this.oldNews.has(serial) || this.targetsOf(serial).length > 1) return false;
 		const isUnedited = this.service
 			.familyOf(serial)
 			.every((row) => this.service.records.get(row).edition === 0);
 		return isUnedited && hasClearSecret(record) && !record.cookies;
 	}
 
-	/** In version 2.1 a device's group passes whole, also where it is too large for one poll. */
+	/** A device's group passes whole, also where it is too large for one poll. */
 	private mayPass(kind, { serial, record, status }, items) {
-		const { filters, isGrouped, version, maxPerPoll } = this.history;
+		const { filters, isGrouped, maxPerPoll } = this.history;
 		const isOfSameDevice = (other) => other.record?.computer_name === record.computer_name;
 		const ofDevice = [...items, ...[...this.emissions.values()].flat()].filter(isOfSameDevice);
 		const together = ofDevice.length > maxPerPoll ? ofDevice : items.filter(isOfSameDevice);
-		const group =
-			isGrouped && version !== 1 && record.computer_name ? together : [{ serial, record, status }];
+		const group = isGrouped && record.computer_name ? together : [{ serial, record, status }];
 		return group.some(
 			(item) =>
 				passes(filters, kind, item.record, item.status) ||

@@ -102,12 +102,10 @@ export class Service {
 		return this.lists.some(({ everRemoved }) => everRemoved.has(this.records.get(serial)));
 	}
 
-	/** Version 1 goes by row IDs, and makes no promise about a row that lacks one or gets another. */
 	private edit({ kind }, records, choice, now) {
-		const idField = idFieldOf(kind);
 		for (const record of records) {
 			const fields = editOf(kind, choice, record, this.secrets.get(record.serial));
-			if (!fields || (this.history.version === 1 && (!record[idField] || idField in fields))) continue;
+			if (!fields) continue;
 			Object.assign(record, fields, { edition: record.edition + 1 });
 			this.edited.push(record);
 			this.editions.get(record.serial).push({ ...record, madeAt: now });
@@ -117,13 +115,11 @@ export class Service {
 
 	private renumber(target, now) {
 		const list = this.lists[target];
-		const goesByContent = this.history.version !== 1;
 		if (isExposure(list.kind)) {
-			if (goesByContent && list.kind !== 'cve')
-				for (const record of list.records) record.id = ++list.lastRowId;
+			if (list.kind !== 'cve') for (const record of list.records) record.id = ++list.lastRowId;
 			return [];
 		}
-		const isEdited = (record) => goesByContent && isRenumberingAnEdit(record);
+		const isEdited = (record) => isRenumberingAnEdit(record);
 		this.edit(list, list.records.filter(isEdited), 'renumber', now);
 		const replaced = list.records.filter((record) => secretOf(record) && !isEdited(record));
 		for (const record of replaced) list.remove(list.records.indexOf(record), 1);
@@ -151,7 +147,7 @@ export class Service {
 		if (!record) return [];
 		const fields = fieldsFor(record);
 		// A document with the same ID may merely have been renamed.
-		const isIdKept = keepsId && this.history.version !== 1 && list.kind !== 'document';
+		const isIdKept = keepsId && list.kind !== 'document';
 		const id = isIdKept ? {} : { [idFieldOf(list.kind)]: `next-${serial}` };
 		const created_at = keepsTime ? record.created_at : new Date(now).toISOString();
 		if (replaces) list.remove(list.records.indexOf(record), 1);

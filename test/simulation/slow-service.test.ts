@@ -12,7 +12,7 @@ const list = (shape) => ({
 
 async function playAtBudget(budget, concurrency, lists) {
 	const history = {
-		...{ seed: 1, version: 1, kinds: ['credential', 'credential'], filters: {} },
+		...{ seed: 1, kinds: ['credential', 'credential'], filters: {} },
 		...{ requestsPerHour: Infinity, floodLimit: Infinity },
 		storage: 'default',
 		firstRun: 'emitExisting',

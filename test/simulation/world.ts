@@ -37,8 +37,6 @@ export class World {
 	/** By kind: when a poll first asked for its targets, until they have been looked up. */
 	private readonly askedAt = new Map();
 	private readonly foundEmpty = new Set();
-	/** By target: the value that the trigger last asked about. */
-	private readonly values = new Map();
 	private isFirstPollOfProcess = true;
 	private wasSuperseded = false;
 	private limitedAt = -Infinity;
@@ -54,7 +52,7 @@ export class World {
 		const setup = {
 			parameters: parametersOf(history),
 			credential: { baseUrl: `https://${randomUUID()}.invalid`, apiKey: 'key-of-the-simulation' },
-			settings: { nodeId: 'trigger', name: 'Trigger', typeVersion: history.version },
+			settings: { nodeId: 'trigger', name: 'Trigger' },
 			send: (request) => this.exchange.send(request),
 		};
 		this.trigger = new VirtualTrigger(setup, workflow);
@@ -89,7 +87,7 @@ export class World {
 				settings.name += ' renamed';
 				return trigger.republish();
 			case 'upgrade':
-				if (settings.typeVersion === 2) settings.typeVersion = 2.1;
+				settings.typeVersion = 2.1;
 				return trigger.republish();
 			case 'republish':
 				trigger.republish();
@@ -169,12 +167,7 @@ export class World {
 	/** Called at a poll's first request for a list, when its look-ups are done. Gives its targets. */
 	beginReading() {
 		const targets = [...this.lookedUp.values()].flat();
-		for (const [target, value] of targets) {
-			const hasNewId = (this.values.get(target) ?? value) !== value;
-			if (hasNewId && this.history.version === 1) this.ledger.noteNewTarget(target);
-			this.values.set(target, value);
-			this.ledger.noteBeginning(target);
-		}
+		for (const [target] of targets) this.ledger.noteBeginning(target);
 		return targets;
 	}
 

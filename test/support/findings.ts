@@ -2,7 +2,6 @@ import { STYLE } from '../../dev/bench/style';
 import { atOnce } from '../../nodes/ThreatIntel/core/steps';
 import { presentInSteps } from '../../nodes/ThreatIntel/findings/output';
 import { ParsedRecord } from '../../nodes/ThreatIntel/records/record';
-import { VERSIONS } from '../../nodes/ThreatIntel/versions';
 
 export const NOW = Date.UTC(2026, 5, 15, 12);
 export const SEEDED = { seed: 20_300_101, numRuns: 300 };
@@ -11,6 +10,7 @@ export const organisationOf = (changes = {}) => ({
 	domains: new Set(['example.com']),
 	executives: new Set(),
 	staffSites: new Set(),
+	customerSites: new Set(),
 	isComplete: true,
 	...changes,
 });
@@ -18,10 +18,10 @@ export const organisationOf = (changes = {}) => ({
 export function outputsOf(
 	kind,
 	records,
-	{ output = 'finding', overrides = {}, status = 'new', version = 1, context = {}, ...style } = {},
+	{ output = 'finding', overrides = {}, status = 'new', context = {}, ...style } = {},
 ) {
 	const finds = records.map((record) => ({
-		record: new ParsedRecord(kind, record, { rules: VERSIONS[version], overrides, domain: 'example.com' }),
+		record: new ParsedRecord(kind, record, { overrides, domain: 'example.com' }),
 		context: {
 			status,
 			target: 'example.com',

@@ -37,11 +37,11 @@ const INFECTED = { computer_name: 'LT-7', malware_family: 'Lumma', infected_at: 
 const statusesOf = (results) => itemsOf(results).map(({ status }) => status);
 
 /** A trigger that knows `count` rows of a kind. `settle` polls past a full scan and gives all that came. */
-const watching = (kind, fields, play, { count = 12, typeVersion = 2.1, parameters = {}, ...settings } = {}) =>
+const watching = (kind, fields, play, { count = 12, parameters = {}, ...settings } = {}) =>
 	story({ pageSize: 5, ...settings }, async (stage) => {
 		stage.watchlists.watch('bin', '411111');
 		const rows = stage.add(kind, count, (index) => ({ ...ROWS[kind](index), ...fields }));
-		const trigger = stage.world.publish({ events: [kind], statuses: ALL, ...parameters }, { typeVersion });
+		const trigger = stage.world.publish({ events: [kind], statuses: ALL, ...parameters });
 		await stage.poll(trigger);
 		await play({
 			...stage,
@@ -212,7 +212,7 @@ test.each(['nested', 'log', 'line'])('edits are silent in the shape %s', (creden
 			edit({ source: 'Infostealer', computer_name: 'LT-7', url: 'https://example.com/login' });
 			expect(itemsOf(await settle())).toEqual([]);
 		},
-		{ credentialShape, typeVersion: 2 },
+		{ credentialShape },
 	),
 );
 
@@ -407,7 +407,7 @@ describe.each(['credential', 'card'])('while a scan of %ss takes many polls', (k
 });
 
 describe('700 rows from stealer logs', () => {
-	const many = { count: 700, pageSize: 100, typeVersion: 2 };
+	const many = { count: 700, pageSize: 100 };
 
 	test('are silent when edited, and take under 64 bytes of state each', () =>
 		watching(

@@ -1,7 +1,7 @@
 import { LIMITS } from '../../nodes/ThreatIntel/core/limits';
 import { CUSTOMER, errorsOf, itemsOf, OLD, statusOf, story } from '../support/story';
 
-describe('floods in version 2', () => {
+describe('floods', () => {
 	test(
 		'a rescan that renumbers 3,500 vulnerabilities emits nothing',
 		story({}, async ({ world, records, add, poll }) => {

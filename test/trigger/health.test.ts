@@ -3,110 +3,106 @@ import { CUSTOMER, errorsOf, HOUR, itemsOf, numbered, OLD, statusOf, story } fro
 const HOURLY = { events: ['credential'], options: { heartbeatHours: 1 } };
 const FIVE_MINUTES = HOUR / 12;
 
-describe.each([1, 2.1])('in version %s', (typeVersion) => {
-	test.each([false, true])('a key that was dead for 7 of 12 polls is on record (restart: %s)', (restarts) =>
-		story({}, async ({ world, settings, apiKey, poll }) => {
-			const trigger = world.publish(HOURLY, { typeVersion });
-			await poll(trigger, 2, FIVE_MINUTES);
-			settings.acceptedKey = 'another';
-			await poll(trigger, 7, FIVE_MINUTES);
-			settings.acceptedKey = apiKey;
-			await poll(trigger, 1, FIVE_MINUTES);
-			if (restarts) trigger.restart();
-			expect(statusOf(await poll(trigger, 15, FIVE_MINUTES))).toMatchObject([
-				{
-					...{ healthy: true, polls: 12, failedPolls: 7 },
-					incidents: [
-						{
-							code: 'key',
-							cause: 'The service rejected the API key',
-							from: '2026-03-02T08:10:00.000Z',
-							to: '2026-03-02T08:45:00.000Z',
-						},
-					],
-				},
-				{ failedPolls: 0, incidents: [] },
-			]);
-		})(),
-	);
-
-	test.each([401, 503])(
-		'a period with nothing but %i has read no target, and counts every request',
-		(status) =>
-			story({}, async ({ world, watchlists, faults, requests, poll }) => {
-				watchlists.watch('domain', 'example.org');
-				const trigger = world.publish(HOURLY, { typeVersion });
-				await poll(trigger, 1, FIVE_MINUTES);
-				faults.inject({ type: 'status', status });
-				requests.length = 0;
-				expect(statusOf(await poll(trigger, 12, FIVE_MINUTES))).toMatchObject([
+test.each([false, true])('a key that was dead for 7 of 12 polls is on record (restart: %s)', (restarts) =>
+	story({}, async ({ world, settings, apiKey, poll }) => {
+		const trigger = world.publish(HOURLY);
+		await poll(trigger, 2, FIVE_MINUTES);
+		settings.acceptedKey = 'another';
+		await poll(trigger, 7, FIVE_MINUTES);
+		settings.acceptedKey = apiKey;
+		await poll(trigger, 1, FIVE_MINUTES);
+		if (restarts) trigger.restart();
+		expect(statusOf(await poll(trigger, 15, FIVE_MINUTES))).toMatchObject([
+			{
+				...{ healthy: true, polls: 12, failedPolls: 7 },
+				incidents: [
 					{
-						healthy: false,
-						polls: 12,
-						failedPolls: 12,
-						requests: requests.length,
-						targets: { watched: 2, read: 0, failing: 2 },
-						incidents: [{ to: null }],
+						code: 'key',
+						cause: 'The service rejected the API key',
+						from: '2026-03-02T08:10:00.000Z',
+						to: '2026-03-02T08:45:00.000Z',
 					},
-				]);
-			})(),
-	);
+				],
+			},
+			{ failedPolls: 0, incidents: [] },
+		]);
+	})(),
+);
 
-	test(
-		'leaks that vanish for a week are a fault, and no news when they come back',
-		story({}, async ({ world, records, add, poll }) => {
-			const rows = add('credential', 130, OLD);
-			const trigger = world.publish({ events: ['credential'] }, { typeVersion });
-			await poll(trigger, 1, HOUR);
-			records.remove(rows.slice(5));
-			expect(errorsOf(await poll(trigger, 7, 24 * HOUR))).toEqual(
-				Array(7).fill(expect.stringContaining('125 of its 130 records have vanished at once')),
-			);
-			records.addRaw('credential', 'example.com', rows.slice(5));
-			const results = await poll(trigger, 3, HOUR);
-			expect([itemsOf(results), errorsOf(results)]).toEqual([[], []]);
-		}),
-	);
+test.each([401, 503])('a period with nothing but %i has read no target, and counts every request', (status) =>
+	story({}, async ({ world, watchlists, faults, requests, poll }) => {
+		watchlists.watch('domain', 'example.org');
+		const trigger = world.publish(HOURLY);
+		await poll(trigger, 1, FIVE_MINUTES);
+		faults.inject({ type: 'status', status });
+		requests.length = 0;
+		expect(statusOf(await poll(trigger, 12, FIVE_MINUTES))).toMatchObject([
+			{
+				healthy: false,
+				polls: 12,
+				failedPolls: 12,
+				requests: requests.length,
+				targets: { watched: 2, read: 0, failing: 2 },
+				incidents: [{ to: null }],
+			},
+		]);
+	})(),
+);
 
-	test(
-		'with hourly polls, a refused BIN holds back no finding, and is thrown by a poll that has none',
-		story({}, async ({ world, watchlists, faults, add, poll }) => {
-			for (const bin of ['411111', '555555']) watchlists.watch('bin', bin);
-			const trigger = world.publish({ events: ['card'] }, { typeVersion });
-			await poll(trigger, 1, HOUR);
-			faults.inject({ type: 'status', status: 403, query: { bin: '555555' } });
-			for (let hours = 0; hours < 4; hours++) {
-				add('card', 1, { cvv: '123' });
-				expect(itemsOf(await poll(trigger, 1, HOUR))).toHaveLength(1);
-			}
-			expect(errorsOf(await poll(trigger))).toEqual([expect.stringContaining('for 555555')]);
-		}),
-	);
+test(
+	'leaks that vanish for a week are a fault, and no news when they come back',
+	story({}, async ({ world, records, add, poll }) => {
+		const rows = add('credential', 130, OLD);
+		const trigger = world.publish({ events: ['credential'] });
+		await poll(trigger, 1, HOUR);
+		records.remove(rows.slice(5));
+		expect(errorsOf(await poll(trigger, 7, 24 * HOUR))).toEqual(
+			Array(7).fill(expect.stringContaining('125 of its 130 records have vanished at once')),
+		);
+		records.addRaw('credential', 'example.com', rows.slice(5));
+		const results = await poll(trigger, 3, HOUR);
+		expect([itemsOf(results), errorsOf(results)]).toEqual([[], []]);
+	}),
+);
 
-	test(
-		'the default events can be published with no BIN, which is a notice',
-		story({}, async ({ world, add, poll }) => {
-			const trigger = world.publish({ options: { heartbeatHours: 1 } }, { typeVersion });
-			const notices = [expect.stringContaining("nothing to watch for the event 'Leaked Card'")];
-			expect([statusOf(await poll(trigger)), trigger.warnings]).toMatchObject([
-				[{ healthy: true, notices }],
-				notices,
-			]);
-			add('credential', 1);
-			expect(itemsOf(await poll(trigger))).toHaveLength(1);
-		}),
-	);
+test(
+	'with hourly polls, a refused BIN holds back no finding, and is thrown by a poll that has none',
+	story({}, async ({ world, watchlists, faults, add, poll }) => {
+		for (const bin of ['411111', '555555']) watchlists.watch('bin', bin);
+		const trigger = world.publish({ events: ['card'] });
+		await poll(trigger, 1, HOUR);
+		faults.inject({ type: 'status', status: 403, query: { bin: '555555' } });
+		for (let hours = 0; hours < 4; hours++) {
+			add('card', 1, { cvv: '123' });
+			expect(itemsOf(await poll(trigger, 1, HOUR))).toHaveLength(1);
+		}
+		expect(errorsOf(await poll(trigger))).toEqual([expect.stringContaining('for 555555')]);
+	}),
+);
 
-	test(
-		'an error that fails publishing has its cure in its message',
-		story({}, async ({ world, settings, poll }) => {
-			settings.acceptedKey = 'another';
-			expect(errorsOf(await poll(world.publish({}, { typeVersion })))).toEqual([
-				expect.stringMatching(/rejected the API key.*Paste a current key/),
-			]);
-		}),
-	);
-});
+test(
+	'the default events can be published with no BIN, which is a notice',
+	story({}, async ({ world, add, poll }) => {
+		const trigger = world.publish({ options: { heartbeatHours: 1 } });
+		const notices = [expect.stringContaining("nothing to watch for the event 'Leaked Card'")];
+		expect([statusOf(await poll(trigger)), trigger.warnings]).toMatchObject([
+			[{ healthy: true, notices }],
+			notices,
+		]);
+		add('credential', 1);
+		expect(itemsOf(await poll(trigger))).toHaveLength(1);
+	}),
+);
+
+test(
+	'an error that fails publishing has its cure in its message',
+	story({}, async ({ world, settings, poll }) => {
+		settings.acceptedKey = 'another';
+		expect(errorsOf(await poll(world.publish({})))).toEqual([
+			expect.stringMatching(/rejected the API key.*Paste a current key/),
+		]);
+	}),
+);
 
 test(
 	'watchlists that answer empty for a day lose none of 1,100 targets, and Status goes on',

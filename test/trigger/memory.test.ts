@@ -1,5 +1,3 @@
-import released from '../fixtures/states-v1.json';
-import { PublishedTrigger } from '../support/n8n';
 import { passMinutes, useSandbox } from '../support/service';
 
 const service = useSandbox();
@@ -89,7 +87,7 @@ test('an older state that another writer has put back repeats nothing while the 
 	expect(await trigger.poll()).toBeNull();
 });
 
-describe('a version 2 trigger that replaces one of version 1 under the same name', () => {
+describe('a trigger that replaces another under the same name', () => {
 	test('takes over its memory, and loses and repeats nothing', async () => {
 		const events = ['credential', 'card', 'vulnerability'];
 		const trigger = await baselined({ events });
@@ -102,41 +100,12 @@ describe('a version 2 trigger that replaces one of version 1 under the same name
 		leak();
 		expect(await trigger.poll()).toHaveLength(3);
 		leak();
-		Object.assign(trigger.settings, { nodeId: 'replacement', typeVersion: 2 });
+		Object.assign(trigger.settings, { nodeId: 'replacement' });
 		trigger.restart();
 		expect((await trigger.drain()).map(({ kind }) => kind).sort()).toEqual([...events].sort());
 		passMinutes(61);
 		expect([await trigger.poll(), trigger.warnings, trigger.state.retired]).toEqual([null, [], undefined]);
 		expect(Object.keys(trigger.staticData.global.threatIntelTriggers)).toEqual(['replacement']);
-	});
-
-	test('repeats nothing from a page that failed meanwhile', async () => {
-		service.sandbox.settings.pageSize = 5;
-		const trigger = await baselined({ scope: 'custom', bins: '411111' });
-		service.sandbox.records.addMany('card', '411111', 20);
-		await trigger.drain();
-		const heal = service.sandbox.faults.inject({ type: 'html', page: 3 });
-		trigger.settings.typeVersion = 2;
-		trigger.restart();
-		for (let polls = 0; polls < 4; polls++) await trigger.poll().catch(() => {});
-		heal();
-		passMinutes(61);
-		expect(await trigger.drain()).toEqual([]);
-	});
-
-	test('does so straight from a released state', async () => {
-		const { lists, owed, staticData } = released['half-drained'];
-		const { records, watchlists, settings, url } = service.sandbox;
-		for (const kind of ['credential', 'card', 'vulnerability'])
-			records.remove(records.storedForAllTargets(kind).map(({ fields }) => fields));
-		for (const [kind, target, list] of lists) records.addRaw(kind, target, structuredClone(list));
-		watchlists.unwatch('domain', 'example.org');
-		settings.pageSize = 3;
-		const credential = { ...service.credential, baseUrl: 'http://127.0.0.1:9', servedBy: url };
-		const trigger = new PublishedTrigger(credential, {}, { 'node:Node': staticData }, { typeVersion: 2 });
-		expect((await trigger.drain()).map(({ record }) => String(record.cardid ?? record.id)).sort()).toEqual(
-			owed,
-		);
 	});
 });
 

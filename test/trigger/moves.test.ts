@@ -70,9 +70,9 @@ test(
 );
 
 describe('a laptop with 40 logins, 12 of them under a private address', () => {
-	const laptop = (typeVersion, options, check) =>
+	const laptop = (options, check) =>
 		story({}, async ({ world, add, poll }) => {
-			const trigger = world.publish({ events: ['credential'], output: 'group', options }, { typeVersion });
+			const trigger = world.publish({ events: ['credential'], output: 'group', options });
 			await poll(trigger);
 			const login = (device) => (index) => ({
 				...{ computer_name: device, source: 'Stealer log', victim_type: undefined, severity: undefined },
@@ -85,23 +85,15 @@ describe('a laptop with 40 logins, 12 of them under a private address', () => {
 			check(groups[0]);
 		})();
 
-	test.each([{ roles: ['employee'] }, { minPriority: 'P1' }])('passes %j whole in version 2.1', (options) =>
-		laptop(2.1, options, (group) =>
+	test.each([{ roles: ['employee'] }, { minPriority: 'P1' }])('passes %j whole', (options) =>
+		laptop(options, (group) =>
 			expect(group).toMatchObject({ count: 40, title: expect.stringContaining('40 logins') }),
 		),
 	);
-
-	test('is cut in version 2, and its description counts what was left out', () =>
-		laptop(2, { roles: ['employee'] }, (group) =>
-			expect(group).toMatchObject({
-				count: 28,
-				description: expect.stringMatching(/left out.*12|12.*left out/i),
-			}),
-		));
 });
 
 test(
-	'a trigger that moves from version 2 to 2.1 repeats nothing, loses nothing and resolves its open flaws',
+	'a trigger that moves on to a later node version repeats nothing, loses nothing and resolves its open flaws',
 	story({}, async ({ world, watchlists, records, add, poll }) => {
 		watchlists.watch('bin', '41111170');
 		const leak = () => [

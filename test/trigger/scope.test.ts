@@ -46,19 +46,16 @@ test.each([
 	expect(asked()).toEqual(expected);
 });
 
-test.each([1, 2])('typed domain IDs work without the list of domains, in version %i', async (typeVersion) => {
+test('typed domain IDs work without the list of domains', async () => {
 	service.sandbox.faults.inject({ type: 'status', status: 404, path: '/watchlists/domain' });
-	const trigger = service.publish({ scope: 'custom', events: ['port'], domainIds: '102' }, { typeVersion });
+	const trigger = service.publish({ scope: 'custom', events: ['port'], domainIds: '102' });
 	await trigger.drain();
 	service.sandbox.records.add('port', 'example.org');
 	expect([await trigger.poll(), trigger.warnings]).toMatchObject([[{ target: 'domain ID 102' }], []]);
 });
 
-test('a typed domain ID gets its name, and in version 2 waits for it through an outage', async () => {
-	const trigger = service.publish(
-		{ scope: 'custom', events: ['port'], domainIds: '102' },
-		{ typeVersion: 2 },
-	);
+test('a typed domain ID gets its name, and waits for it through an outage', async () => {
+	const trigger = service.publish({ scope: 'custom', events: ['port'], domainIds: '102' });
 	await trigger.drain();
 	service.sandbox.records.add('port', 'example.org');
 	const heal = service.sandbox.faults.inject({
@@ -80,10 +77,7 @@ test.each([
 	['a web page', { type: 'html' }],
 	['a route that has gone', { type: 'status', status: 404 }],
 ])('a typed domain ID keeps its memory while its look-up gives %s', async (_, fault) => {
-	const trigger = service.publish(
-		{ scope: 'custom', events: ['port'], domainIds: '102' },
-		{ typeVersion: 2 },
-	);
+	const trigger = service.publish({ scope: 'custom', events: ['port'], domainIds: '102' });
 	await trigger.drain();
 	const heal = service.sandbox.faults.inject({ ...fault, path: '/domain' });
 	service.sandbox.records.add('port', 'example.org');
@@ -98,17 +92,12 @@ describe('an event with no target', () => {
 	const noBin = { scope: 'custom', events: ['credential', 'card'], domains: 'example.com' };
 	const message = "nothing to watch for the event 'Leaked Card'";
 
-	test('fails publishing in version 2, also of a workflow that has run', async () => {
-		await expect(service.publish(noBin, { typeVersion: 2 }).poll()).rejects.toThrow(message);
-		const trigger = service.publish({ ...noBin, bins: '411111' }, { typeVersion: 2 });
+	test('fails publishing, also of a workflow that has run', async () => {
+		await expect(service.publish(noBin).poll()).rejects.toThrow(message);
+		const trigger = service.publish({ ...noBin, bins: '411111' });
 		await trigger.drain();
 		trigger.republish({ bins: '' });
 		await expect(trigger.poll()).rejects.toThrow(message);
-	});
-
-	test('is one warning in version 1', async () => {
-		const trigger = service.publish(noBin);
-		expect([await trigger.drain(), trigger.warnings]).toEqual([[], [expect.stringContaining(message)]]);
 	});
 });
 
@@ -225,9 +214,9 @@ describe('a manual test', () => {
 	test('fails for a refused target only if it was typed, as publishing does', async () => {
 		service.sandbox.faults.inject({ type: 'status', status: 403, query: { bin: '411111' } });
 		expect(await service.publish({ events: ['card'] }).poll('manual')).toHaveLength(5);
-		await expect(service.publish({ scope: 'custom', bins: '411111, 555555' }).poll('manual')).rejects.toThrow(
-			'411111',
-		);
+		await expect(
+			service.publish({ scope: 'custom', events: ['card'], bins: '411111, 555555' }).poll('manual'),
+		).rejects.toThrow('411111');
 	});
 
 	test('shows a failure, and not "no records"', async () => {

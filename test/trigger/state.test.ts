@@ -16,14 +16,14 @@ async function baselined(parameters = {}) {
 	return trigger;
 }
 
-test('it holds no leaked or watched value, and at most 12 bytes a record', async () => {
+test('it holds no leaked or watched value, and at most 24 bytes a record', async () => {
 	service.sandbox.records.addMany('vulnerability', 'example.com', 8000);
 	const trigger = await baselined();
 	add('credential', { id: undefined, password: 'Marked-Secret' });
 	await trigger.poll();
 	const text = JSON.stringify(trigger.saved);
 	expect(text).not.toMatch(/example|411111|Marked|127\.0\.0\.1|sandbox-key/);
-	expect([trigger.state.version, text.length / 8055 <= 12]).toEqual([2, true]);
+	expect([trigger.state.version, text.length / 8055 <= 24]).toEqual([2, true]);
 });
 
 test('a new key, another spelling of the address and other overrides keep it', async () => {

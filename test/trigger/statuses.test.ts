@@ -10,7 +10,7 @@ const add = (kind, count, overrides = {}, target = 'example.com') =>
 const statusesOf = (items) => (items ?? []).map(({ status }) => status);
 
 async function baselined(parameters) {
-	const trigger = service.publish({ statuses: ALL, ...parameters }, { typeVersion: 2 });
+	const trigger = service.publish({ statuses: ALL, ...parameters });
 	await trigger.drain();
 	return trigger;
 }
@@ -115,14 +115,6 @@ describe('relisted', () => {
 			await claimsWith('5be1c0de77a9413f8d26'),
 		];
 		expect([typeof first, first === second, first === again]).toEqual(['string', false, true]);
-	});
-
-	test('is not a status of version 1', async () => {
-		add('credential', 1, login);
-		const trigger = service.publish({ events: ['credential'] });
-		await trigger.drain();
-		add('credential', 1, login);
-		expect(statusesOf(await trigger.poll())).toEqual(['new']);
 	});
 });
 
@@ -349,14 +341,5 @@ describe('resolved and reopened', () => {
 		trigger.republish({ statuses: ['new'] });
 		await trigger.poll();
 		expect(JSON.stringify(trigger.state)).not.toContain('example');
-	});
-
-	test('are not statuses of version 1', async () => {
-		const trigger = service.publish({ events: ['vulnerability'] });
-		await trigger.drain();
-		fix();
-		expect(await pollAfter(trigger, HOUR, DAY, HOUR)).toEqual([]);
-		service.sandbox.records.addRaw('vulnerability', 'example.com', [flaws[0]]);
-		expect(await pollAfter(trigger, HOUR)).toEqual([]);
 	});
 });

@@ -1,5 +1,6 @@
 import { ROUTES } from '../api/datasets';
 import { holdsArray, toPage, toResource } from '../api/envelope';
+import { parseWatchedDomain } from '../core/input';
 import { countOf, isRecord, type JsonRecord } from '../core/json';
 import { maskVictim } from '../records/mask';
 import { OPTIONS, readFinisher, REVEAL_SECRETS, revealsSecrets } from '../n8n/output';
@@ -50,7 +51,7 @@ export const dataLeak: Resource = {
 			},
 			fields: [requiredField(domain), optionsOfRead()],
 			async run(parameters, run) {
-				const query = { domain: parameters.required(domain.field, parameters.parsers.domain) };
+				const query = { domain: parameters.required(domain.field, parseWatchedDomain) };
 				return [
 					withNumericVictimTypes(
 						await requestOne(parameters, run, { method: 'GET', path: ROUTES.leakStats, query }),
@@ -65,7 +66,7 @@ export const dataLeak: Resource = {
 				description: 'Get what is known about the victim that a leaked record names, with secrets masked',
 			},
 			fields: [requiredField(userId), optionsOfRead(REVEAL_SECRETS)],
-			async run(parameters, { client, version, overrides }) {
+			async run(parameters, { client, overrides }) {
 				const query = { id: parameters.required(userId.field, userId.parse) };
 				const options = parameters.within(OPTIONS);
 				const finish = readFinisher(options);
@@ -74,9 +75,7 @@ export const dataLeak: Resource = {
 				);
 				// The contract shows no shape, and a victim's record may hold records of every other kind.
 				const users = holdsArray(reply) ? toPage(reply, 'data', 1).records : [toResource(reply)];
-				return users.map((user) =>
-					finish(revealsSecrets(options) ? user : maskVictim(user, version, overrides)),
-				);
+				return users.map((user) => finish(revealsSecrets(options) ? user : maskVictim(user, overrides)));
 			},
 		},
 	},

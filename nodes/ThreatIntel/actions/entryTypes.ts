@@ -3,7 +3,7 @@ import type { JsonRecord } from '../core/json';
 import type { EntryKind } from '../api/watchlists';
 import { holding } from '../n8n/output';
 import type { Parameters } from '../n8n/reader';
-import { inVersion, requiredField, VALUES, type Value } from './values';
+import { asMeant, requiredField, VALUES, type Value } from './values';
 
 export interface EntryType {
 	name: string;
@@ -94,13 +94,13 @@ export function entryFields({ required, optional }: EntryType): INodeProperties[
 
 export function readGiven(parameters: Parameters, values: Value[]): JsonRecord {
 	const entries = values.map(({ field, parse }) => [field.name, parameters.optional(field, parse)]);
-	return inVersion(Object.fromEntries(entries.filter(([, value]) => value !== undefined)), parameters);
+	return asMeant(Object.fromEntries(entries.filter(([, value]) => value !== undefined)));
 }
 
 export function readEntry(parameters: Parameters, { required, optional }: EntryType): JsonRecord {
 	const entries = required.map(({ field, parse }) => [field.name, parameters.required(field, parse)]);
 	return {
-		...inVersion(Object.fromEntries(entries), parameters),
+		...asMeant(Object.fromEntries(entries)),
 		...(optional && readGiven(parameters.within(ADDITIONAL_FIELDS), optional)),
 	};
 }

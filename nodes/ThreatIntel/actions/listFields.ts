@@ -4,10 +4,9 @@ import type { JsonRecord } from '../core/json';
 import { formatCount, LIMITS } from '../core/limits';
 import { DAY_MS, dayOf } from '../core/time';
 import { numberIn, oneOf, parseBoolean, parseText, refuse } from '../core/input';
-import { dateFields, isBefore, isFrom } from '../n8n/dates';
+import { isBefore, isFrom, withZoneHint } from '../n8n/dates';
 import type { Parameters } from '../n8n/reader';
 import type { ParsedRecord } from '../records/record';
-import type { Version } from '../versions';
 
 const RETURN_ALL: INodeProperties = {
 	displayName: 'Return All',
@@ -45,8 +44,8 @@ export class TooManyResults extends Fault {
 }
 
 /** A refusal costs one execution, where running out of memory would end them all. */
-export function checkResultSize(count: number, { refusesHugeResults }: Version): void {
-	if (refusesHugeResults && count > LIMITS.results) throw new TooManyResults();
+export function checkResultSize(count: number): void {
+	if (count > LIMITS.results) throw new TooManyResults();
 }
 
 export const FILTERS: INodeProperties = {
@@ -114,7 +113,7 @@ const TO_DATE: INodeProperties = {
 	description: 'Keep records from before this time. Undated records are kept.',
 };
 
-export const DATE_FILTERS = [FROM_DATE, TO_DATE].flatMap(dateFields);
+export const DATE_FILTERS = [FROM_DATE, TO_DATE].map(withZoneHint);
 
 export interface DateRange {
 	query: JsonRecord;

@@ -1,9 +1,10 @@
 import type { INodeProperties } from 'n8n-workflow';
 import { DATASETS, type Dataset } from '../api/datasets';
-import { someOf } from '../core/input';
+import { parseWatchedDomain, someOf } from '../core/input';
 import type { JsonRecord } from '../core/json';
 import { openList } from '../api/lists';
 import type { Find, FindingContext } from '../findings/finding';
+import { NO_SITES, type Sites } from '../findings/organisation';
 import { ParsedRecord } from '../records/record';
 import { DOMAIN_ID, WATCHED_DOMAIN } from '../n8n/locators';
 import {
@@ -11,9 +12,9 @@ import {
 	OPTIONS,
 	OUTPUT,
 	readPresenter,
-	readStaffSites,
+	readSites,
 	REVEAL_SECRETS,
-	STAFF_SITES,
+	SITE_OPTIONS,
 	TEXT_FORMAT,
 } from '../n8n/output';
 import type { Parameters } from '../n8n/reader';
@@ -46,7 +47,7 @@ async function readValues(
 	if (source === 'domainId')
 		return [await directory[isDomainOptional ? 'optional' : 'required'](parameters, WATCHED_DOMAIN)];
 	const { field, parse } = VALUES[source];
-	return parameters.required(field, someOf(source === 'domain' ? parameters.parsers.domain : parse));
+	return parameters.required(field, someOf(source === 'domain' ? parseWatchedDomain : parse));
 }
 
 interface Setting {
@@ -60,16 +61,16 @@ const NO_SETTING: Setting = {
 		status: 'new',
 		target: '',
 		watchlists: [],
-		organisation: { domains: new Set(), executives: new Set(), staffSites: new Set(), isComplete: false },
+		organisation: { domains: new Set(), executives: new Set(), ...NO_SITES, isComplete: false },
 		now: 0,
 	},
 };
 
 /** Never the label that From List saved, which may be another domain's by now. */
-async function domainNameOf(id: string, { workspace, version }: Run): Promise<string | undefined> {
+async function domainNameOf(id: string, { workspace }: Run): Promise<string | undefined> {
 	const { fault } = await workspace.listing('domainId');
-	// Where the domain is part of a finding's ID, going on without it would file the finding twice.
-	if (fault?.isTransient && version.identity.namesDomain) throw fault.about('Looking up the watched domains');
+	// The domain is part of a finding's ID, so going on without it would file the finding twice.
+	if (fault?.isTransient) throw fault.about('Looking up the watched domains');
 	return await workspace.domainName(id);
 }
 
@@ -77,14 +78,14 @@ async function domainNameOf(id: string, { workspace, version }: Run): Promise<st
 async function lookUpSetting(
 	{ kind, source }: Dataset,
 	value: string | undefined,
-	staffSites: string[],
+	sites: Sites,
 	run: Run,
 ): Promise<Setting> {
 	const { workspace } = run;
 	const [name, watchlists, organisation] = await Promise.all([
 		value && source === 'domainId' ? domainNameOf(value, run) : value,
 		value ? workspace.watchlistsOf(source, value) : [],
-		workspace.organisation(staffSites, value && source === 'domain' ? [value] : [], {
+		workspace.organisation(sites, value && source === 'domain' ? [value] : [], {
 			hasPeople: kind === 'credential',
 		}),
 	]);
@@ -117,7 +118,7 @@ export function recordsOperation(
 			...LIMIT_FIELDS,
 			OUTPUT,
 			holding(FILTERS, ...serviceFilters, ...(dataset.isDated ? DATE_FILTERS : [])),
-			optionsOfRead(REVEAL_SECRETS, TEXT_FORMAT, ...(dataset.kind === 'credential' ? [STAFF_SITES] : [])),
+			optionsOfRead(REVEAL_SECRETS, TEXT_FORMAT, ...(dataset.kind === 'credential' ? SITE_OPTIONS : [])),
 		],
 
 		async run(parameters, run) {
@@ -133,7 +134,7 @@ export function recordsOperation(
 			};
 			const limit = readLimit(parameters);
 			const { output, isGrouped, presentInTurns } = readPresenter(parameters, run);
-			const staffSites = readStaffSites(parameters.within(OPTIONS));
+			const sites = readSites(parameters.within(OPTIONS));
 
 			const pages: JsonRecord[][] = [];
 			const toGroup: Find[][] = [];
@@ -142,7 +143,7 @@ export function recordsOperation(
 				if (count >= limit) break;
 				let setting = output === 'record' ? NO_SETTING : undefined;
 				const parse = (record: JsonRecord, domain?: string) =>
-					new ParsedRecord(dataset.kind, record, { rules: run.version, overrides, domain });
+					new ParsedRecord(dataset.kind, record, { overrides, domain });
 				const asked = value ? { ...query, [dataset.source]: value } : query;
 				const list = openList(client, dataset, asked, (record) => parse(record).key);
 				const length = client.lengthOf(dataset.path, asked);
@@ -152,8 +153,8 @@ export function recordsOperation(
 
 				await readRecords(run, list, { limit: limit - count, keeps, length }, async (records) => {
 					count += records.length;
-					checkResultSize(count, run.version);
-					const { domain, context } = (setting ??= await lookUpSetting(dataset, value, staffSites, run));
+					checkResultSize(count);
+					const { domain, context } = (setting ??= await lookUpSetting(dataset, value, sites, run));
 					const finds = records.map((record) => ({ record: parse(record, domain), context }));
 					if (isGrouped) toGroup.push(finds);
 					// Each page is masked while the next ones are still on their way.

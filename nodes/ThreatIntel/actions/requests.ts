@@ -70,13 +70,13 @@ export async function requestOne(parameters: Parameters, { client }: Run, call: 
 
 /** Hands over a list's records up to a limit, and never passes a part of the list off as all of it. */
 export async function readRecords(
-	{ client, version, tell }: Run,
+	{ client, tell }: Run,
 	list: PagedList,
 	selection: Omit<Selection, 'concurrency'>,
 	take: (records: JsonRecord[]) => unknown,
 ): Promise<void> {
 	const { type, fault } = await selectRecords(list, { ...selection, concurrency: client.concurrency }, take);
-	if (type === 'cutOff' && version.onCutOffList === 'error') throw fault;
+	if (type === 'cutOff') throw fault;
 	if (fault) tell('warning', fault.withCure);
 }
 
@@ -93,7 +93,7 @@ export function prepareEntryList(parameters: Parameters, run: Run, route: EntryR
 		const entries: JsonRecord[] = [];
 		await readRecords(run, list, { limit, keeps }, (records) => {
 			for (const record of records) entries.push(tidy(record));
-			checkResultSize(entries.length, run.version);
+			checkResultSize(entries.length);
 		});
 		return entries;
 	};

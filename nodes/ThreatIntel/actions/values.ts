@@ -1,7 +1,14 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { parseBin, parseDomain, parseEmail, parsePhrase, parseText, type Parser } from '../core/input';
+import {
+	parseBin,
+	parseDomain,
+	parseEmail,
+	parsePhrase,
+	parseText,
+	withoutWww,
+	type Parser,
+} from '../core/input';
 import type { JsonRecord } from '../core/json';
-import type { Parameters } from '../n8n/reader';
 
 /** A text parameter together with the way to read it. */
 export interface Value {
@@ -40,8 +47,8 @@ export const VALUES = {
 	userId:   value('userId',   'User ID',    '7f3a9c',           'The "userid" field of a leaked record', parseText),
 };
 
-/** The values as the node's version reads them. What the service holds is read without this. */
-export const inVersion = (values: JsonRecord, { parsers }: Parameters): JsonRecord =>
-	values.domain ? { ...values, domain: parsers.domain(values.domain) } : values;
+/** Typed values as they are meant, without a domain's `www.`. What the service holds is read without this. */
+export const asMeant = (values: JsonRecord): JsonRecord =>
+	typeof values.domain === 'string' ? { ...values, domain: withoutWww(values.domain) } : values;
 
 export const requiredField = ({ field }: Value): INodeProperties => ({ ...field, required: true });

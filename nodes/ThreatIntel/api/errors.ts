@@ -1,4 +1,4 @@
-import { MASK } from '../core/frozen/span';
+import { MASK } from '../core/span';
 import { inert } from '../core/text';
 import { Fault, type FaultCode, type FaultDetails } from '../core/fault';
 import { countOf, isRecord, textOf, type Json, type JsonRecord } from '../core/json';

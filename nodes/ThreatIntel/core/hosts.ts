@@ -9,6 +9,17 @@ export function hostKey(text: string): string {
 	return URL.canParse(url) ? new URL(url).hostname.replace(/^\[|[\].]$/g, '') : text.toLowerCase();
 }
 
+const ONLY_A_HOST = /^(?:[^\s:/?#@\\[]+|\[[\da-f:.]+\])$/;
+const IPV6_IN_BRACKETS = /\[[\da-f:.]{2,45}\]/;
+
+/** As `hostKey`, but a scheme, port or path around the host stays, since a scan's findings may differ by them. */
+export function usualSpellingOf(place: string): string {
+	if (PLAIN_HOST.test(place)) return place;
+	const text = place.replace(/\.$/, '').toLowerCase();
+	if (ONLY_A_HOST.test(text) || BARE_IPV6.test(text)) return hostKey(text);
+	return text.replace(IPV6_IN_BRACKETS, (address) => `[${hostKey(address)}]`);
+}
+
 /** Whether a host is one of the domains, or lies under one. The domains are spelled as `hostKey` spells them. */
 export function isUnder(domains: ReadonlySet<string>, host: string): boolean {
 	if (domains.size === 0) return false;

@@ -1,5 +1,5 @@
 import { createHmac, hash } from 'node:crypto';
-import { rememberingLast } from '../core/frozen/remember';
+import { rememberingLast } from '../core/remember';
 import type { JsonRecord } from '../core/json';
 import type { KindName } from '../core/kinds';
 import { formatCount } from '../core/limits';
@@ -10,7 +10,7 @@ import { OUR_WORDS, type View } from './kinds/kind';
 import type { Organisation } from './organisation';
 import type { Details, Role, Signal } from '../records/facts';
 import { assess, type Assessment, type Group, type Priority } from './priority';
-import { MAX_VALUES } from '../records/identity/shorten';
+import { MAX_VALUES } from '../records/read/shorten';
 import type { ParsedRecord } from '../records/record';
 import type { Severity } from '../records/severity';
 import type { Status } from './status';

@@ -65,7 +65,6 @@ export function toGroup(members: [Described, ...Described[]], { textFormat, time
 		id: group.id,
 		by: group.by,
 		name: group.name,
-		...(group.formerId && { formerId: group.formerId }),
 		kind,
 		status,
 		priority,

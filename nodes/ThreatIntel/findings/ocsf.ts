@@ -44,7 +44,7 @@ export function toOcsf(find: Find, style: Style): JsonRecord {
 	const { finding, view, frame } = describe(find, style);
 	const { id, kind, status, priority, severity, title, description } = finding;
 	const { target, watchlists, subject, group, signals, details, record } = finding;
-	const { time, rules } = find.record;
+	const { time } = find.record;
 	const { ocsf } = KINDS[kind];
 	const { now } = find.context;
 	const eventClass = CLASSES[ocsf.class];
@@ -58,8 +58,8 @@ export function toOcsf(find: Find, style: Style): JsonRecord {
 		activity_name: activity,
 		type_uid: eventClass.uid * 100 + activityId,
 		type_name: `${eventClass.name}: ${activity}`,
-		// A change of status happens now, however old its record is.
-		time: (status === 'new' && rules.ocsfTime === 'record' ? time : undefined) ?? now,
+		// The event happens now, however old its record is.
+		time: now,
 		severity_id: rankOf(severity),
 		severity: SEVERITY_NAMES[rankOf(severity)],
 		risk_level_id: RISK_LEVELS[priority][0],

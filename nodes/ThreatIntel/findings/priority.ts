@@ -2,23 +2,13 @@ import { isLeak, type KindName } from '../core/kinds';
 import type { Organisation } from './organisation';
 import { SIGNALS, type Role, type Signal } from '../records/facts';
 import { OLD_NEWS, PRIORITIES, PRIORITY_TABLE, TRAITS } from './priorityTable';
-import type { GroupBy } from '../records/identity/group';
+import type { Group } from '../records/ids/group';
 import type { Priority, Trait } from './priorityTable';
 import type { ParsedRecord } from '../records/record';
 import { rankOf, SEVERITIES, type Severity } from '../records/severity';
-import { meantGroupOf } from '../records/spelling';
 import { roleOf } from './role';
 
-export { PRIORITIES, type Priority };
-
-/** What one ticket should cover. */
-export type Group = {
-	id: string;
-	by: GroupBy;
-	name: string;
-	/** The ID that goes by the record's own spelling, under which an older ticket may stand. */
-	formerId?: string;
-};
+export { PRIORITIES, type Group, type Priority };
 
 export interface Assessment {
 	role?: Role;
@@ -101,21 +91,6 @@ export function priorityOf(rated: Rated, role: Role | undefined, signals: Signal
 	return rank;
 }
 
-function groupNameOf({ details, domain, subject }: ParsedRecord, by: GroupBy): string {
-	const { device, bin, name } = details;
-	return { device, bin, domain, flaw: name, person: subject.name, host: subject.name }[by] ?? 'unknown';
-}
-
-function groupOf(record: ParsedRecord, target?: string): Group {
-	const former = record.formerGroup;
-	if (!record.rules.ignoresSpelling)
-		return { id: former.id, by: former.by, name: groupNameOf(record, former.by) };
-	const { id, by } = meantGroupOf(record.facts, record.subject, target) ?? former;
-	// A short card's mask hides its BIN, which the target still names.
-	const watchedBin = by === 'bin' ? /^\d{6}/.exec(target ?? '')?.[0] : undefined;
-	return { id, by, name: watchedBin ?? groupNameOf(record, by), formerId: former.id };
-}
-
 /** Ranks and groups a record. Both nodes go through here, so that they agree. */
 export function assess(record: ParsedRecord, circumstances: Circumstances): Assessment {
 	const { organisation, target } = circumstances;
@@ -123,7 +98,7 @@ export function assess(record: ParsedRecord, circumstances: Circumstances): Asse
 	const signals = signalsOf(record, circumstances);
 	const { priority, reason, urgency } = priorityOf(record, role, signals);
 	const isCertain = organisation.isComplete || !role || role === 'executive';
-	return { role, priority, reason, group: groupOf(record, target), signals, isCertain, urgency };
+	return { role, priority, reason, group: record.groupFor(target), signals, isCertain, urgency };
 }
 
 /** Sorts the most urgent first. */

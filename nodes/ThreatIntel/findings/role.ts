@@ -1,4 +1,4 @@
-import { rememberingLast } from '../core/frozen/remember';
+import { rememberingLast } from '../core/remember';
 import { addressKey, domainOfAddress, isUnder } from '../core/hosts';
 import { ROLES, type Details, type Login, type Role } from '../records/facts';
 import { addressOf } from '../records/reader';
@@ -11,7 +11,7 @@ const executivesOf = rememberingLast(
 );
 
 function roleOfLogins(logins: Login[], organisation: Organisation, statedRole: Role | undefined): Role {
-	const { domains, staffSites, isComplete } = organisation;
+	const { domains, staffSites, customerSites, isComplete } = organisation;
 	const addresses = logins.map(({ account }) => account && addressOf(account));
 	const hasAddress = (test: (address: string) => boolean) =>
 		addresses.some((address) => address && test(address));
@@ -22,7 +22,8 @@ function roleOfLogins(logins: Login[], organisation: Organisation, statedRole: R
 	if (logins.some(({ site }) => site && isUnder(staffSites, site))) return 'employee';
 	if (statedRole) return statedRole;
 	if (hasAddress((address) => isUnder(domains, domainOfAddress(address)))) return 'employee';
-	return addresses.some(Boolean) && isComplete && domains.size > 0 ? 'customer' : 'unknown';
+	if (addresses.some(Boolean)) return isComplete && domains.size > 0 ? 'customer' : 'unknown';
+	return logins.every(({ site }) => site && isUnder(customerSites, site)) ? 'customer' : 'unknown';
 }
 
 /** Undefined where the subject is not a person. Of several logins in one record, the one nearest to us counts. */

@@ -1,4 +1,4 @@
-import { cached, rememberingLast } from '../core/frozen/remember';
+import { cached, rememberingLast } from '../core/remember';
 import { inert } from '../core/text';
 import { render, type TextFormat } from './formats';
 import { OUR_WORDS, type Fact, type List, type Text } from './kinds/kind';

@@ -5,9 +5,8 @@ import { Client, type ClientOptions, type Line } from '../api/client';
 import { accountOf } from '../api/account';
 import { textOf } from '../core/json';
 import { createTransport, CREDENTIAL_TYPE, type NodeContext } from './transport';
-import { hexId } from '../records/identity/hexId';
+import { hexId } from '../core/hexId';
 import type { FieldOverrides } from '../records/record';
-import { versionOf, type Version } from '../versions';
 import { parseFieldOverrides } from './overrides';
 
 /** The credential, read and ready for use. The key stays inside the client. */
@@ -15,7 +14,6 @@ export interface Connection {
 	client: Client;
 	/** So far, with retries and look-ups. */
 	sent: { requests: number };
-	version: Version;
 	baseUrl: string;
 	overrides: FieldOverrides;
 	fingerprintSecret?: string;
@@ -62,11 +60,9 @@ export async function withConnection<T>(
 		caller: `${context.getWorkflow().id} ${context.getNode().id}`,
 		requestsPerMinute: cleanRequestsPerMinute(credential.requestsPerMinute),
 	};
-	const version = versionOf(context.getNode());
 	const weakSecret = weakSecretFault(credential.fingerprintSecret);
-	if (weakSecret && version.onDoubtfulSetup === 'error') throw weakSecret;
+	if (weakSecret) throw weakSecret;
 	const tell = tellerOf(context, line.caller);
-	if (weakSecret) tell('warning', weakSecret.withCure);
 
 	const client = new Client(line, options);
 	try {
@@ -74,7 +70,6 @@ export async function withConnection<T>(
 			client,
 			sent,
 			tell,
-			version,
 			overrides,
 			baseUrl,
 			fingerprintSecret,

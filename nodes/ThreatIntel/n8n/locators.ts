@@ -12,6 +12,7 @@ import {
 	parseToken,
 	tryParse,
 	type Parser,
+	withoutWww,
 } from '../core/input';
 import type { Parameters } from './reader';
 
@@ -158,9 +159,9 @@ function idByName(
 			return id && name ? { id, name } : [];
 		});
 	});
-	const inVersion = parseName === parseDomain ? parameters.parsers.domain(typed) : typed;
+	const meant = parseName === parseDomain ? withoutWww(typed) : typed;
 	const exact = choices.filter(({ name }) => name === typed);
-	const matches = exact.length > 0 ? exact : choices.filter(({ name }) => fold(name) === fold(inVersion));
+	const matches = exact.length > 0 ? exact : choices.filter(({ name }) => fold(name) === fold(meant));
 	const ids = [...new Set(matches.map(({ id }) => id))];
 	if (ids.length > 1) {
 		const cure = `Pick it from the list, or give one of these IDs: ${ids.join(', ')}.`;

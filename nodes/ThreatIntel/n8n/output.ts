@@ -4,6 +4,7 @@ import { LIMITS } from '../core/limits';
 import { atOnce, mapInSteps } from '../core/steps';
 import type { Find, Style } from '../findings/finding';
 import { TEXT_FORMATS } from '../findings/formats';
+import type { Sites } from '../findings/organisation';
 import { OUTPUT_NAMES, presentInSteps, type Output } from '../findings/output';
 import { spreadsheetSafe } from '../core/text';
 import type { Connection } from './connection';
@@ -71,6 +72,19 @@ export const STAFF_SITES: INodeProperties = {
 		"Host names or IP addresses at which only your staff sign in, separated by commas. A leaked login to one of them, or to a host under one, ranks as staff's whatever its user name.",
 };
 
+export const CUSTOMER_SITES: INodeProperties = {
+	displayName: 'Customer Sites',
+	name: 'customerSites',
+	type: 'string',
+	default: '',
+	placeholder: 'e.g. banking.example.com, shop.example.com',
+	description:
+		"Host names or IP addresses at which your customers sign in, separated by commas. A leaked login to one of them, or to a host under one, ranks as a customer's unless its user name is a staff address.",
+};
+
+/** Whatever ranks logins offers both. */
+export const SITE_OPTIONS = [CUSTOMER_SITES, STAFF_SITES];
+
 export const TEXT_FORMAT: INodeProperties = {
 	displayName: 'Text Format',
 	name: 'textFormat',
@@ -111,11 +125,12 @@ export function readFinisher(options: Parameters): (item: JsonRecord) => JsonRec
 		: (item) => item;
 }
 
-export const readStaffSites = (options: Parameters): string[] =>
-	options.optional(
-		STAFF_SITES,
-		listOf((value) => ipAddressIn(value) ?? parseDomain(value)),
-	) ?? [];
+const parseSites = listOf((value) => ipAddressIn(value) ?? parseDomain(value));
+
+export const readSites = (options: Parameters): Sites => ({
+	staffSites: new Set(options.optional(STAFF_SITES, parseSites)),
+	customerSites: new Set(options.optional(CUSTOMER_SITES, parseSites)),
+});
 
 export interface Presenter {
 	output: Output;
@@ -136,7 +151,7 @@ export function readPresenter(
 	const style: Style = {
 		revealSecrets: revealsSecrets(options),
 		textFormat,
-		timeZone: parameters.parsers.workflowZone,
+		timeZone: parameters.parsers.zone,
 		fingerprintSecret,
 		keyedHash,
 	};

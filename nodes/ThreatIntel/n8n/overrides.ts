@@ -1,10 +1,5 @@
 import { KIND_NAMES } from '../core/kinds';
-import {
-	DETAIL_NAMES,
-	type DetailName,
-	type FieldOverrides,
-	type Overrides,
-} from '../records/identity/overrides';
+import { DETAIL_NAMES, type DetailName, type FieldOverrides, type Overrides } from '../records/overrides';
 import { isBlank, listOf, naming, parseObject, parseText, refuse, type Parser } from '../core/input';
 
 const DETAIL_PATHS = Object.fromEntries(DETAIL_NAMES.map((name) => [name, parseText])) as Record<

@@ -6,42 +6,22 @@ import {
 	type IPollFunctions,
 } from 'n8n-workflow';
 import { isRecord } from '../core/json';
-import {
-	cutoffParser,
-	type Cutoff,
-	isBlank,
-	naming,
-	parseDomain,
-	refuse,
-	withoutWww,
-	type Parser,
-} from '../core/input';
-import { versionOf } from '../versions';
+import { cutoffParser, type Cutoff, isBlank, naming, refuse, type Parser } from '../core/input';
 
 type Field = Pick<INodeProperties, 'name' | 'displayName'>;
 
-/** The parsers that depend on the node's version and the workflow's time zone. */
+/** The parsers that depend on the workflow's time zone. */
 export interface Parsers {
-	/** The zone of a date without an offset. */
+	/** The workflow's, and so that of a date without an offset. */
 	zone: string;
-	workflowZone: string;
 	date: Parser<number>;
 	cutoff: Parser<Cutoff>;
-	domain: Parser<string>;
 }
 
 function parsersOf(context: IExecuteFunctions | IPollFunctions): Parsers {
-	const { dateZone, dropsWww } = versionOf(context.getNode());
-	const workflowZone = context.getTimezone();
-	const zone = dateZone === 'workflow' ? workflowZone : 'UTC';
+	const zone = context.getTimezone();
 	const cutoff = cutoffParser((local) => tryToParseDateTime(local, zone).toMillis());
-	return {
-		zone,
-		workflowZone,
-		date: (value) => cutoff(value).time,
-		cutoff,
-		domain: dropsWww ? (value) => withoutWww(parseDomain(value)) : parseDomain,
-	};
+	return { zone, date: (value) => cutoff(value).time, cutoff };
 }
 
 /** Reads parameters through a parser, so that every refusal names the parameter and the item. */

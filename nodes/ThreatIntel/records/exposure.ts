@@ -1,9 +1,9 @@
 import { countOf, type JsonRecord } from '../core/json';
-import { detailFieldsOf } from './identity/details';
-import type { Fields } from './identity/reader/fields';
-import { names } from './identity/reader/names';
-import type { RecordFacts } from './identity/recordFacts';
-import { exposureParts } from './identity/v2';
+import { detailFieldsOf } from './details';
+import type { Fields } from './read/fields';
+import { names } from './read/names';
+import type { RecordFacts } from './recordFacts';
+import { exposureParts, ownIdFieldsOf } from './ids';
 import { FIELD_NAMES } from './terms';
 
 /** `open|filtered` means that the scanner could not tell, and so stays a finding. */
@@ -30,8 +30,8 @@ const MAX_DESCRIPTION_LENGTH = 200;
 
 /** The few fields from which a finding can be named, ranked and grouped again once its record is gone. */
 export function outlineOf(facts: RecordFacts): JsonRecord {
-	const { kind, masked, overrides, domain, identity } = facts;
-	const isNamed = kind === 'cve' ? identity.idFieldsOf(facts).length > 0 : exposureParts(facts);
+	const { kind, masked, overrides, domain } = facts;
+	const isNamed = kind === 'cve' ? ownIdFieldsOf(facts).length > 0 : exposureParts(facts);
 	if (!isNamed) return masked.record;
 	const outline: JsonRecord = {};
 	const paths = [

@@ -1,4 +1,4 @@
-import type { Details as ReleasedDetails } from './identity/details';
+import type { Details as ReleasedDetails } from './details';
 
 export const SIGNALS = [
 	'plaintext',

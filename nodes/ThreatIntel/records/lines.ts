@@ -1,5 +1,5 @@
-import { FORMS } from './identity/reader/forms';
-import { loginsIn as releasedLoginsIn, type WrittenLogin } from './identity/reader/lines';
+import { FORMS } from './read/forms';
+import { loginsIn as releasedLoginsIn, type WrittenLogin } from './read/lines';
 
 /* Logins written as text, in the forms that the released reader misreads. */
 

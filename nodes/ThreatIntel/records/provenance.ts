@@ -1,10 +1,10 @@
-import { detailFieldsOf } from './identity/details';
-import type { Leak } from './identity/leak';
-import { unknownLeaves } from './identity/mask/meanings';
-import type { DetailName } from './identity/overrides';
-import { mayBePassword } from './identity/reader/forms';
-import type { Leaf } from './identity/reader/leaves';
-import { fieldOf } from './identity/reader/reading';
+import { detailFieldsOf } from './details';
+import type { Leak } from './leak';
+import { unknownLeaves } from './mask/meanings';
+import type { DetailName } from './overrides';
+import { mayBePassword } from './read/forms';
+import type { Leaf } from './read/leaves';
+import { fieldOf } from './read/reading';
 import type { ParsedRecord } from './record';
 
 export type FactName = DetailName | 'password' | 'time';

@@ -1,11 +1,11 @@
 import { addressKey, hostKey } from '../core/hosts';
 import { isLeak } from '../core/kinds';
-import * as released from './identity/reader/forms';
-import { byPlace, type Place } from './identity/reader/leaves';
-import type { FoundLogin } from './identity/reader/logins';
-import { createReader, type Reader } from './identity/reader/reader';
-import type { Terms } from './identity/reader/vocabulary';
-import { RELEASED_READER, type RecordFacts } from './identity/recordFacts';
+import * as released from './read/forms';
+import { byPlace, type Place } from './read/leaves';
+import type { FoundLogin } from './read/logins';
+import { createReader, type Reader } from './read/reader';
+import type { Terms } from './read/vocabulary';
+import { RELEASED_READER, type RecordFacts } from './recordFacts';
 import { holdsNewLine, loginsIn } from './lines';
 import { CARD_TERMS, TERMS } from './terms';
 

@@ -3,27 +3,25 @@ import type { JsonRecord } from '../core/json';
 import { DAY_MS } from '../core/time';
 import { isClosedPort, isRemoteAccess, outlineOf } from './exposure';
 import type { Details, Signal } from './facts';
-import { cardClaims, credentialClaims, NO_CLAIMS, type Claims } from './identity/claims';
-import { groupIdOf, type GroupId } from './identity/group';
-import type { FieldOverrides, Overrides } from './identity/overrides';
-import type { Contents } from './identity/reader/contents';
-import { Fields, type Field } from './identity/reader/fields';
-import { fieldOf } from './identity/reader/reading';
-import { readTime } from './identity/reader/times';
-import { isTime, RecordFacts } from './identity/recordFacts';
-import { shorten } from './identity/shorten';
-import { cardTraits, credentialTraits, documentTraits, type Traits } from './identity/traits';
-import { keyContentsOf } from './identity/v2';
+import { cardClaims, credentialClaims, NO_CLAIMS, type Claims } from './ids/claims';
+import { groupOf, type Group } from './ids/group';
+import type { FieldOverrides, Overrides } from './overrides';
+import type { Contents } from './read/contents';
+import { Fields, type Field } from './read/fields';
+import { fieldOf } from './read/reading';
+import { readTime } from './read/times';
+import { isTime, RecordFacts } from './recordFacts';
+import { shorten } from './read/shorten';
+import { cardTraits, credentialTraits, documentTraits, type Traits } from './ids/traits';
+import { findingIdOf, keyContentsOf, keyOf, ownIdFieldsOf } from './ids';
 import { summaryOf, type LeakSummary } from './summary';
 import { corrected } from './reader';
-import type { FindingRules } from './rules';
-import { DEFAULT_SEVERITIES, ratingOf, RELEASED_SCALE, type Rating, type Severity } from './severity';
-import { meantSubjectOf, subjectNameOf, type Subject } from './spelling';
+import { DEFAULT_SEVERITIES, ratingOf, type Rating, type Severity } from './severity';
+import { meantSubjectOf, type Subject } from './spelling';
 
 export type { FieldOverrides, Overrides };
 
 export interface ParseOptions {
-	rules: FindingRules;
 	overrides?: Overrides;
 	/** The watched domain or address that the record was listed for. */
 	domain?: string;
@@ -42,10 +40,12 @@ function timeFieldOf(facts: RecordFacts): Field | undefined {
 /** One record as its kind understands it. All is put off until it is asked for, since a scan asks for little. */
 export class ParsedRecord {
 	readonly raw: Fields;
-	readonly rules: FindingRules;
+	readonly overrides: Overrides;
 	readonly isShortened: boolean;
 	/** As the released versions read it. Keys and IDs come from here. */
 	private readonly released: RecordFacts;
+	private ownKey?: string;
+	private ownFindingId?: string;
 	private ownFacts?: RecordFacts;
 	private ownSummary?: LeakSummary;
 	private ownRating?: Rating;
@@ -56,12 +56,12 @@ export class ParsedRecord {
 	constructor(
 		readonly kindName: KindName,
 		record: JsonRecord,
-		{ rules, overrides = NO_OVERRIDES, domain }: ParseOptions,
+		{ overrides = NO_OVERRIDES, domain }: ParseOptions = {},
 	) {
 		this.raw = new Fields(shorten(record));
 		this.isShortened = this.raw.record !== record;
-		this.rules = rules;
-		this.released = new RecordFacts(kindName, this.raw, rules.identity, overrides, domain);
+		this.overrides = overrides;
+		this.released = new RecordFacts(kindName, this.raw, overrides, domain);
 	}
 
 	/** As it is read today. All that is shown comes from here. */
@@ -78,24 +78,24 @@ export class ParsedRecord {
 		return this.released.domain;
 	}
 
-	/** False for a closed port, unless each of the service's rows counts. */
+	/** False for a closed port. */
 	get isFinding(): boolean {
-		return this.kindName !== 'port' || this.rules.identity.countsClosedPorts || !isClosedPort(this.raw);
+		return this.kindName !== 'port' || !isClosedPort(this.raw);
 	}
 
 	/** Tells records apart for the trigger. It may hold a secret, so it is stored only as a salted digest. */
 	get key(): string {
-		return this.released.key;
+		return (this.ownKey ??= keyOf(this.released));
 	}
 
 	/** The same in every node and instance. No secret enters it. */
 	get findingId(): string {
-		return this.released.findingId;
+		return (this.ownFindingId ??= findingIdOf(this.released));
 	}
 
 	/** The fields that hold the record's own ID: all of them, or none. */
 	idFields(): Field[] {
-		return this.rules.identity.idFieldsOf(this.released);
+		return ownIdFieldsOf(this.released);
 	}
 
 	/** A credential or a card as its key reads it, unmasked. For digests that are stored. */
@@ -169,12 +169,6 @@ export class ParsedRecord {
 		return this.ownSeverity ?? DEFAULT_SEVERITIES[this.kindName];
 	}
 
-	/** What the released versions, which knew fewer words for it, have stored as its severity. */
-	get formerSeverity(): Severity {
-		const { kind, raw, overrides } = this.released;
-		return ratingOf(kind, raw, overrides.severity, RELEASED_SCALE).severity ?? DEFAULT_SEVERITIES[kind];
-	}
-
 	get timeField(): Field | undefined {
 		return timeFieldOf(this.released);
 	}
@@ -191,13 +185,11 @@ export class ParsedRecord {
 	}
 
 	get subject(): Subject {
-		return (this.ownSubject ??= this.rules.ignoresSpelling
-			? meantSubjectOf(this.facts, this.released, this.time)
-			: { name: subjectNameOf(this.facts), id: this.released.subject.id });
+		return (this.ownSubject ??= meantSubjectOf(this.facts, this.released, () => this.findingId, this.time));
 	}
 
-	/** Its group as the record spells it. */
-	get formerGroup(): GroupId {
-		return groupIdOf(this.released);
+	/** `target` is the watched BIN of a card. */
+	groupFor(target = ''): Group {
+		return groupOf(this, target);
 	}
 }

@@ -1,6 +1,6 @@
 import type { KindName } from '../core/kinds';
-import type { Field, Fields } from './identity/reader/fields';
-import { names } from './identity/reader/names';
+import type { Field, Fields } from './read/fields';
+import { names } from './read/names';
 import { FIELD_NAMES } from './terms';
 
 /** From lowest to highest. Stored state holds these positions, so the order must stay. */
@@ -38,18 +38,9 @@ const WORDS = byWord({
 	high: 'high important major severe serious',
 	critical: 'critical crit urgent veryhigh',
 });
-const RELEASED_WORDS = byWord({
-	info: 'info informational none',
-	low: 'low',
-	medium: 'medium moderate',
-	high: 'high',
-	critical: 'critical',
-});
 
 /** Also "High risk", "4 - High" and "HIGH (7.5)". A word with a question mark is no rating. */
 const SCALE: Scale = (text) => WORDS.get(text.toLowerCase().replace(/severity|risk|impact|[^\p{L}?]/gu, ''));
-
-export const RELEASED_SCALE: Scale = (text) => RELEASED_WORDS.get(text.toLowerCase());
 
 /** The qualitative scale of CVSS 3 and 4. Services write 0 for a CVE that nobody has scored yet. */
 function severityOfScore(score: number): Severity | undefined {

@@ -1,8 +1,7 @@
 import { addressKey, hostKey } from '../core/hosts';
-import { binGroup, deviceGroup, type GroupId } from './identity/group';
-import { hexId } from './identity/hexId';
-import type { RecordFacts } from './identity/recordFacts';
-import { SUBJECT_TYPES, subjectKeyOf } from './identity/subject';
+import { hexId } from '../core/hexId';
+import type { RecordFacts } from './recordFacts';
+import { SUBJECT_TYPES, subjectKeyOf } from './ids/subject';
 import { isPlaceholder } from './reader';
 
 /* One name for one person, device, host or card, however a record spells it. */
@@ -36,30 +35,22 @@ function meantDeviceOf({ leak, details }: RecordFacts): string | null | undefine
 	return id && !NO_HARDWARE_ID.test(id) && !id.includes('***') ? id : details.device;
 }
 
-/** It has the released ID wherever a record has the usual spelling. */
-export function meantSubjectOf(facts: RecordFacts, released: RecordFacts, time?: number): Subject {
+export function meantSubjectOf(
+	facts: RecordFacts,
+	released: RecordFacts,
+	findingId: () => string,
+	time?: number,
+): Subject {
 	const { kind, expiresAt } = facts;
 	const type = SUBJECT_TYPES[kind];
 	const name = subjectNameOf(facts);
 	const meant = name && (RESPELL[type]?.(name) ?? name);
-	const key = meant === released.subject.key ? meant : subjectKeyOf({ kind, subjectName: meant, expiresAt });
+	const key = subjectKeyOf({ kind, subjectName: meant, expiresAt });
 	// Strangers whose login is a placeholder may share a finding's ID, so the time tells them apart too.
-	const id =
-		key === released.subject.key
-			? released.subject.id
-			: hexId(type, key ?? [released.findingId, time ?? null]);
-	return { name, id, device: kind === 'credential' ? meantDeviceOf(facts) : undefined };
-}
-
-/** Undefined for a kind whose group has one spelling. `target` is the watched BIN of a card. */
-export function meantGroupOf(
-	{ kind, details }: RecordFacts,
-	{ id, device }: Subject,
-	target = '',
-): GroupId | undefined {
-	if (kind === 'port') return { id, by: 'host' };
-	if (kind === 'credential') return device ? deviceGroup(device) : { id, by: 'person' };
-	// Ranges within six digits may be those of different banks.
-	const bin = /^\d{7,}$/.test(target) ? target : (details.bin ?? /^\d{6}$/.exec(target)?.[0]);
-	return kind === 'card' && bin ? binGroup(bin) : undefined;
+	const stranger = () => (subjectKeyOf(released) ? [findingId(), time ?? null] : { findingId: findingId() });
+	return {
+		name,
+		id: hexId(type, key ?? stranger()),
+		device: kind === 'credential' ? meantDeviceOf(facts) : undefined,
+	};
 }

@@ -1,9 +1,9 @@
 import type { Signal } from './facts';
-import { MAX_LOGINS, type Leak } from './identity/leak';
-import { statedRoles, type StatedRole } from './identity/reader/mainLogin';
-import { exactTextOf } from './identity/reader/reading';
-import type { RecordFacts } from './identity/recordFacts';
-import { subjectOf } from './identity/v1/names';
+import { MAX_LOGINS, type Leak } from './leak';
+import { statedRoles, type StatedRole } from './read/mainLogin';
+import { exactTextOf } from './read/reading';
+import type { RecordFacts } from './recordFacts';
+import { subjectOf } from './read/fieldNames';
 import { addressOf } from './reader';
 
 /** What ranking and text need of a credential or a card, besides its details. */

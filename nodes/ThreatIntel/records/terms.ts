@@ -1,7 +1,7 @@
-import { findCardNumbers, wholeCardNumber } from '../core/frozen/cardNumbers';
-import { names } from './identity/reader/names';
-import type { Rule, Terms } from './identity/reader/vocabulary';
-import { MASK_TERMS } from './identity/v2/maskTerms';
+import { findCardNumbers, wholeCardNumber } from '../core/cardNumbers';
+import { names } from './read/names';
+import type { Rule, Terms } from './read/vocabulary';
+import { MASK_TERMS } from './read/harmlessTerms';
 
 /* The field names that are known beyond the frozen ones. These may grow: no key and no finding's ID depends on them. */
 

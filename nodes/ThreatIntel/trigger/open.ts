@@ -1,10 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { isLeak, type KindName } from '../core/kinds';
-import { IDENTITIES } from '../records/identity';
 import { Cursor } from './cursor/cursor';
 import { migrate } from './state/migration';
-import { STATE_FORMAT, type State, type TargetState } from './state/schema';
-import { tagOf, toDigest } from './state/seenSet';
+import { STATE_FORMAT, type Digests, type State, type TargetState } from './state/schema';
+import { SeenSet, tagOf, toDigest } from './state/seenSet';
 import type { Plan } from './plan';
 
 /** A state, and a warning for each baseline that had to start again. */
@@ -22,14 +21,16 @@ const mapTargets = (state: State, change: (target: TargetState, name: string) =>
 	),
 });
 
+const digestsIn = ({ seen, retired }: Digests) => new SeenSet(retired).addedTo(seen);
+
 /** Sets all digests aside. Those of records that are still listed come back with each target's next full scan. */
 export const retire = (state: State, now: number): State =>
 	mapTargets(
-		{ ...state, seen: undefined, retired: state.seen, retiredIdentity: state.identity },
+		{ ...state, seen: undefined, retired: digestsIn(state), retiredIdentity: state.identity },
 		(target) => ({
 			...target,
 			seen: undefined,
-			retired: target.seen,
+			retired: digestsIn(target),
 			rows: undefined,
 			progress: new Cursor(target.progress, now).relearn().oweScan().saved,
 		}),
@@ -46,7 +47,7 @@ function fresh(plan: Plan, isRestart: boolean): State {
 		...{ version: STATE_FORMAT, revision: 0, salt, datasets: {}, targets: {} },
 		service: tagOf(salt, plan.baseUrl),
 		idFields: tagsOfIdFields(salt, plan),
-		identity: plan.version.identity.name,
+		identity: 'content',
 		hasRows: true,
 		hasSucceeded: isRestart,
 		isRestart,
@@ -73,7 +74,7 @@ function withIdFields(state: State, plan: Plan, now: number): Opened {
 
 /** Claims that were made with another key match nothing, so they are learned again. */
 function withClaimKey(state: State, plan: Plan, now: number): State {
-	const claimKey = plan.version.hasStatuses ? toDigest(plan.keyedHash(state.salt)).toString(36) : undefined;
+	const claimKey = toDigest(plan.keyedHash(state.salt)).toString(36);
 	if (claimKey === state.claimKey) return state;
 	return mapTargets({ ...state, claimKey, claims: undefined }, (target, name) => ({
 		...target,
@@ -83,11 +84,11 @@ function withClaimKey(state: State, plan: Plan, now: number): State {
 }
 
 /** Rows are learned at once, since an edit before then would be taken for news. */
-function withRows(state: State, { version }: Plan, now: number): State {
+function withRows(state: State, now: number): State {
 	if (state.hasRows) return state;
 	return mapTargets({ ...state, hasRows: true }, (target, name) => {
 		const cursor = new Cursor(target.progress, now).relearn();
-		if (version.hasStatuses && isLeak(kindOf(name))) cursor.oweScan();
+		if (isLeak(kindOf(name))) cursor.oweScan();
 		return { ...target, progress: cursor.saved };
 	});
 }
@@ -105,19 +106,15 @@ function fit(state: State | undefined, plan: Plan, now: number): Opened {
 			? restart('The base URL has changed')
 			: { state: fresh(plan, false), warnings: [] };
 
-	const { name: identity, generation } = plan.version.identity;
-	if (state.identity === identity) return withIdFields(state, plan, now);
-	if (generation < IDENTITIES[state.identity].generation)
-		return restart('The saved state is that of a later node version');
-	return {
-		state: { ...retire(state, now), identity, idFields: tagsOfIdFields(state.salt, plan) },
-		warnings: [],
-	};
+	if (state.identity === 'content') return withIdFields(state, plan, now);
+	// Its digests are of row IDs, so each record that it knows is learned again under today's key.
+	const idFields = tagsOfIdFields(state.salt, plan);
+	return { state: { ...retire(state, now), identity: 'content', idFields }, warnings: [] };
 }
 
-/** The state to go on from, brought in line with the credential and the node's version. */
+/** The state to go on from, brought in line with the credential. */
 export function openState(cached: State | undefined, stored: unknown, plan: Plan, now: number): Opened {
 	const isFirst = !cached && stored === undefined;
 	const { state, warnings } = fit(isFirst ? fresh(plan, false) : (cached ?? migrate(stored, now)), plan, now);
-	return { state: withRows(withClaimKey(state, plan, now), plan, now), warnings };
+	return { state: withRows(withClaimKey(state, plan, now), now), warnings };
 }

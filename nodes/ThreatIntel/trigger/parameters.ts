@@ -1,13 +1,13 @@
 import { NodeConnectionTypes, type ExpressionString, type INodeProperties } from 'n8n-workflow';
-import { dateFields } from '../n8n/dates';
+import { withZoneHint } from '../n8n/dates';
 import {
 	holding,
 	MAX_CONCURRENCY,
 	OPTIONS,
 	OUTPUT,
 	REVEAL_SECRETS,
+	SITE_OPTIONS,
 	SPREADSHEET_SAFE,
-	STAFF_SITES,
 	TEXT_FORMAT,
 } from '../n8n/output';
 import {
@@ -18,9 +18,7 @@ import {
 	ROLE_FILTER,
 	SCOPE_FIELDS,
 } from '../n8n/scope/parameters';
-import { onlyWhere, type Version } from '../versions';
-
-const hasStatuses = (version: Version) => version.hasStatuses;
+import { withNewDefault } from '../versions';
 
 export const STATUSES: INodeProperties = {
 	displayName: 'Statuses',
@@ -130,7 +128,7 @@ export const FLOOD_LIMIT = numberOption(
 	'floodLimit',
 	'Flood Limit',
 	500,
-	'The most records that may be old to emit for one list in 24 hours. The rest wait, and an error says so. A P1 counts only if its account and site are known already. 0 is no limit, as in node version 1 without this option.',
+	'The most records that may be old to emit for one list in 24 hours. The rest wait, and an error says so. A P1 counts only if its account and site are known already. 0 is no limit.',
 );
 
 export const FULL_SCAN_MINUTES = numberOption(
@@ -162,7 +160,7 @@ export const REQUESTS_PER_HOUR = numberOption(
 	'requestsPerHour',
 	'Requests Per Hour',
 	3000,
-	'The allowance for routine checks and full scans. With many targets, each is then read less often than every poll. 0 is no limit, as in node version 1 without this option.',
+	'The allowance for routine checks and full scans. With many targets, each is then read less often than every poll. 0 is no limit.',
 );
 
 export const RESOLVE_AFTER_HOURS = numberOption(
@@ -174,11 +172,11 @@ export const RESOLVE_AFTER_HOURS = numberOption(
 
 export const TRIGGER_PROPERTIES: INodeProperties[] = [
 	EVENTS,
-	onlyWhere(hasStatuses, STATUSES),
+	STATUSES,
 	...SCOPE_FIELDS,
 	FIRST_RUN,
-	...dateFields(SINCE),
-	{ ...OUTPUT, default: 'finding' },
+	withZoneHint(SINCE),
+	...withNewDefault({ ...OUTPUT, default: 'finding' }, 3, 'group'),
 	holding(
 		OPTIONS,
 		EMIT_EXISTING_FOR_NEW_TARGETS,
@@ -191,11 +189,11 @@ export const TRIGGER_PROPERTIES: INodeProperties[] = [
 		MIN_PRIORITY,
 		MIN_SEVERITY,
 		REQUESTS_PER_HOUR,
-		onlyWhere(hasStatuses, RESOLVE_AFTER_HOURS),
+		RESOLVE_AFTER_HOURS,
 		REVEAL_SECRETS,
 		ROLE_FILTER,
 		SPREADSHEET_SAFE,
-		STAFF_SITES,
+		...SITE_OPTIONS,
 		TEXT_FORMAT,
 	),
 	EMPTY_EXECUTIONS,

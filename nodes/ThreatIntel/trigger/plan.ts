@@ -6,10 +6,10 @@ import { LIMITS } from '../core/limits';
 import type { Steps } from '../core/steps';
 import type { Status } from '../findings/status';
 import { HOUR_MS, MINUTE_MS } from '../core/time';
-import { compact } from '../records/identity/reader/names';
+import { compact } from '../records/read/names';
 import { assess, type Assessment } from '../findings/priority';
-import { IDENTITIES, type IdentityName } from '../records/identity';
-import { ParsedRecord } from '../records/record';
+import { identifyingPathsIn } from '../records/ids';
+import type { ParsedRecord } from '../records/record';
 import { withConnection, type Connection } from '../n8n/connection';
 import { OPTIONS, readConcurrency, readPresenter } from '../n8n/output';
 import { Parameters } from '../n8n/reader';
@@ -32,8 +32,6 @@ export interface Target extends ScopeTarget {
 	key: string;
 	/** What narrows its list, as text. */
 	query: string;
-	/** The key that a record had in an earlier node version. */
-	keyBy(identity: IdentityName, record: JsonRecord): string;
 }
 
 /** A record to emit. */
@@ -43,13 +41,12 @@ export interface Emission {
 	target: Target;
 	/** How many findings of its group are open. Null if unknown, and undefined where they are not counted. */
 	open?: number | null;
-	leftOut?: number;
 }
 
 /** All that one poll is given from outside: its parameters, its credential and what it watches. */
 export interface Plan
 	extends
-		Pick<Connection, 'version' | 'baseUrl' | 'keyedHash' | 'sent'>,
+		Pick<Connection, 'baseUrl' | 'keyedHash' | 'sent'>,
 		Pick<Scope, 'organisation' | 'datasets' | 'failures' | 'notices'> {
 	policy: Policy;
 	targets: Target[];
@@ -80,16 +77,12 @@ function lookUpAgeOf(pages: number, { fullScanMs, requestsPerHour }: Policy): nu
 	return Math.max(affordable, Math.min(Math.max(least, pages * MINUTE_MS), most, fullScanMs));
 }
 
-function toTarget(target: ScopeTarget, { version, overrides }: Connection): Target {
+function toTarget(target: ScopeTarget, { overrides }: Connection): Target {
 	const { kind, source, value } = target;
 	return {
 		...target,
 		key: `${kind} ${source} ${value}`,
 		query: JSON.stringify(overrides[kind]?.query ?? {}),
-		keyBy(name, record) {
-			const rules = { ...version, identity: IDENTITIES[name] };
-			return new ParsedRecord(kind, record, { rules, overrides: overrides[kind] }).key;
-		},
 	};
 }
 
@@ -99,13 +92,13 @@ async function makePlan(
 	connection: Connection,
 	kept: KeptLookUps,
 ): Promise<Plan> {
-	const { client, version, baseUrl, overrides, keyedHash, sent } = connection;
-	const policy = readPolicy(parameters, version);
+	const { client, baseUrl, overrides, keyedHash, sent } = connection;
+	const policy = readPolicy(parameters);
 	const isWanted = readFilters(parameters.within(OPTIONS));
 	const { isGrouped, presentInTurns } = readPresenter(parameters, connection);
-	const signature = keyedHash(
-		JSON.stringify([context.getNode().parameters, version, baseUrl, overrides]),
-	).toString('hex');
+	const signature = keyedHash(JSON.stringify([context.getNode().parameters, baseUrl, overrides])).toString(
+		'hex',
+	);
 	if (kept.signature !== signature) Object.assign(kept, { signature, lists: new Map() });
 
 	const cache = { lists: kept.lists, maxAgeMs: (pages: number) => lookUpAgeOf(pages, policy) };
@@ -119,13 +112,12 @@ async function makePlan(
 	const now = Date.now();
 
 	return {
-		...{ version, baseUrl, keyedHash, sent, organisation, datasets, notices },
+		...{ baseUrl, keyedHash, sent, organisation, datasets, notices },
 		...{ policy, signature, lookUpRequests, isGrouped, isWanted },
 		idFields: Object.fromEntries(
 			KIND_NAMES.map((kind) => [
 				kind,
-				version.identity
-					.pathsIn(overrides[kind] ?? {})
+				identifyingPathsIn(overrides[kind] ?? {})
 					.map(compact)
 					.join(),
 			]),

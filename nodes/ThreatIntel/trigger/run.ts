@@ -60,9 +60,9 @@ function mustBeSaved({ stored, cursor, scanner, classifier: { memory, edits } }:
 
 function toEmissions(taken: Candidate[], byKey: Map<string, Watched>, { targets }: State): Emission[] {
 	const openByGroup = new Map<string, number>();
-	return taken.map(({ json, status, entry, targetKey, leftOut }) => {
+	return taken.map(({ json, status, entry, targetKey }) => {
 		const { target, name } = byKey.get(targetKey) as Watched;
-		const emission = { record: target.parse(JSON.parse(json) as JsonRecord), status, target, leftOut };
+		const emission = { record: target.parse(JSON.parse(json) as JsonRecord), status, target };
 		if (!entry) return emission;
 		const group = groupHalfOf(entry);
 		// A host, and so its group, can lie under several watched domains.
@@ -91,7 +91,8 @@ export async function runPoll(before: Snapshot, plan: Plan, scheduler: Scheduler
 	const memoryOf = (key: string) => memories.get(key) as TargetMemory;
 	const servedAt = (key: string) => scheduler.historyOf(key).served;
 	const queue = new Queue(unstored?.backlog, new Set(byKey.keys()), {
-		...{ now, servedAt, passesWholeDevices: plan.version.passesWholeDevices },
+		now,
+		servedAt,
 		floodRoomOf: (key) => floodRoomOf((byKey.get(key) as Watched).stored, policy.floodLimit, now),
 		filter: (candidate) => memoryOf(candidate.targetKey).filter(candidate),
 	});

@@ -4,7 +4,6 @@ import { HOUR_MS, MINUTE_MS } from '../core/time';
 import { STATUSES, type Status } from '../findings/status';
 import { OPTIONS, readConcurrency } from '../n8n/output';
 import type { Parameters } from '../n8n/reader';
-import type { Version } from '../versions';
 import * as fields from './parameters';
 
 /** The trigger's parameters, read. */
@@ -36,19 +35,18 @@ function readFirstRun(parameters: Parameters): Policy['firstRun'] {
 	return choice === 'emitSince' ? parameters.required(fields.SINCE, parameters.parsers.cutoff) : choice;
 }
 
-function readStatuses(parameters: Parameters, { hasStatuses }: Version): Policy['statuses'] {
-	if (!hasStatuses) return ['new', 'escalated'];
+function readStatuses(parameters: Parameters): Policy['statuses'] {
 	const statuses = parameters.required(fields.STATUSES, listOf(oneOf(STATUSES)));
 	return statuses.length > 0
 		? statuses
 		: parameters.refuse(fields.STATUSES, 'is empty', 'Choose at least one status.');
 }
 
-export function readPolicy(parameters: Parameters, version: Version): Policy {
+export function readPolicy(parameters: Parameters): Policy {
 	const options = parameters.within(OPTIONS);
-	const count = (field: INodeProperties) => options.optional(field, numberIn(0));
+	const limit = (field: INodeProperties) => options.orDefault(field, numberIn(0)) || Infinity;
 	return {
-		statuses: readStatuses(parameters, version),
+		statuses: readStatuses(parameters),
 		firstRun: readFirstRun(parameters),
 		emitsExistingForNewTargets: options.orDefault(fields.EMIT_EXISTING_FOR_NEW_TARGETS, parseBoolean),
 		maxPerPoll: options.orDefault(fields.MAX_PER_POLL, numberIn(1)),
@@ -56,8 +54,8 @@ export function readPolicy(parameters: Parameters, version: Version): Policy {
 		resolveAfterMs: options.orDefault(fields.RESOLVE_AFTER_HOURS, AMOUNT) * HOUR_MS,
 		concurrency: readConcurrency(options),
 		// Zero turns each of these off.
-		requestsPerHour: (count(fields.REQUESTS_PER_HOUR) ?? version.requestsPerHour) || Infinity,
-		floodLimit: (count(fields.FLOOD_LIMIT) ?? version.floodLimit) || Infinity,
+		requestsPerHour: limit(fields.REQUESTS_PER_HOUR),
+		floodLimit: limit(fields.FLOOD_LIMIT),
 		statusIntervalMs: readStatusInterval(parameters),
 	};
 }

@@ -1,7 +1,6 @@
 import { Fault } from '../core/fault';
 import { formatCount, LIMITS } from '../core/limits';
 import { DAY_MS } from '../core/time';
-import { IDENTITIES } from '../records/identity';
 import { Cursor } from './cursor/cursor';
 import { retire } from './open';
 import type { Plan, Target } from './plan';
@@ -30,9 +29,9 @@ const nameOf = ({ salt }: State, { kind, key }: Target) => `${kind}:${tagOf(salt
 const domainOf = ({ salt }: State, { kind, source, name }: Target) =>
 	source === 'domainId' ? tagOf(salt, `${kind} of ${name}`) : undefined;
 
-/** Whether its digests hold the domain's name. They do not while a former identity's are still in use. */
-const isByName = ({ identity, retiredIdentity = identity }: State, stored?: TargetState) =>
-	IDENTITIES[stored?.progress.relearns ? retiredIdentity : identity].namesDomain;
+/** Whether its digests hold the domain's name. They do not while those of row IDs are still in use. */
+const isByName = ({ retiredIdentity }: State, stored?: TargetState) =>
+	!(retiredIdentity === 'rowId' && stored?.progress.relearns);
 
 /** Findings that are told apart by their domain's name would all look new under another. */
 function isRenamed(state: State, target: Target): boolean {
@@ -53,18 +52,9 @@ function firstCursorOf(target: Target, state: State, policy: Policy, now: number
 		: Cursor.beginning('emitSince', firstRun.time, now);
 }
 
-/** A domain that is added again, or to another watchlist, has a new ID. It goes on from its `former` one. */
-function newcomer(
-	target: Target,
-	former: TargetState | undefined,
-	state: State,
-	policy: Policy,
-	now: number,
-): TargetState {
-	if (former && IDENTITIES[state.identity].namesDomain) return former;
+function newcomer(target: Target, state: State, policy: Policy, now: number): TargetState {
 	const cursor = firstCursorOf(target, state, policy, now);
-	// Its rows may have new IDs too, so it takes a baseline all the same.
-	return { seen: former?.seen, progress: (state.retiredIdentity ? cursor.relearn() : cursor).saved };
+	return { progress: (state.retiredIdentity ? cursor.relearn() : cursor).saved };
 }
 
 /** What a domain's former ID has learned while both were watched. */
@@ -89,10 +79,12 @@ function presentOf(
 	const departingByDomain = new Map(departing.map((stored) => [stored.domain, stored]));
 	const place = ([name, target]: [string, Target]) => {
 		const domain = domainOf(state, target);
+		// A domain that is added again, or to another watchlist, has a new ID. It goes on from its last one.
 		let stored: TargetState = isRenamed(state, target)
 			? { progress: Cursor.silentFrom(now, now).saved }
 			: (state.targets[name] ??
-				newcomer(target, domain ? latestByDomain.get(domain) : undefined, state, policy, now));
+				(domain ? latestByDomain.get(domain) : undefined) ??
+				newcomer(target, state, policy, now));
 		const legacy = domain && departingByDomain.get(domain);
 		if (legacy) stored = withLegacy(stored, legacy);
 		return [

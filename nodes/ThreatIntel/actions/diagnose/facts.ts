@@ -63,13 +63,9 @@ function secretProblem(
 	const names = paths.flatMap((path) => path.split('.').findLast((name) => name !== OTHER) ?? []);
 	const secrets = distinct([...(run.overrides[kind]?.secrets ?? []), ...names]);
 	const password = lacksPassword && paths.length === 1 && !paths[0]?.includes(OTHER) ? paths[0] : undefined;
-	const isShown = run.version.identity.showsUnknownFields;
-	const fate = isShown
-		? 'This version of the node shows it in clear'
-		: 'It is hidden, but only because it is unknown';
 	return {
-		level: isShown ? 'broken' : 'attention',
-		cause: `In ${kind} records, ${paths.map((path) => `"${path}"`).join(' or ')} may hold a secret. ${fate}.`,
+		level: 'attention',
+		cause: `In ${kind} records, ${paths.map((path) => `"${path}"`).join(' or ')} may hold a secret. It is hidden, but only because it is unknown.`,
 		cure: `Paste this JSON into the credential's Field Overrides. If a field is harmless, name it under "shown" instead.`,
 		fieldOverrides: overridesWith(run.overrides, kind, { secrets, ...(password && { password }) }),
 	};

@@ -49,7 +49,7 @@ export function skipped(path: string, missing: string): Probe {
 function withFields(shape: Shape, run: Run, isVictim = false): Shape {
 	const rules = { isLeak: isVictim, secretFields: secretFieldsOf(run.overrides) };
 	const mask = (record: JsonRecord) =>
-		isVictim ? maskVictim(record, run.version, run.overrides) : maskRecord(record, rules);
+		isVictim ? maskVictim(record, run.overrides) : maskRecord(record, rules);
 	const pairs = shape.records.map((record): Pair => [record, mask(record)]);
 	return { ...shape, report: { ...shape.report, ...describeFields(pairs, rules) } };
 }
@@ -77,8 +77,7 @@ export async function probeDataset(run: Run, dataset: Dataset, value: string | u
 		const shape = listShape(reply, listKey);
 		if (shape.fault) return shape;
 		const domain = source === 'domain' || source === 'email' ? value : undefined;
-		const parse = (record: JsonRecord) =>
-			new ParsedRecord(kind, record, { rules: run.version, overrides, domain });
+		const parse = (record: JsonRecord) => new ParsedRecord(kind, record, { overrides, domain });
 		const parsed = shape.records.map(parse);
 		const described = describeRecords(kind, parsed, overrides);
 		const { report, problems } = describeFacts(kind, parsed, described.fields, run);

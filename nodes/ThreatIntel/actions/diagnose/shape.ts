@@ -4,8 +4,8 @@ import type { Fault } from '../../core/fault';
 import { isRecord, type Json, type JsonRecord } from '../../core/json';
 import type { KindName } from '../../core/kinds';
 import { isSecretName, type MaskRules } from '../../records/mask';
-import { leavesOf as valuesOf } from '../../records/identity/reader/leaves';
-import { maskRulesOf } from '../../records/identity/recordFacts';
+import { leavesOf as valuesOf } from '../../records/read/leaves';
+import { maskRulesOf } from '../../records/recordFacts';
 import type { ParsedRecord, Overrides } from '../../records/record';
 
 export const OTHER = '(other)';

@@ -31,9 +31,9 @@ const cutByUs = (read: number) =>
 		'Get Many reads all of them.',
 	);
 
-/** Two domains may use one row ID, each list sees its own login in a log, and strangers without a name look alike. */
-function keyAmongLists({ key, rules, subject, details }: ParsedRecord): string {
-	const isSubjectInKey = rules.identity.namesDomain && !details.logins && subject.name;
+/** Each list sees its own login in a log, and strangers without a name look alike. */
+function keyAmongLists({ key, subject, details }: ParsedRecord): string {
+	const isSubjectInKey = !details.logins && subject.name;
 	return isSubjectInKey ? key : `${key} ${subject.id}`;
 }
 

@@ -1,6 +1,6 @@
 import type { INodeProperties } from 'n8n-workflow';
 import { Fault } from '../../core/fault';
-import { dateFields, isFrom } from '../../n8n/dates';
+import { isFrom, withZoneHint } from '../../n8n/dates';
 import {
 	holding,
 	MAX_CONCURRENCY,
@@ -8,8 +8,8 @@ import {
 	OUTPUT,
 	readPresenter,
 	REVEAL_SECRETS,
+	SITE_OPTIONS,
 	SPREADSHEET_SAFE,
-	STAFF_SITES,
 	TEXT_FORMAT,
 } from '../../n8n/output';
 import { openScope } from '../../n8n/scope';
@@ -53,7 +53,7 @@ export const getAll: ItemOperation = {
 	fields: [
 		{ ...EVENTS, options: EVENTS.options?.map((option) => ({ ...option, action: undefined })) },
 		...SCOPE_FIELDS,
-		...dateFields(SINCE),
+		withZoneHint(SINCE),
 		...LIMIT_FIELDS,
 		{ ...OUTPUT, default: 'finding' },
 		holding(
@@ -65,7 +65,7 @@ export const getAll: ItemOperation = {
 			REVEAL_SECRETS,
 			ROLE_FILTER,
 			SPREADSHEET_SAFE,
-			STAFF_SITES,
+			...SITE_OPTIONS,
 			TEXT_FORMAT,
 		),
 	],
@@ -93,15 +93,10 @@ export const getAll: ItemOperation = {
 		const faults = new Map<string, Fault>();
 		const finds = await (isGrouped ? firstGroups : firstFindings)({
 			async scan(take) {
-				for (const fault of await scan(targets, search, take)) {
-					if (fault.code === 'truncated' && run.version.onCutOffList === 'warning')
-						run.tell('warning', fault.withCure);
-					else faults.set(fault.message, fault);
-				}
+				for (const fault of await scan(targets, search, take)) faults.set(fault.message, fault);
 			},
 			passes: (find) => passes(find.record, find),
 			limit,
-			version: run.version,
 		});
 
 		const gaps = [...failures.map(({ fault }) => fault), ...faults.values()];

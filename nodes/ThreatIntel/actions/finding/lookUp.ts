@@ -3,7 +3,7 @@ import { Fault } from '../../core/fault';
 import type { JsonRecord } from '../../core/json';
 import { oneLine } from '../../core/text';
 import { describe, targetOf } from '../../findings/finding';
-import { holding, MAX_CONCURRENCY, OPTIONS, readStaffSites, STAFF_SITES } from '../../n8n/output';
+import { holding, MAX_CONCURRENCY, OPTIONS, readSites, SITE_OPTIONS } from '../../n8n/output';
 import { openTarget } from '../../n8n/scope';
 import { watchesOnLists } from '../../n8n/scope/watches';
 import type { ItemOperation, Run } from '../operation';
@@ -113,12 +113,12 @@ export const lookUp: ItemOperation = {
 		description:
 			'Get one short answer on what is known about an email address, domain, host or BIN: the counts by kind and priority, and the most urgent findings',
 	},
-	fields: [QUERY, holding(OPTIONS, MAX_CONCURRENCY, STAFF_SITES)],
+	fields: [QUERY, holding(OPTIONS, MAX_CONCURRENCY, ...SITE_OPTIONS)],
 
 	async run(parameters, run) {
 		const { workspace, client } = run;
 		const query = parameters.required(QUERY, parseQuery);
-		const staffSites = readStaffSites(parameters.within(OPTIONS));
+		const sites = readSites(parameters.within(OPTIONS));
 		const watchesOf: WatchesOf = async (source) => {
 			const { watches, failures, isWhole } = await watchesOnLists(workspace, source);
 			if (!isWhole && failures[0]) throw failures[0].fault;
@@ -132,7 +132,7 @@ export const lookUp: ItemOperation = {
 		const faults = await scan(
 			lists.map(({ dataset, watch }) => ({ ...openTarget(dataset, watch, run), watchlists: [] })),
 			{
-				organisation: await workspace.organisation(staffSites),
+				organisation: await workspace.organisation(sites),
 				concurrency: client.concurrency,
 				matches,
 				mayGoOn: () => ++furtherPages <= MAX_FURTHER_PAGES && performance.now() < endsAt,

@@ -1,6 +1,5 @@
 import { LIMITS } from '../../core/limits';
 import { partition } from '../../findings/group';
-import type { Version } from '../../versions';
 import { checkResultSize } from '../listFields';
 import { Shortlist, type Ranked } from './shortlist';
 
@@ -9,14 +8,13 @@ export interface Selection {
 	scan(take: (find: Ranked) => void): Promise<void>;
 	passes(find: Ranked): boolean;
 	limit: number;
-	version: Version;
 }
 
-export async function firstFindings({ scan, passes, limit, version }: Selection): Promise<Ranked[]> {
+export async function firstFindings({ scan, passes, limit }: Selection): Promise<Ranked[]> {
 	const findings = Shortlist.ofFindings(limit);
 	await scan((find) => {
 		if (passes(find)) findings.add(find);
-		checkResultSize(findings.size, version);
+		checkResultSize(findings.size);
 	});
 	return findings.sorted();
 }
@@ -25,7 +23,7 @@ export async function firstFindings({ scan, passes, limit, version }: Selection)
  * All finds of the most urgent groups, which may lie anywhere in the lists. Some finds are held on the chance that
  * their group is among them. Where that would be too many, the lists are read again.
  */
-async function membersOfFirstGroups({ scan, passes, limit, version }: Selection): Promise<Ranked[]> {
+async function membersOfFirstGroups({ scan, passes, limit }: Selection): Promise<Ranked[]> {
 	const groups = Shortlist.ofGroups(limit);
 	let all: Ranked[] | undefined = [];
 	let [sure, spare] = [0, 0];
@@ -35,14 +33,14 @@ async function membersOfFirstGroups({ scan, passes, limit, version }: Selection)
 		if (isPassing && limit === Infinity) sure++;
 		else if (++spare > LIMITS.spareFinds) all = undefined;
 		all?.push(find);
-		checkResultSize(Math.max(sure, groups.size), version);
+		checkResultSize(Math.max(sure, groups.size));
 	});
 
 	const wanted = new Set(groups.sorted().map(({ group }) => group.id));
 	const members = Shortlist.ofFindings(Infinity);
 	const take = (find: Ranked) => {
 		if (wanted.has(find.group.id)) members.add(find);
-		checkResultSize(members.size, version);
+		checkResultSize(members.size);
 	};
 	if (all) all.forEach(take);
 	else if (wanted.size > 0) await scan(take);
@@ -51,9 +49,9 @@ async function membersOfFirstGroups({ scan, passes, limit, version }: Selection)
 
 /** The limit counts groups, so that none is split. */
 export async function firstGroups(selection: Selection): Promise<Ranked[]> {
-	const { passes, version } = selection;
+	const { passes } = selection;
 	const members = await membersOfFirstGroups(selection);
-	const isKept = (find: Ranked) => passes(find) || (version.passesWholeDevices && find.group.by === 'device');
+	const isKept = (find: Ranked) => passes(find) || find.group.by === 'device';
 	const leftOut = new Map<string, number>();
 	for (const find of members) {
 		if (!isKept(find) && find.record.kindName === 'credential')

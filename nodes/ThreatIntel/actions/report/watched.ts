@@ -1,5 +1,6 @@
 import type { Dataset } from '../../api/datasets';
 import { Fault } from '../../core/fault';
+import { NO_SITES } from '../../findings/organisation';
 import { openTarget } from '../../n8n/scope';
 import { watchesOnLists, type Watch } from '../../n8n/scope/watches';
 import { SOURCES } from '../../n8n/scope/workspace';
@@ -20,7 +21,7 @@ export async function findsOf(dataset: Dataset, watches: Watch[], run: Run): Pro
 	const { finds, faults } = await collect(
 		watches.map((watch) => ({ ...openTarget(dataset, watch, run), watchlists: [] })),
 		{
-			organisation: await run.workspace.organisation([], [], { hasPeople: false }),
+			organisation: await run.workspace.organisation(NO_SITES, [], { hasPeople: false }),
 			concurrency: run.client.concurrency,
 			matches: () => true,
 		},

@@ -104,7 +104,7 @@ export function syncOperation(type: EntryType, route: EntryRoute): BatchOperatio
 				const { status, values, id, reason = null, item } = change;
 				const parameters = parametersOf(change);
 				const json = {
-					status: status === 'kept' ? run.version.syncCallsKept : status,
+					status,
 					...maskRecord(values ?? { input: quoteRow(parameters, type) }, { isLeak: false }),
 					id: countOf(id) ?? id ?? null,
 					watchlistId: watchlistId ?? null,
@@ -115,8 +115,7 @@ export function syncOperation(type: EntryType, route: EntryRoute): BatchOperatio
 				};
 				return { item: item ?? 0, json };
 			});
-			const outage =
-				run.version.failsSyncOnOutage && faults.find((fault) => fault.isTransient || fault.isAccountWide);
+			const outage = faults.find((fault) => fault.isTransient || fault.isAccountWide);
 			return outage ? [...report, { item: 0, fault: incomplete(outage, changes) }] : report;
 		},
 	};

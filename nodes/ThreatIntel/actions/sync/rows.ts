@@ -4,13 +4,13 @@ import { textOf, type JsonRecord } from '../../core/json';
 import { oneLine } from '../../core/text';
 import type { Parameters } from '../../n8n/reader';
 import { ADDITIONAL_FIELDS, valuesOf, type EntryType } from '../entryTypes';
-import { inVersion, type Value } from '../values';
+import { asMeant, type Value } from '../values';
 
 /** An entry that an input item asks for. */
 export interface Row {
 	item: number;
 	values: JsonRecord;
-	/** The values before the node's version dropped a `www.`. */
+	/** The values before a `www.` was dropped. */
 	typed: JsonRecord;
 	/** Optional fields that the row says nothing about, not even that they are blank. */
 	unstated: Value[];
@@ -63,7 +63,7 @@ export function readRows(items: Parameters[], type: EntryType): Array<Row | Unre
 			return readTyped(parameters, type).map((typed) => ({
 				item,
 				typed,
-				values: inVersion(typed, parameters),
+				values: asMeant(typed),
 				unstated,
 				lost: lost[0],
 			}));

@@ -1,5 +1,5 @@
 export { parseBin } from './bin';
 export { cutoffParser, type Cutoff } from './date';
 export { listOf, someOf } from './list';
-export { ipAddressIn, parseDomain, parseEmail, withoutWww } from './names';
+export { ipAddressIn, parseDomain, parseEmail, parseWatchedDomain, withoutWww } from './names';
 export * from './parser';

@@ -1,4 +1,4 @@
-import { findCardNumbers } from '../frozen/cardNumbers';
+import { findCardNumbers } from '../cardNumbers';
 import { parseJson } from '../json';
 import { INVISIBLE_MARKS } from '../text';
 import { isBlank, naming, refuse, tryParse, type Parser } from './parser';

@@ -80,6 +80,9 @@ export function ipAddressIn(value: unknown): string | undefined {
 export const withoutWww = (domain: string): string =>
 	domain.replace(/^(?:www\.)+(?=.+\.)(?!(?:ac|com?|edu|go[bv]?|gouv|ne|net|org?)\.[a-z]{2}$)/, '');
 
+/** Whoever types `www.example.com` means all of example.com. */
+export const parseWatchedDomain: Parser<string> = (value) => withoutWww(parseDomain(value));
+
 export const parseEmail: Parser<string> = (value) => {
 	const text = unwrap(value);
 	const address = /^(?:"[^"]*"\s*|[^<>@]*|[^<>\s,;]+\s*)<([^<>]+)>$/.exec(text)?.[1]?.trim() ?? text;

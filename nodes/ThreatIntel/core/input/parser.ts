@@ -1,6 +1,6 @@
 import { Fault, toFault } from '../fault';
 import { isRecord, parseJson, textOf, type JsonRecord } from '../json';
-import { findCardNumbers } from '../frozen/cardNumbers';
+import { findCardNumbers } from '../cardNumbers';
 import { INVISIBLE_MARKS } from '../text';
 
 /** Turns what people type or paste into its clean form. A refusal never repeats the value, which may be a secret. */

@@ -1,4 +1,4 @@
-import { EXPIRY } from '../../records/identity/v1/names';
+import { EXPIRY } from '../../records/read/fieldNames';
 import type { Signal } from '../../records/facts';
 import { counted, joined, leakDay, type Kind, type View } from './kind';
 

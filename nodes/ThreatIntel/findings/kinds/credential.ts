@@ -1,4 +1,4 @@
-import { MASK } from '../../core/frozen/span';
+import { MASK } from '../../core/span';
 import type { Login, Role, Signal } from '../../records/facts';
 import { adviceOn } from './credentialAdvice';
 import { counted, joined, leakDay, OUR_WORDS, type Kind, type List, type View } from './kind';

@@ -1,5 +1,5 @@
 import { isRecord, textOf } from '../../core/json';
-import type { Fields } from '../../records/identity/reader/fields';
+import type { Fields } from '../../records/read/fields';
 import type { Fact, Kind, Text, View } from './kind';
 
 function referencesOf({ record: { references } }: Fields): string[] {

@@ -1,4 +1,4 @@
-import { ACCOUNT } from '../../records/identity/v1/names';
+import { ACCOUNT } from '../../records/read/fieldNames';
 import { FIELD_NAMES } from '../../records/terms';
 import { counted, type Kind } from './kind';
 

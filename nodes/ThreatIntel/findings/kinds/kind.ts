@@ -1,8 +1,8 @@
 import { formatCount } from '../../core/limits';
 import { describeAge } from '../../core/time';
-import type { Fields } from '../../records/identity/reader/fields';
+import type { Fields } from '../../records/read/fields';
 import type { Details, Role, Signal } from '../../records/facts';
-import type { GroupBy } from '../../records/identity/group';
+import type { GroupBy } from '../../records/ids/group';
 
 /** What a kind's text and OCSF attributes are made from. Everything in it is masked. */
 export interface View {

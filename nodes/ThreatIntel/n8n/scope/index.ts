@@ -9,7 +9,7 @@ import type { FindingContext } from '../../findings/finding';
 import type { Organisation } from '../../findings/organisation';
 import { ParsedRecord } from '../../records/record';
 import type { Connection } from '../connection';
-import { OPTIONS, readStaffSites } from '../output';
+import { OPTIONS, readSites } from '../output';
 import type { Parameters } from '../reader';
 import { labelOfEvent, readChoice } from './parameters';
 import { typedWatches, watchesOnLists, type Failure, type Watch, type Watches } from './watches';
@@ -75,13 +75,9 @@ function checkCount(count: number): void {
 	}
 }
 
-export function openTarget(
-	dataset: Dataset,
-	{ value, name }: Watch,
-	{ client, version, overrides }: Connection,
-) {
+export function openTarget(dataset: Dataset, { value, name }: Watch, { client, overrides }: Connection) {
 	const { kind, source } = dataset;
-	const options = { rules: version, overrides: overrides[kind], domain: source === 'bin' ? undefined : name };
+	const options = { overrides: overrides[kind], domain: source === 'bin' ? undefined : name };
 	const parse = (record: JsonRecord) => new ParsedRecord(kind, record, options);
 	const list = openList(
 		client,
@@ -107,7 +103,7 @@ export async function openScope(
 	workspace: Workspace,
 ): Promise<Scope> {
 	const { events, typed, includesExecutives } = readChoice(parameters);
-	const staffSites = readStaffSites(parameters.within(OPTIONS));
+	const sites = readSites(parameters.within(OPTIONS));
 	const datasets = Object.values<Dataset>(DATASETS).filter(
 		({ kind, source }) => events.includes(kind) && (source !== 'email' || typed || includesExecutives),
 	);
@@ -116,7 +112,7 @@ export async function openScope(
 		? undefined
 		: await attempt(async () => await workspace.chosenWatchlist(parameters));
 	const watchesOf = async (source: Source): Promise<Watches> => {
-		if (typed) return await typedWatches(workspace, source, typed, connection.version.identity.namesDomain);
+		if (typed) return await typedWatches(workspace, source, typed);
 		if (!(watchlistId instanceof Fault)) return await watchesOnLists(workspace, source, watchlistId);
 		return {
 			watches: [],
@@ -134,7 +130,7 @@ export async function openScope(
 	checkCount(watched.length);
 
 	const [organisation, targets] = await Promise.all([
-		workspace.organisation(staffSites, typed?.domain, { hasPeople: events.includes('credential') }),
+		workspace.organisation(sites, typed?.domain, { hasPeople: events.includes('credential') }),
 		Promise.all(
 			watched.map(async ({ dataset, watch }) => ({
 				...openTarget(dataset, watch, connection),
@@ -147,7 +143,7 @@ export async function openScope(
 		found.every((one) => one.dataset.kind !== kind || one.watches.length + one.failures.length === 0);
 	const isAllIdle = events.every(isIdle);
 	const idleEvents = isAllIdle ? [nothingToWatch()] : events.filter(isIdle).map(idleEvent);
-	const isStrict = isAllIdle || (typed && connection.version.onDoubtfulSetup === 'error');
+	const isStrict = isAllIdle || typed !== undefined;
 	return {
 		targets,
 		organisation,

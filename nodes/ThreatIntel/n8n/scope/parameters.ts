@@ -1,5 +1,13 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { listOf, oneOf, parseBin, parseBoolean, parseEmail, parseNumericId } from '../../core/input';
+import {
+	listOf,
+	oneOf,
+	parseBin,
+	parseBoolean,
+	parseEmail,
+	parseNumericId,
+	parseWatchedDomain,
+} from '../../core/input';
 import { KIND_NAMES, type KindName } from '../../core/kinds';
 import { WATCHLIST_ID } from '../locators';
 import { OPTIONS } from '../output';
@@ -180,7 +188,7 @@ export const labelOfEvent = (kind: KindName): string =>
 function readTypedScope(parameters: Parameters): TypedScope | undefined {
 	if (parameters.required(SCOPE, oneOf(['watchlists', 'custom'])) === 'watchlists') return undefined;
 	return {
-		domain: parameters.required(DOMAINS, listOf(parameters.parsers.domain)),
+		domain: parameters.required(DOMAINS, listOf(parseWatchedDomain)),
 		bin: parameters.required(BINS, listOf(parseBin)),
 		email: parameters.required(EMAILS, listOf(parseEmail)),
 		domainId: parameters.required(DOMAIN_IDS, listOf(parseNumericId)).map(String),

@@ -84,14 +84,14 @@ async function idsOfDomains(workspace: Workspace, domains: string[]): Promise<Wa
 	};
 }
 
-/** A typed ID works without the list of domains. But where findings are told apart by their domain, it waits out a fault. */
-async function namesOfIds(workspace: Workspace, ids: string[], needsNames: boolean): Promise<Watches> {
+/** A typed ID works without the list of domains. But findings are told apart by their domain, so it waits out a fault. */
+async function namesOfIds(workspace: Workspace, ids: string[]): Promise<Watches> {
 	const { fault, isWhole } = await workspace.listing('domainId');
 	const watches = await Promise.all(
 		ids.map(async (value) => ({ value, name: await workspace.domainName(value) })),
 	);
 	const lacksRoute = ['notFound', 'scope', 'rejected'].includes(fault?.code ?? '');
-	if (isWhole || !needsNames || !fault || lacksRoute) return { watches, failures: [], isWhole: true };
+	if (isWhole || !fault || lacksRoute) return { watches, failures: [], isWhole: true };
 	const failures = [{ key: 'domainId', fault: fault.about('Looking up the watched domains') }];
 	return { watches: watches.filter(({ name }) => name), failures, isWhole: false };
 }
@@ -100,10 +100,8 @@ export async function typedWatches(
 	workspace: Workspace,
 	source: Source,
 	typed: TypedScope,
-	needsNames: boolean,
 ): Promise<Watches> {
-	if (source === 'domainId' && typed.domainId.length > 0)
-		return await namesOfIds(workspace, typed.domainId, needsNames);
+	if (source === 'domainId' && typed.domainId.length > 0) return await namesOfIds(workspace, typed.domainId);
 	if (source === 'domainId' && typed.domain.length > 0) return await idsOfDomains(workspace, typed.domain);
 	return { watches: typed[source].map((value) => ({ value, name: value })), failures: [], isWhole: true };
 }

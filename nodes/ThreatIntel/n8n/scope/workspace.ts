@@ -5,7 +5,7 @@ import { attempt, Fault } from '../../core/fault';
 import { parseDomain, parseEmail, tryParse } from '../../core/input';
 import { textOf, type JsonRecord } from '../../core/json';
 import type { FindingContext } from '../../findings/finding';
-import type { Organisation } from '../../findings/organisation';
+import type { Organisation, Sites } from '../../findings/organisation';
 import { Directory, WATCHLIST } from '../locators';
 import type { Parameters } from '../reader';
 import { LookUps, type Listing, type LookUpCache } from './lookUps';
@@ -57,7 +57,7 @@ export class Workspace {
 
 	/** Of the whole workspace, whatever a node asks about, so that a person has one role everywhere. */
 	async organisation(
-		staffSites: Iterable<string>,
+		sites: Sites,
 		typedDomains: string[] = [],
 		{ hasPeople = true } = {},
 	): Promise<Organisation> {
@@ -68,7 +68,7 @@ export class Workspace {
 		return {
 			domains: new Set([...(await this.index('domain')).keys(), ...typedDomains]),
 			executives: new Set(hasPeople ? (await this.index('email')).keys() : []),
-			staffSites: new Set(staffSites),
+			...sites,
 			isComplete: listings.every(({ fault }) => !fault),
 		};
 	}

@@ -32,6 +32,4 @@ export interface Candidate extends Trace, Pick<Assessment, 'priority' | 'urgency
 	isLikelyRepeat?: boolean;
 	/** A device's login that the filters cut, until it is known whether another of that device passes. */
 	isFiltered?: boolean;
-	/** How many logins of its device the filters cut. */
-	leftOut?: number;
 }

@@ -9,6 +9,7 @@ import type { ScanListener } from '../cursor/scan';
 import type { PageCounts } from '../cursor/scanCursor';
 import type { Plan } from '../plan';
 import { ENTRIES, entryOf } from '../state/entries';
+import { releasedRankOf, spelledNamesOf } from '../state/releasedKeys';
 import { unpackRow } from '../state/rows';
 import type { State } from '../state/schema';
 import { digestOf } from '../state/seenSet';
@@ -60,8 +61,7 @@ function isUpToDate(waiting: Pick<Trace, 'rank' | 'row'> | undefined, { rank, li
 }
 
 /** It marks a group of which a finding has been emitted, so that there may be a ticket to close. */
-export const groupMarkOf = (salt: string, { id, formerId = id }: { id: string; formerId?: string }): bigint =>
-	digestOf(salt, `group ${formerId}`);
+export const groupMarkOf = (salt: string, groupId: string): bigint => digestOf(salt, `group ${groupId}`);
 
 /** Says what each record of one target is: old, known, edited or news. News goes into the queue. */
 export class Classifier implements ScanListener {
@@ -75,7 +75,6 @@ export class Classifier implements ScanListener {
 		private readonly context: PollContext,
 	) {
 		const { target, cursor } = watched;
-		if (!context.plan.version.hasStatuses) return;
 		if (isLeak(target.kind)) this.edits = new Edits(notes?.edits, memory, context.queue, target.key);
 		else this.exposure = new Exposure(notes?.scanned, cursor.saved.total);
 	}
@@ -142,8 +141,7 @@ export class Classifier implements ScanListener {
 		const traits = this.edits && record.traits;
 		if (traits) item.listed = new ListedRow(record, traits, item.seen.digest, state.salt, plan);
 		if (this.resolves) {
-			// By version 2's group, so that a trigger which moves on to 2.1 keeps its inventory.
-			item.entry = entryOf(state.salt, record.formerGroup.id, record.key);
+			item.entry = this.entryFor(record);
 			this.exposure?.listed.set(
 				item.entry,
 				plan.policy.statuses.includes('resolved') ? record.outline : undefined,
@@ -152,13 +150,32 @@ export class Classifier implements ScanListener {
 		return item;
 	}
 
+	/** It takes the place of the entries that a release stored for other spellings of its host. */
+	private entryFor(record: ParsedRecord): string {
+		const { salt, resolved = '' } = this.context.state;
+		const entry = entryOf(salt, record.groupFor().id, record.key);
+		const spelled = spelledNamesOf(record)
+			.map(({ groupId, key }) => entryOf(salt, groupId, key))
+			.filter((other) => other !== entry);
+		if (spelled.length === 0) return entry;
+
+		const open = this.watched.stored.inventory?.open ?? '';
+		const all = [entry, ...spelled];
+		// One that was resolved comes back under the entry that it had, which then leaves the resolved ones.
+		const comeback = all.some((one) => ENTRIES.has(open, one) && !ENTRIES.has(resolved, one))
+			? undefined
+			: all.find((one) => ENTRIES.has(resolved, one));
+		if (comeback) return comeback;
+		for (const other of spelled) if (ENTRIES.has(open, other)) this.exposure?.replaced.add(other);
+		return entry;
+	}
+
 	private judgeKnown(item: Item): Outcome {
 		const { record, seen, rank, entry, listed } = item;
 		const { state, queue } = this.context;
 		const { relearns = false } = this.watched.cursor.saved;
 		// A word that an earlier release could not read is no new rating.
-		const knownRank =
-			relearns && seen.rank >= rankOf(record.formerSeverity) ? Math.max(seen.rank, rank) : seen.rank;
+		const knownRank = relearns && seen.rank >= releasedRankOf(record) ? Math.max(seen.rank, rank) : seen.rank;
 		if (relearns) this.memory.relearn(record, seen, knownRank);
 		const isWaiting = isUpToDate(queue.get(seen.digest), item);
 
@@ -250,7 +267,7 @@ export class Classifier implements ScanListener {
 			return outcome;
 		}
 		const { priority, urgency, group } = assessment;
-		if (entry && plan.policy.statuses.includes('resolved')) marks.push(groupMarkOf(state.salt, group));
+		if (entry && plan.policy.statuses.includes('resolved')) marks.push(groupMarkOf(state.salt, group.id));
 		const flood =
 			status === 'new' && floodTraitsOf({ record, listed, priority }, this.memory, cursor.saved, now);
 		queue.add({

@@ -9,6 +9,8 @@ export type ScannedEntries = Map<string, string>;
 export class Exposure {
 	/** By entry: those of this poll, with their outlines if `resolved` is chosen. */
 	readonly listed = new Map<string, JsonRecord | undefined>();
+	/** Open entries of findings that are listed under another entry now. */
+	readonly replaced = new Set<string>();
 	isTooLong: boolean;
 	/** Whether a scan has ended in this poll and shown that what `scanned` lacks is not listed. */
 	isScanComplete = false;

@@ -1,7 +1,7 @@
 import { priorityOf } from '../../findings/priority';
 import { roleOf } from '../../findings/role';
 import type { Signal } from '../../records/facts';
-import { SESSIONS, type Traits } from '../../records/identity/traits';
+import { SESSIONS, type Traits } from '../../records/ids/traits';
 import type { ParsedRecord } from '../../records/record';
 import type { Plan } from '../plan';
 import { shortDigest } from '../state/entries';

@@ -1,7 +1,7 @@
 import { inBatches, mapInSteps, type Steps } from '../../core/steps';
-import { IDENTITIES, type IdentityName } from '../../records/identity';
 import type { ParsedRecord } from '../../records/record';
 import type { Plan } from '../plan';
+import { rowIdKeyOf, spelledNamesOf } from '../state/releasedKeys';
 import { ROWS } from '../state/rows';
 import type { Digests, State, TargetState } from '../state/schema';
 import { digestOf, SeenSet, splitEntry, toDigest, toEntry } from '../state/seenSet';
@@ -65,8 +65,6 @@ export class Memory {
 }
 
 export interface Seen {
-	/** Under these the target and all targets know the record. */
-	ownDigest: bigint;
 	digest: bigint;
 	/** The highest severity rank at which it was seen, or -1. */
 	rank: number;
@@ -100,10 +98,6 @@ export class TargetMemory {
 	private otherLists?: string[];
 	private readonly own: Memory;
 	private edited: StoredSet;
-	/** Format 1 kept a baseline's digests among the shared ones, marked with this. */
-	private readonly baselineMark: bigint;
-	/** Row IDs of exposure can start at 1 for each domain, so their digests are marked with it. */
-	private readonly domainMark: bigint;
 
 	constructor(
 		private readonly watched: Watched,
@@ -111,36 +105,26 @@ export class TargetMemory {
 		private readonly state: State,
 		private readonly plan: Plan,
 	) {
-		const { target, stored } = watched;
+		const { stored } = watched;
 		[this.own, this.edited, this.rows] = [
 			new Memory(stored),
 			new StoredSet(stored.edited),
 			stored.rows ?? '',
 		];
-		this.baselineMark = digestOf(state.salt, `baseline of ${target.key}`);
-		this.domainMark = stored.domain && target.kind !== 'cve' ? digestOf(state.salt, stored.domain) : 0n;
 	}
 
 	lookUp(record: ParsedRecord): Seen {
-		const { salt, identity, retiredIdentity } = this.state;
-		const { own, shared, watched } = this;
-		const ownDigest = digestOf(salt, record.key);
-		const digest = IDENTITIES[identity].namesDomain ? ownDigest : ownDigest ^ this.domainMark;
-		const [ownRank, editedRank] = [own.seen.rankOf(ownDigest), this.edited.rankOf(ownDigest)];
+		const { own, shared } = this;
+		const digest = digestOf(this.state.salt, record.key);
+		const ownRank = own.seen.rankOf(digest);
+		const editedRank = this.edited.rankOf(digest);
 		const addedRank = shared.seen.added.rankOf(digest);
-		const ranks = [ownRank, editedRank, addedRank, this.sharedRank(shared.seen, ownDigest, identity)];
-		const isRecent = addedRank >= 0 || (ownRank >= 0 && own.seen.added.rankOf(ownDigest) >= 0);
-
-		if (retiredIdentity && watched.stored.progress.relearns) {
-			const key =
-				retiredIdentity === identity ? record.key : watched.target.keyBy(retiredIdentity, record.raw.record);
-			const former = digestOf(salt, key);
-			ranks.push(own.retired.rankOf(former), this.sharedRank(shared.retired, former, retiredIdentity));
-		}
+		const isRecent = addedRank >= 0 || (ownRank >= 0 && own.seen.added.rankOf(digest) >= 0);
+		const storedRank = Math.max(shared.seen.storedRankOf(digest), this.retiredRankOf(record, digest));
+		const rank = Math.max(ownRank, editedRank, addedRank, storedRank);
 		return {
-			ownDigest,
 			digest,
-			rank: Math.max(...ranks),
+			rank: rank >= 0 ? rank : this.learnFromSpelling(record, digest),
 			isOwn: ownRank >= 0,
 			isEdited: editedRank >= 0,
 			isRecent,
@@ -149,8 +133,7 @@ export class TargetMemory {
 
 	/** Each is a digest plus a rank, which is 1 if malware stole it: that is news to whoever knew it from a list. */
 	claimsOf(record: ParsedRecord): bigint[] {
-		const { version, keyedHash } = this.plan;
-		if (!version.hasStatuses) return [];
+		const { keyedHash } = this.plan;
 		const { keys, isFromMalware } = record.claims;
 		return keys.map((key) => toEntry(toDigest(keyedHash(this.state.salt + key)), isFromMalware ? 1 : 0));
 	}
@@ -164,8 +147,8 @@ export class TargetMemory {
 	}
 
 	/** For this target alone. */
-	silence(record: ParsedRecord, { ownDigest }: Seen, rank: number): void {
-		this.own.seen.added.remember(ownDigest, rank);
+	silence(record: ParsedRecord, { digest }: Seen, rank: number): void {
+		this.own.seen.added.remember(digest, rank);
 		this.own.addClaims(this.claimsOf(record));
 	}
 
@@ -173,8 +156,7 @@ export class TargetMemory {
 	relearn(record: ParsedRecord, seen: Seen, rank: number): void {
 		const isOwn = seen.isOwn || this.state.retiredIdentity !== undefined;
 		const memory = isOwn ? this.own : this.shared;
-		if (this.state.retiredIdentity || rank > seen.rank)
-			memory.seen.added.remember(isOwn ? seen.ownDigest : seen.digest, rank);
+		if (this.state.retiredIdentity || rank > seen.rank) memory.seen.added.remember(seen.digest, rank);
 		memory.addClaims(this.claimsOf(record), { areOld: true });
 	}
 
@@ -238,8 +220,36 @@ export class TargetMemory {
 		return { ...this.own.sealed, edited: this.edited.sealed, rows: rows || undefined };
 	}
 
-	private sharedRank(set: StoredSet, digest: bigint, identity: IdentityName): number {
-		const marks = IDENTITIES[identity].namesDomain ? [0n] : [0n, this.domainMark, this.baselineMark];
-		return Math.max(...marks.map((mark) => set.storedRankOf(digest ^ mark)));
+	/** Its rank among the digests that were set aside, while its list has yet to be learned again. */
+	private retiredRankOf(record: ParsedRecord, digest: bigint): number {
+		const { salt, retiredIdentity } = this.state;
+		const { own, shared } = this;
+		const { target, stored } = this.watched;
+		if (!retiredIdentity || !stored.progress.relearns) return -1;
+		if (retiredIdentity === 'content')
+			return Math.max(own.retired.rankOf(digest), shared.retired.rankOf(digest));
+
+		const byRowId = digestOf(salt, rowIdKeyOf(record));
+		// Row IDs can start at 1 for each domain, so shared digests were marked with the domain, or with their baseline.
+		const marks = [0n, digestOf(salt, `baseline of ${target.key}`)];
+		if (stored.domain && target.kind !== 'cve') marks.push(digestOf(salt, stored.domain));
+		return Math.max(
+			own.retired.rankOf(byRowId),
+			...marks.map((mark) => shared.retired.rankOf(byRowId ^ mark)),
+		);
+	}
+
+	/** Its rank where a release stored it under another spelling of its host. From now on it is known in all of them. */
+	private learnFromSpelling(record: ParsedRecord, digest: bigint): number {
+		let highest = -1;
+		for (const { key } of spelledNamesOf(record)) {
+			const spelled = digestOf(this.state.salt, key);
+			for (const { seen, retired } of [this.own, this.shared]) {
+				const rank = Math.max(seen.rankOf(spelled), retired.rankOf(spelled));
+				if (rank >= 0) seen.added.remember(digest, rank);
+				highest = Math.max(highest, rank);
+			}
+		}
+		return highest;
 	}
 }

@@ -29,7 +29,6 @@ export interface Backlog {
 
 export interface QueueRules {
 	now: number;
-	passesWholeDevices: boolean;
 	servedAt(targetKey: string): number;
 	/** How many more records that may be old a target may emit. */
 	floodRoomOf(targetKey: string): number;
@@ -158,14 +157,14 @@ export class Queue {
 		this.bytes += bytesOf(candidate);
 	}
 
-	/** A device's filtered logins come along with one that passes, or are counted on it. */
+	/** A device's filtered logins come along with one that passes. */
 	private decideOnDevices(): void {
 		const all = [...this.waiting.values()];
 		if (!all.some(({ isFiltered }) => isFiltered)) return;
 		for (const group of partition(all, ({ groupId, status }) => groupId + status)) {
 			const passing = group.find(({ isFiltered }) => !isFiltered);
 			const filtered = group.filter(({ isFiltered }) => isFiltered);
-			if (passing && this.rules.passesWholeDevices) {
+			if (passing) {
 				for (const login of filtered) this.put({ ...login, isFiltered: false, mayBeOld: passing.mayBeOld });
 				continue;
 			}
@@ -173,8 +172,6 @@ export class Queue {
 				this.remove(login.digest);
 				this.rules.filter(login);
 			}
-			if (passing && filtered.length > 0)
-				this.put({ ...passing, leftOut: (passing.leftOut ?? 0) + filtered.length });
 		}
 	}
 }

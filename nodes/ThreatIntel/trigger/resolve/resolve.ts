@@ -4,6 +4,7 @@ import { groupMarkOf, type PollContext } from '../classify/classifier';
 import type { Exposure } from '../classify/exposure';
 import type { Read } from '../read';
 import { ENTRIES, ownHalfOf } from '../state/entries';
+import { spelledNamesOf } from '../state/releasedKeys';
 import type { Inventory, State } from '../state/schema';
 import { tagOf } from '../state/seenSet';
 import {
@@ -39,7 +40,10 @@ function toCandidate(
 	const assessment = plan.assess(record, target);
 	const { priority, urgency, group } = assessment;
 	const { digest, rank } = memory.lookUp(record);
-	const mayHaveTicket = memory.shared.seen.storedRankOf(groupMarkOf(state.salt, group)) >= 0;
+	const groupIds = [group.id, ...spelledNamesOf(record).map(({ groupId }) => groupId)];
+	const mayHaveTicket = groupIds.some(
+		(id) => memory.shared.seen.storedRankOf(groupMarkOf(state.salt, id)) >= 0,
+	);
 	if (!mayHaveTicket && (rank < 0 || !plan.isWanted(record, assessment))) return undefined;
 	return {
 		...{ digest, rank, claims: [], marks: [], entry, priority, urgency },
@@ -49,12 +53,13 @@ function toCandidate(
 
 function update(
 	{ target, stored }: Read,
-	{ listed, scanned, isScanComplete }: Exposure,
+	{ listed, replaced, scanned, isScanComplete }: Exposure,
 	outlineRoom: number,
 	{ plan, state, now }: PollContext,
 ): Inventory {
 	const query = tagOf(state.salt, target.query);
-	const before = stored.inventory?.query === query ? stored.inventory : { query, open: '', absent: {} };
+	const saved = stored.inventory?.query === query ? stored.inventory : { query, open: '', absent: {} };
+	const before = withoutEntries(saved, [...replaced]);
 	const keepsNames = plan.policy.statuses.includes('resolved');
 	const inventory = withListed(keepsNames ? before : withoutOutlines(before), listed, outlineRoom);
 	return isScanComplete

@@ -1,6 +1,5 @@
 import type { FaultCode } from '../../core/fault';
 import { isRecord } from '../../core/json';
-import type { IdentityName } from '../../records/identity';
 import { isIntact } from './seenSet';
 
 /** Every later release must open this format, so it may gain optional fields, and any other change needs a migration. */
@@ -10,6 +9,9 @@ export const STATE_FORMAT = 2;
 const MODES = ['skipExisting', 'emitSince', 'emitExisting', 'watching'] as const;
 
 export type Mode = (typeof MODES)[number];
+
+/** What a record's key is made from. Only states of node version 1 go by `rowId`, until they are opened. */
+export type Identity = 'rowId' | 'content';
 
 /** From page, to page. Arrivals at a list's front move a range by parts of a page. */
 export type PageRange = [number, number];
@@ -146,9 +148,9 @@ export type State = Digests & {
 	service: string;
 	idFields: Record<string, string>;
 	claimKey?: string;
-	identity: IdentityName;
+	identity: Identity;
 	/** While `retired` sets are in use: the identity that they were made with. */
-	retiredIdentity?: IdentityName;
+	retiredIdentity?: Identity;
 	wasCompacted?: boolean;
 	/** Absent where a release wrote it that kept no rows and knew fewer words for ratings. */
 	hasRows?: boolean;

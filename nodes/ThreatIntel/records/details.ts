@@ -1,0 +1,56 @@
+import { oneLine } from '../core/text';
+import { countOf } from '../core/json';
+import type { KindName } from '../core/kinds';
+import type { Overrides } from './overrides';
+import type { Field, Fields } from './read/fields';
+import { SOURCE, subjectOf } from './read/fieldNames';
+
+/** Facts in the same place whatever the record's shape. A kind has only its own, which are null where unknown. */
+export type Details = {
+	account?: string | null;
+	site?: string | null;
+	device?: string | null;
+	malware?: string | null;
+	source?: string | null;
+	/** ISO 8601, in UTC. */
+	leakedAt?: string | null;
+	victimId?: string | null;
+	/** Null unless the record holds several. */
+	logins?: Array<{ account: string | null; site: string | null }> | null;
+	/** Six digits. */
+	bin?: string | null;
+	last4?: string | null;
+	/** YYYY-MM. */
+	expiresOn?: string | null;
+	host?: string | null;
+	port?: number | null;
+	name?: string | null;
+};
+
+const MAX_DETAIL_LENGTH = 254;
+
+export const brief = (text = ''): string | null => oneLine(text, MAX_DETAIL_LENGTH) || null;
+
+type DetailFields = Partial<Record<'host' | 'port' | 'name' | 'source', Field>>;
+
+/** Of a document or exposure. A CVE's name is its ID, and a vulnerability's is the flaw. */
+export function detailFieldsOf(kind: KindName, fields: Fields, overrides: Overrides): DetailFields {
+	const pointed = (path?: string) => (path ? fields.at(path) : undefined);
+	if (kind === 'document') {
+		const name = subjectOf(kind, fields, overrides.name ?? overrides.subject);
+		return { name, source: pointed(overrides.source) ?? fields.find(SOURCE) };
+	}
+	const subject = subjectOf(kind, fields, overrides.subject);
+	if (kind === 'cve') return { host: pointed(overrides.host), name: pointed(overrides.name) ?? subject };
+	return {
+		host: pointed(overrides.host) ?? subject,
+		port: pointed(overrides.port) ?? fields.own(['port']),
+		name: pointed(overrides.name) ?? (kind === 'vulnerability' ? fields.find(['name']) : undefined),
+	};
+}
+
+export function detailsOf(kind: KindName, masked: Fields, overrides: Overrides): Details {
+	const { host, port, name, source } = detailFieldsOf(kind, masked, overrides);
+	if (kind === 'document') return { name: brief(name?.text), source: brief(source?.text) };
+	return { host: brief(host?.text), port: countOf(port?.text) ?? null, name: brief(name?.text) };
+}

@@ -1,0 +1,76 @@
+import { usualSpellingOf } from '../../core/hosts';
+import { idFieldsOf } from '../read/fieldNames';
+import type { Field } from '../read/fields';
+import type { Json } from '../../core/json';
+import { detailFieldsOf } from '../details';
+import { hexId } from '../../core/hexId';
+import { DETAIL_NAMES, type Overrides } from '../overrides';
+import type { Contents } from '../read/contents';
+import { createReader } from '../read/reader';
+import { fieldOf } from '../read/reading';
+import { readTime } from '../read/times';
+import type { RecordFacts } from '../recordFacts';
+import { subjectKeyOf } from './subject';
+import { identityOf, rowIdOf } from './row';
+import { leakKey, leakParts, ownIdsOf } from './leaks';
+import { IDENTITY_TERMS } from '../read/terms';
+
+const KEY_READER = createReader(IDENTITY_TERMS);
+
+/** The overrides that decide which records are the same. */
+const IDENTIFYING_OVERRIDES = [...DETAIL_NAMES, 'subject', 'role', 'password'] as const;
+
+/** A credential or a card as its key reads it. */
+export const keyContentsOf = (facts: RecordFacts): Contents | undefined =>
+	facts.kind === 'credential' || facts.kind === 'card' ? facts.leakOf(KEY_READER).contents : undefined;
+
+/** What a scan found, whatever its row ID. Undefined for a record that does not say. */
+export function exposureParts(
+	{ kind, masked, overrides, domain }: RecordFacts,
+	spell = usualSpellingOf,
+): Json[] | undefined {
+	const { host, port, name } = detailFieldsOf(kind, masked, overrides);
+	if (!host || (kind === 'vulnerability' && !name) || (kind === 'port' && !port)) return undefined;
+	const own = (field: string) => masked.own([field])?.text;
+	const rest = { vulnerability: [name?.text, own('type')], port: [own('protocol')] }[kind as string] ?? [];
+	const parts = [domain ?? own('domainid'), spell(host.text), port?.text, ...rest];
+	return [kind, ...parts.map((part = '') => part.toLowerCase())];
+}
+
+/** Of all kinds but credentials and cards. They are made from masked values, so they serve as key and as ID. */
+function partsOf(facts: RecordFacts): Json[] {
+	const { kind, masked, domain } = facts;
+	const byRowId = () => [kind, rowIdOf(facts)];
+	if (kind === 'cve') return byRowId();
+	if (kind === 'document') return [...byRowId(), identityOf(kind, masked) ?? null];
+	// A row's ID is the last resort, and may repeat across domains.
+	return exposureParts(facts) ?? [...byRowId(), domain ?? masked.own(['domainid'])?.text ?? ''];
+}
+
+export function findingIdOf(facts: RecordFacts): string {
+	const contents = keyContentsOf(facts);
+	if (!contents) return hexId(...partsOf(facts));
+	const leak = facts.leakOf();
+	const parts = leakParts(facts.kind, contents, (find) => leak.show(find));
+	// Without an ID or a name that may be shown, the time keeps strangers off one ticket.
+	const isAnonymous = ownIdsOf(contents.reading).length === 0 && subjectKeyOf(facts) === undefined;
+	return hexId(...parts, isAnonymous ? (readTime(facts.timeField?.text ?? '') ?? null) : null);
+}
+
+export function keyOf(facts: RecordFacts): string {
+	const contents = keyContentsOf(facts);
+	return contents ? leakKey(facts.kind, contents) : JSON.stringify(partsOf(facts));
+}
+
+/** The fields that hold the record's own ID: all of them, or none. */
+export function ownIdFieldsOf(facts: RecordFacts): Field[] {
+	const reading = keyContentsOf(facts)?.reading;
+	if (!reading) return idFieldsOf(facts.kind, facts.raw, facts.overrides.id);
+	return ownIdsOf(reading).flatMap((find) => fieldOf(find) ?? []);
+}
+
+/** A change of these overrides gives a kind's records other keys. */
+export const identifyingPathsIn = (overrides: Overrides): string[] => [
+	...(overrides.id ?? []),
+	...IDENTIFYING_OVERRIDES.flatMap((name) => (overrides[name] ? `${name} ${overrides[name]}` : [])),
+];

@@ -1,0 +1,40 @@
+import type { JsonRecord } from '../../core/json';
+import type { MaskRules } from './meanings';
+import { maskByAllowList, maskByDenyList, maskByNames } from './policies';
+import type { FieldOverrides, Overrides } from '../overrides';
+import { Contents } from '../read/contents';
+import { leavesOf } from '../read/leaves';
+import { Reading } from '../read/reading';
+import { shorten } from '../read/shorten';
+import { meaningWithin } from './secretNames';
+import { CARD_READER } from '../reader';
+
+/* Masking for records that are no findings, and may hold records of any kind. */
+
+export type { MaskRules };
+
+export const isSecretName = (name: string, rules: MaskRules = { isLeak: true }): boolean =>
+	meaningWithin(rules, 'other', name) === 'secret';
+
+const contentsOf = (record: JsonRecord, overrides: Overrides = {}) =>
+	new Contents(record, new Reading(leavesOf(record), CARD_READER, overrides));
+
+/** Hides what looks secret, at any depth. */
+export const maskRecord = (record: JsonRecord, rules: MaskRules): JsonRecord =>
+	(rules.isLeak ? maskByDenyList(contentsOf(record), rules) : maskByNames(record, rules)).apply();
+
+export const secretFieldsOf = (overrides: FieldOverrides): string[] =>
+	Object.values(overrides).flatMap(({ secrets = [] } = {}) => secrets);
+
+export function maskVictim(whole: JsonRecord, overrides: FieldOverrides): JsonRecord {
+	const { credential = {}, card = {} } = overrides;
+	const shownFields = [...(credential.shown ?? []), ...(card.shown ?? [])];
+	const secretFields = [...secretFieldsOf(overrides), ...(credential.password ? [credential.password] : [])];
+	const record = shorten(whole);
+	const mask = maskByAllowList(contentsOf(record, credential), {
+		isLeak: true,
+		secretFields,
+		shownFields,
+	});
+	return record === whole ? mask.apply() : { ...mask.apply(), shortened: true };
+}

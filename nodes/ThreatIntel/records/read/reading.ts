@@ -1,0 +1,175 @@
+import { cached, rememberingLast } from '../../core/remember';
+import type { Field } from './fields';
+import { compact } from './names';
+import { FORMS, TRACK } from './forms';
+import { byPlace, type Leaf, type Place, type Row } from './leaves';
+import type { Overrides } from '../overrides';
+import type { Reader } from './reader';
+import { isNamedSecret, RANKS, type Fact, type Sense } from './vocabulary';
+
+/** A value, and the fact that it states. */
+export interface Find {
+	fact: Fact;
+	/** Trimmed. It is a part of the leaf's value where that is a whole line. */
+	text: string;
+	leaf: Leaf;
+	row?: Row;
+	rank: number;
+}
+
+/** The overrides that point a fact at a field. */
+const POINTERS: Array<[Exclude<keyof Overrides, 'id' | 'secrets' | 'shown' | 'query'>, Fact]> = [
+	['password', 'password'],
+	['account', 'account'],
+	['subject', 'account'],
+	['site', 'site'],
+	['device', 'device'],
+	['malware', 'malware'],
+	['source', 'source'],
+	['leakedAt', 'leakedAt'],
+	['time', 'foundAt'],
+	['victimId', 'victimId'],
+	['role', 'role'],
+	['severity', 'other'],
+	['expiresOn', 'expiresOn'],
+	['bin', 'bin'],
+	['last4', 'last4'],
+];
+
+const pointersOf = rememberingLast((overrides: Overrides) => POINTERS.filter(([name]) => overrides[name]));
+
+/** A path as a user typed it, in any case and with or without the brackets of lists. */
+export const addressOfPath = cached((path) =>
+	path
+		.replace(/\[\d*\]|\.\d+(?=\.)/g, '')
+		.split('.')
+		.map(compact)
+		.join('.'),
+);
+
+/** A labelled value is found by its label too: `attributes.email`. */
+export const addressesOf = byPlace((place) => [
+	addressOfPath(place.path),
+	addressOfPath(place.steps.join('.')),
+]);
+
+export const isAt = (place: Place, path: string): boolean =>
+	addressesOf(place).some(
+		(address) => address === addressOfPath(path) || address === `${addressOfPath(path)}.value`,
+	);
+
+const COOKIE_FILE_LINE = /\t(?:TRUE|FALSE)\t\/[^\t]{0,200}\t(?:TRUE|FALSE)\t/i;
+const BASIC_AUTHORIZATION = /\bAuthorization: ?Basic \S/i;
+
+/** Secrets that need no name to be known. */
+function secretByForm(text: string): Fact | undefined {
+	// Each form below has one of these separators, and few other values do.
+	if (text.length < 20 || !/[=^D\t ]/.test(text)) return undefined;
+	if (TRACK.test(text)) return 'track';
+	return COOKIE_FILE_LINE.test(text) || BASIC_AUTHORIZATION.test(text) ? 'session' : undefined;
+}
+
+export function best(finds: Find[], counts?: (find: Find) => boolean): Find | undefined {
+	let winner: Find | undefined;
+	for (const find of finds)
+		if ((!winner || find.rank < winner.rank) && (!counts || counts(find))) winner = find;
+	return winner;
+}
+
+const NONE: Find[] = [];
+
+/** What each of a record's leaves says, to one reader. */
+export class Reading {
+	/** For each leaf. Undefined where its field is unknown. */
+	readonly facts: Array<Fact | undefined>;
+	private unknownLeaves?: Leaf[];
+	private readonly finds = new Map<Fact, Find[]>();
+
+	constructor(
+		readonly leaves: Leaf[],
+		readonly reader: Reader,
+		readonly overrides: Overrides,
+	) {
+		const pointers = pointersOf(overrides);
+		this.facts = leaves.map((leaf) => this.read(leaf, pointers));
+	}
+
+	private read(leaf: Leaf, pointers: typeof POINTERS): Fact | undefined {
+		const { text } = leaf;
+		const isBlank = this.reader.isPlaceholder(text);
+		const named = this.senseOf(leaf, isBlank);
+		const isSecret = isNamedSecret(named?.fact);
+		const byForm = isSecret ? undefined : secretByForm(text);
+		const pointed = pointers.length === 0 ? undefined : this.pointedAt(leaf, pointers);
+		// No override makes a secret a fact that is shown.
+		const isPointed = pointed && (pointed === 'password' || !(isSecret || byForm));
+		const fact = isPointed ? this.fitting(pointed, text) : (byForm ?? named?.fact);
+		const rank = isPointed ? RANKS.override : (named?.rank ?? 0);
+		if (fact && !isBlank) this.add({ fact, text, leaf, row: leaf.row, rank });
+		return fact;
+	}
+
+	/** The first thing that its name can mean and whose form its value has. */
+	private senseOf(leaf: Leaf, isBlank: boolean): Sense | undefined {
+		const { vocabulary, forms } = this.reader;
+		for (const sense of vocabulary(leaf.place).senses) {
+			const check = typeof sense.form === 'string' ? forms[sense.form] : sense.form;
+			if (isBlank || check === leaf.passed) return sense;
+			if (!check(leaf.text, leaf.value)) continue;
+			leaf.passed = check;
+			return sense;
+		}
+		return undefined;
+	}
+
+	private pointedAt({ place }: Leaf, pointers: typeof POINTERS): Fact | undefined {
+		return pointers.find(([name]) => isAt(place, this.overrides[name] ?? ''))?.[1];
+	}
+
+	/** `bin` and `last4` may point at the whole number. */
+	private fitting(fact: Fact, text: string): Fact {
+		return (fact === 'bin' || fact === 'last4') && !FORMS[fact === 'bin' ? 'bin' : 'code'](text)
+			? 'cardNumber'
+			: fact;
+	}
+
+	private add(find: Find): void {
+		const finds = this.finds.get(find.fact);
+		if (finds) finds.push(find);
+		else this.finds.set(find.fact, [find]);
+	}
+
+	all(fact: Fact): Find[] {
+		return this.finds.get(fact) ?? NONE;
+	}
+
+	best(fact: Fact, counts?: (find: Find) => boolean): Find | undefined {
+		return best(this.all(fact), counts);
+	}
+
+	conceptsOf({ place }: Leaf): string[] {
+		return this.reader.vocabulary(place).concepts;
+	}
+
+	/** The strings and numbers whose fields are unknown. */
+	get unknown(): Leaf[] {
+		return (this.unknownLeaves ??= this.leaves.filter(
+			({ value }, index) => !this.facts[index] && typeof value !== 'boolean' && value !== '',
+		));
+	}
+}
+
+/** For a fact that is known by its form alone. */
+export const findAt = (leaf: Leaf, fact: Fact, text = leaf.text, row = leaf.row): Find => ({
+	fact,
+	text,
+	leaf,
+	row,
+	rank: RANKS.byForm,
+});
+
+/** Untrimmed, since a password may begin or end with a space. */
+export const exactTextOf = ({ text, leaf }: Find): string => (leaf.text === text ? String(leaf.value) : text);
+
+export const fieldOf = (find: Find | undefined): Field | undefined =>
+	find && { path: find.leaf.place.path, text: find.text, raw: find.text };

@@ -1,0 +1,70 @@
+import { dayOf, parseIso } from '../../core/time';
+import { names } from './names';
+
+const MONTHS = names('jan feb mar apr may jun jul aug sep oct nov dec');
+
+const YEAR = String.raw`(?<year>(?:19|20)\d\d)`;
+const CLOCK = String.raw`(?:,? (?<clock>\d\d?:\d\d.*))?`;
+
+/** With slashes, the day and the month can be told apart only where one of them is over 12. */
+const WRITTEN_DATES = [
+	String.raw`${YEAR}(?<month>\d\d)(?<day>\d\d)(?:[T _-]?(?<clock>\d{4}(?:\d\d)?)Z?)?`,
+	String.raw`${YEAR}[/.](?<month>\d\d?)[/.](?<day>\d\d?)${CLOCK}`,
+	String.raw`(?<day>\d\d?)\.(?<month>\d\d?)\.${YEAR}${CLOCK}`,
+	String.raw`(?<day>1[3-9]|[23]\d)[/-](?<month>\d\d?)[/-]${YEAR}${CLOCK}`,
+	String.raw`(?<month>\d\d?)[/-](?<day>1[3-9]|[23]\d)[/-]${YEAR}${CLOCK}`,
+	String.raw`(?<day>\d\d?)[ -](?<month>[a-z]{3,9})[ -]${YEAR}${CLOCK}`,
+	String.raw`(?<month>[a-z]{3,9})\.? (?<day>\d\d?),? ${YEAR}${CLOCK}`,
+].map((form) => new RegExp(`^${form}$`, 'i'));
+
+const HTTP_DATE = /^\w{3}, \d\d? \w{3} \d{4} \d\d:\d\d:\d\d (GMT|[+-]\d{4})$/;
+
+const twoDigits = (number: string | number) => String(number).padStart(2, '0');
+
+const monthOf = (text: string): number => Number(text) || MONTHS.indexOf(text.slice(0, 3).toLowerCase()) + 1;
+
+function parseWrittenDate(text: string): number | undefined {
+	const parts = WRITTEN_DATES.find((form) => form.test(text))?.exec(text)?.groups;
+	if (!parts) return undefined;
+	const { year, month = '', day = '', clock = '00:00' } = parts;
+	const date = `${year}-${twoDigits(monthOf(month))}-${twoDigits(day)}`;
+	const withColons = clock.includes(':') ? clock.replace(/^\d:/, '0$&') : clock.replace(/\d\d(?=\d)/g, '$&:');
+	return parseIso(`${date} ${withColons}`) ?? parseIso(date);
+}
+
+function parseEpochOrHttp(text: string): number | undefined {
+	if (/^\d{9,10}(\.\d+)?$/.test(text)) return Math.round(Number(text) * 1000);
+	if (/^\d{12,13}$/.test(text)) return Number(text);
+	return HTTP_DATE.test(text) ? Date.parse(text) : undefined;
+}
+
+/** Databases write a zero time for "none". */
+const unlessZero = (time?: number) => (time && time > 0 ? time : undefined);
+
+/** A record's time as epoch milliseconds, from any form that can mean only one instant. */
+export function readTime(text: string): number | undefined {
+	if (text.length < 8 || text.length > 50) return undefined;
+	if (text[4] === '-') return unlessZero(parseIso(text));
+	// Micro- and nanoseconds.
+	if (/^1\d{15}(\d{3})?$/.test(text)) return Number(text.slice(0, 13));
+	return parseWrittenDate(text) ?? unlessZero(parseEpochOrHttp(text));
+}
+
+export const isMonth = (text: string): boolean => /^(19|20)\d\d-(0[1-9]|1[0-2])$/.test(text);
+
+const EXPIRY_FORMS = [
+	/^(?<month>[01]?\d|[a-z]{3,9}) ?[/.| -] ?(?<year>\d\d|20\d\d)$/i,
+	/^(?<month>0[1-9]|1[0-2])(?<year>\d\d|20\d\d)$/,
+	/^(?<year>20\d\d)[/.-](?<month>\d\d?)(?:[/.-]\d\d?(?:[T ].*)?)?$/,
+	/^(?<year>20\d\d|[2-9]\d)[/-]?(?<month>\d\d)$/,
+	/^(?<year>20\d\d)(?<month>\d\d)[0-3]\d$/,
+];
+
+/** A card's expiry as YYYY-MM. */
+export function readExpiry(text: string): string | undefined {
+	const instant = /^\d{10}(\d{3})?$/.test(text) ? readTime(text) : undefined;
+	if (instant) return dayOf(instant).slice(0, 7);
+	const { month = '', year } = EXPIRY_FORMS.find((form) => form.test(text))?.exec(text)?.groups ?? {};
+	const number = monthOf(month);
+	return number >= 1 && number <= 12 ? `20${twoDigits(Number(year) % 100)}-${twoDigits(number)}` : undefined;
+}
