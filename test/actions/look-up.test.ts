@@ -77,7 +77,7 @@ test('the answer stays short when every value is long and most lists fail', asyn
 	expect(answer).toMatchObject({ truncated: true, complete: false });
 	expect([answer.findings.length > 0, answer.warnings.at(-1)]).toEqual([
 		true,
-		'2 more lists were not read whole',
+		'7 more lists were not read whole',
 	]);
 });
 

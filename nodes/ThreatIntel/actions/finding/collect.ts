@@ -20,16 +20,16 @@ export interface Search {
 	concurrency: number;
 	/** Asked first, since it spares the ranking. */
 	matches(record: ParsedRecord): boolean;
+	/** Asked before each list. */
+	mayBegin?(): boolean;
 	/** Asked after each page that may not be the last. */
 	mayGoOn?(): boolean;
 }
 
+const READ_ALL = 'Get Many reads all records.';
+
 const cutByUs = (read: number) =>
-	new Fault(
-		'limit',
-		`Only the first ${formatCount(read)} records were searched`,
-		'Get Many reads all of them.',
-	);
+	new Fault('limit', `Only the first ${formatCount(read)} records were searched`, READ_ALL);
 
 /** Each list sees its own login in a log, and strangers without a name look alike. */
 function keyAmongLists({ key, subject, details }: ParsedRecord): string {
@@ -43,7 +43,9 @@ async function readRecords(
 	search: Search,
 	take: (record: ParsedRecord) => void,
 ): Promise<Fault | undefined> {
-	let [read, fullSize] = [0, 0];
+	if (search.mayBegin?.() === false) return new Fault('limit', 'It was not searched in time', READ_ALL);
+	let read = 0;
+	let fullSize = 0;
 	const { type, fault } = await readList(
 		target.list,
 		{ ahead: () => 2 * search.concurrency },

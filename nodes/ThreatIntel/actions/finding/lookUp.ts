@@ -7,9 +7,9 @@ import { holding, MAX_CONCURRENCY, OPTIONS, readSites, SITE_OPTIONS } from '../.
 import { openTarget } from '../../n8n/scope';
 import { watchesOnLists } from '../../n8n/scope/watches';
 import type { ItemOperation, Run } from '../operation';
-import { scan } from './collect';
-import { planFor, type Plan, type WatchesOf } from './plan';
+import { scan, type Search } from './collect';
 import { parseQuery } from './query';
+import { planSearch, type List, type SearchPlan, type WatchesOf } from './searchPlan';
 import { Shortlist, type Ranked } from './shortlist';
 
 const QUERY: INodeProperties = {
@@ -19,7 +19,7 @@ const QUERY: INodeProperties = {
 	required: true,
 	default: '',
 	placeholder: 'e.g. name@example.com',
-	description: 'One email address, domain, host name, IP address or BIN',
+	description: "One email address, login, device's name, domain, host name, IP address or BIN",
 };
 
 /** Of the item as JSON. It leaves room for the brackets that n8n puts around a tool's answer. */
@@ -31,21 +31,21 @@ const MAX_WARNINGS = 3;
 const MAX_FURTHER_PAGES = 1000;
 const MAX_SEARCH_MS = 30_000;
 
-const COVERAGE_WARNINGS: Record<Plan['watched'], string[]> = {
+const COVERAGE_WARNINGS: Record<SearchPlan['watched'], string[]> = {
 	wholly: [],
 	partly: ['Only a part of it is on your watchlists, and nothing is known of the rest.'],
-	not: ['It is on none of your watchlists, so only the lists of your watched domains were searched.'],
+	not: ['It is on none of your watchlists, so only the lists of what you do watch were searched.'],
 };
 const IN_DOUBT = 'The watched executives could not be read, so roles and priorities may be too low.';
 
 /** Counts all that is found, and holds only what the answer can show. */
-class Tally {
+class Matches {
 	readonly counts: Record<string, Record<string, number>> = {};
 	readonly mostUrgent = Shortlist.ofFindings(MAX_FINDINGS);
 	readonly keys = new Set<string>();
 	isCertain = true;
 
-	/** `asked` is cut where it is a long BIN that may not stand beside one of the cards. */
+	/** `asked` is the query as the answer repeats it. A long BIN is cut if it would give away too much of a short card. */
 	constructor(public asked: string) {}
 
 	readonly add = (find: Ranked): void => {
@@ -111,7 +111,7 @@ export const lookUp: ItemOperation = {
 		name: 'Look Up',
 		action: 'Look up an address, domain, host or BIN',
 		description:
-			'Get one short answer on what is known about an email address, domain, host or BIN: the counts by kind and priority, and the most urgent findings',
+			'Get one short answer on what is known about an email address, login, device, domain, host or BIN: the counts by kind and priority, and the most urgent findings',
 	},
 	fields: [QUERY, holding(OPTIONS, MAX_CONCURRENCY, ...SITE_OPTIONS)],
 
@@ -119,43 +119,57 @@ export const lookUp: ItemOperation = {
 		const { workspace, client } = run;
 		const query = parameters.required(QUERY, parseQuery);
 		const sites = readSites(parameters.within(OPTIONS));
+		const gaps = new Map<string, Fault>();
 		const watchesOf: WatchesOf = async (source) => {
 			const { watches, failures, isWhole } = await watchesOnLists(workspace, source);
-			if (!isWhole && failures[0]) throw failures[0].fault;
+			const fault = isWhole ? undefined : failures[0]?.fault;
+			// Without the executives most of the answer can still be given.
+			if (fault && source !== 'email') throw fault;
+			if (fault) gaps.set(source, fault);
 			return watches;
 		};
-		const { type, lists, matches, watched } = await planFor(query, watchesOf);
+		const { meanings, ownLists, otherLists, watched } = await planSearch(query, watchesOf);
 
 		const endsAt = performance.now() + MAX_SEARCH_MS;
+		const hasTime = () => performance.now() < endsAt;
 		let furtherPages = 0;
-		const tally = new Tally(query.value);
-		const faults = await scan(
-			lists.map(({ dataset, watch }) => ({ ...openTarget(dataset, watch, run), watchlists: [] })),
-			{
-				organisation: await workspace.organisation(sites),
-				concurrency: client.concurrency,
-				matches,
-				mayGoOn: () => ++furtherPages <= MAX_FURTHER_PAGES && performance.now() < endsAt,
-			},
-			tally.add,
-		);
-		const total = tally.keys.size;
-		// An answer of "nothing" needs something to stand on.
-		if (total === 0 && faults[0] && (faults.length === lists.length || watched === 'not')) throw faults[0];
-		if (total === 0 && watched === 'not') throw notWatched();
+		const search: Search = {
+			organisation: await workspace.organisation(sites),
+			concurrency: client.concurrency,
+			matches: (record) => meanings.some(({ matches }) => matches(record)),
+			mayBegin: hasTime,
+			mayGoOn: () => ++furtherPages <= MAX_FURTHER_PAGES && hasTime(),
+		};
+		const found = new Matches(query.value);
+		const read = async (lists: List[]) => {
+			const targets = lists.map(({ dataset, watch }) => openTarget(dataset, watch, run));
+			return await scan(
+				targets.map((target) => ({ ...target, watchlists: [] })),
+				search,
+				found.add,
+			);
+		};
+		const ownFaults = await read(ownLists);
+		const faults = [...ownFaults, ...gaps.values(), ...(await read(otherLists))];
+		const total = found.keys.size;
+		// "Nothing found" is an answer only if one of the query's own lists could be read.
+		if (total === 0 && ownFaults.length === ownLists.length) throw faults[0] ?? notWatched();
 
+		const finds = found.mostUrgent.sorted();
+		const { type } =
+			meanings.find(({ matches }) => finds.some(({ record }) => matches(record))) ?? meanings[0];
 		const answer = {
-			query: tally.asked,
+			query: found.asked,
 			type,
 			total,
-			counts: tally.counts,
+			counts: found.counts,
 			complete: faults.length === 0 && watched !== 'partly',
 			warnings: [
 				...COVERAGE_WARNINGS[watched],
-				...(tally.isCertain ? [] : [IN_DOUBT]),
+				...(found.isCertain ? [] : [IN_DOUBT]),
 				...warningsOf(faults),
 			],
 		};
-		return [withFindings(answer, tally.mostUrgent.sorted(), run)];
+		return [withFindings(answer, finds, run)];
 	},
 };
