@@ -146,6 +146,14 @@ describe('Report > Posture', () => {
 		expect(rows).toHaveLength(1);
 	});
 
+	test('says that its vulnerabilities leave the CVEs out', async () => {
+		service.sandbox.records.add('vulnerability', DOMAIN, { severity: 'critical' });
+		service.sandbox.records.add('cve', DOMAIN, { base_severity: 'CRITICAL', score: 9.8 });
+		const { lines, html } = await posture();
+		expect(lines).toEqual(['example.com | None | 0 | 0 | 0 | 1 | 0 | 1 | First report']);
+		expect(html).toMatch(/vulnerabilities count what scans found on .* hosts.* leave out the CVEs/);
+	});
+
 	test('shows a risk score as the service wrote it, and as text', async () => {
 		let rows = [];
 		async function riskWith(riskScore) {

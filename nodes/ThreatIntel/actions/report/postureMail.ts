@@ -38,6 +38,11 @@ const cellsOf = ({ domain, totals, last }: Posture) => [
 	last?.day ?? 'First report',
 ];
 
+const WHAT_IS_COUNTED =
+	"Critical, high and all vulnerabilities count what scans found on the domain's hosts, once for each flaw and host. " +
+	'They leave out the CVEs that the service lists for the domain. Leak risk and the counts of leaks and people are ' +
+	"the service's own figures.";
+
 /** Mail programs drop style sheets. */
 const CELL = 'padding:6px 10px;border-bottom:1px solid #d0d5dd;text-align:left';
 
@@ -49,6 +54,7 @@ export function postureMail(postures: Posture[], today: string) {
 		.toSorted(mostExposedFirst)
 		.map((posture) => cellsOf(posture).map((text) => markup`<td style="${CELL}">${text}</td>`));
 	const body = markup`<p>Totals for each watched domain, with the change since the last report in brackets.</p>
-<table style="border-collapse:collapse">${[headings, ...rows].map((cells) => markup`<tr>${cells}</tr>\n`)}</table>`;
+<table style="border-collapse:collapse">${[headings, ...rows].map((cells) => markup`<tr>${cells}</tr>\n`)}</table>
+<p>${WHAT_IS_COUNTED}</p>`;
 	return { subject: `Threat posture on ${today}`, html: body.text };
 }
