@@ -1,16 +1,22 @@
 import { attempt, Fault } from '../core/fault';
 import { isRecord, type JsonRecord } from '../core/json';
-import { MINUTE_MS } from '../core/time';
 import type { Failure } from '../n8n/scope';
 import { Alarm, byCause, type Report } from './health/alarm';
-import { emptyTally, isStatusDue, toStatusItem, withPoll } from './health/status';
+import {
+	emptyTally,
+	incidentsAfter,
+	isStatusDue,
+	signatureOfIncidents,
+	toStatusItem,
+	withPoll,
+} from './health/status';
 import { openState } from './open';
 import type { Plan } from './plan';
 import { runPoll, type Run, type Snapshot } from './run';
 import { Scheduler } from './schedule/scheduler';
 import { StateCache, type Delivery } from './state/cache';
 import { migrate } from './state/migration';
-import type { State, Tally } from './state/schema';
+import type { State } from './state/schema';
 
 /** What a poll needs of n8n. */
 export interface Host {
@@ -39,8 +45,6 @@ interface Start {
 }
 
 const WHOLE_POLL = 'the whole poll';
-/** A shorter incident is not worth an execution to save it. */
-const SAVED_INCIDENT_MS = 15 * MINUTE_MS;
 
 /** As JSON would have them. Long texts are mostly the very same, and so cost nothing to compare. */
 function isSame(a: unknown, b: unknown): boolean {
@@ -52,12 +56,12 @@ function isSame(a: unknown, b: unknown): boolean {
 
 /** Whether a failure should stop the workflow from being published. One that has run before is given more leeway. */
 function stopsPublishing(
-	{ key, fault, isTyped }: Failure,
+	{ key, fault, isTyped, isMistyped }: Failure,
 	{ hasReadAnything }: Report,
 	hasSucceeded: boolean,
 ): boolean {
 	if (fault.isTransient || fault.code === 'pagingIgnored') return false;
-	if (fault.isAccountWide || key === WHOLE_POLL || fault.code === 'noTargets') return true;
+	if (fault.isAccountWide || key === WHOLE_POLL || fault.code === 'noTargets' || isMistyped) return true;
 	return !hasSucceeded && (isTyped === true || !hasReadAnything);
 }
 
@@ -82,9 +86,6 @@ async function failedRun(report: Report, { stored, cached, now }: Start): Promis
 	const emit = async () => ({ snapshot: { ...cached, state }, items: [], counts });
 	return { state, report, warnings: [], hasFindings: false, mustSave: false, emit };
 }
-
-const longIncidentsOf = (tally: Tally | undefined, now: number) =>
-	JSON.stringify(tally?.incidents?.filter(({ from, to = now }) => to - from >= SAVED_INCIDENT_MS) ?? []);
 
 /** One trigger's life in one process: it runs a poll at a time, and decides what n8n gets of it. */
 export class Poller {
@@ -155,20 +156,23 @@ export class Poller {
 		const hasStatus = isStatusDue(state.tally, intervalMs, now);
 		const mustSave = this.isUnsaved || run.mustSave;
 		const isIdle = !run.hasFindings && !hasStatus && !mustSave;
-		const error = this.errorOf(report, isIdle, start);
+		const { failures, canWait } = this.alarm;
+		this.savedIncidents ??= signatureOfIncidents(state.tally?.incidents);
+		const incidents = incidentsAfter(state.tally?.incidents ?? [], failures, now);
+		const hasNewIncidents =
+			intervalMs !== Infinity && signatureOfIncidents(incidents) !== this.savedIncidents;
+		// A poll that throws saves nothing, so an incident is saved first and its error is left to the next poll.
+		const error = this.errorOf(report, isIdle && !(hasNewIncidents && canWait), start);
 
 		const { snapshot, items, counts } = await run.emit({ takesFindings: !error });
 		if (this.running?.isSuperseded) return null;
-		const { failures } = this.alarm;
 		const summary = { ...counts, hasFailed: report.hasFailed, failures, targets: this.scheduler.targets };
 		let tally = intervalMs === Infinity ? undefined : withPoll(state.tally ?? emptyTally(now), summary, now);
 		const statusItem = tally && hasStatus && !error ? toStatusItem(tally, summary, now) : undefined;
 		if (statusItem) tally = emptyTally(now, tally?.incidents);
 
-		const incidents = longIncidentsOf(tally, now);
-		this.savedIncidents ??= longIncidentsOf(state.tally, now);
-		const isSaved = !error && (!isIdle || incidents !== this.savedIncidents);
-		if (isSaved) this.savedIncidents = incidents;
+		const isSaved = !error && (!isIdle || hasNewIncidents);
+		if (isSaved) this.savedIncidents = signatureOfIncidents(tally?.incidents);
 		this.isUnsaved = mustSave && !isSaved;
 		this.keep({ ...snapshot, state: { ...snapshot.state, tally } }, isSaved, start);
 		return error ?? (isSaved ? { items, statusItem } : null);

@@ -12,6 +12,8 @@ export interface Failure {
 	fault: Fault;
 	/** The user's own input is at fault, so it may stop the publishing. */
 	isTyped?: boolean;
+	/** The service knows nothing of a typed value. That stops the publishing even of a trigger that has run before. */
+	isMistyped?: boolean;
 }
 
 /** A domain, BIN, address or domain ID to ask the service about. */
@@ -73,6 +75,7 @@ async function idsOfDomains(workspace: Workspace, domains: string[]): Promise<Wa
 		.map((domain) => ({
 			key: domain,
 			fault: new Fault('scope', `${domain} is on none of your watchlists`, cure),
+			isMistyped: true,
 		}));
 	return {
 		watches: watches.filter(({ name = '' }) => domains.includes(name)),

@@ -40,6 +40,11 @@ export class Alarm {
 		return [...this.failing.values()];
 	}
 
+	/** Whether the next poll is near enough for an error to be left to it. */
+	get canWait(): boolean {
+		return Math.abs(this.polledAt.now - this.polledAt.before) <= PATIENCE_MS;
+	}
+
 	/** Whatever was tried and did not fail has worked. Any reply shows that the account works, for all targets. */
 	note({ failures, isUntried, hasReadAnything }: Report, now: number): void {
 		const renewed = new Set(failures.map(({ key }) => key));

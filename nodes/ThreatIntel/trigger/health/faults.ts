@@ -1,4 +1,4 @@
-import { Fault } from '../../core/fault';
+import { Fault, type FaultCode } from '../../core/fault';
 import { formatCount, LIMITS } from '../../core/limits';
 import { DAY_MS } from '../../core/time';
 import { isLeak, type KindName } from '../../core/kinds';
@@ -22,6 +22,9 @@ export const failureOf = ({ key, kind, name, isTyped }: Target, fault: Fault): F
 	isTyped,
 	fault: fault.about(`Reading ${kind} records for ${name}`),
 });
+
+/** What a service may answer when it is asked about a value that it does not know. */
+const REFUSALS: FaultCode[] = ['scope', 'notFound', 'rejected'];
 
 const notReached = () =>
 	new Fault(
@@ -164,7 +167,9 @@ export function failuresOf(
 			fault: fault.about(`Watching ${target.kind} records for ${target.name}`),
 		}));
 		const fault = faultOfRead(read);
-		return fault ? [failureOf(target, fault), ...standing] : standing;
+		if (!fault) return standing;
+		const isMistyped = target.isTyped && read.reader.pagesRead === 0 && REFUSALS.includes(fault.code);
+		return [{ ...failureOf(target, fault), isMistyped }, ...standing];
 	});
 }
 

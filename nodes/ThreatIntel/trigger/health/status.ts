@@ -50,7 +50,7 @@ export const emptyTally = (since: number, incidents: Incident[] = []): Tally => 
 	incidents: incidents.filter(({ to }) => to === undefined),
 });
 
-function incidentsAfter(before: Incident[], failures: Failure[], now: number): Incident[] {
+export function incidentsAfter(before: Incident[], failures: Failure[], now: number): Incident[] {
 	const codes = new Set(failures.map(({ fault }) => fault.code));
 	const incidents = before.map((incident) => ({
 		...incident,
@@ -63,6 +63,10 @@ function incidentsAfter(before: Incident[], failures: Failure[], now: number): I
 	}
 	return incidents;
 }
+
+/** Changes when an incident begins or ends. Past the limit it holds still, so a flapping service causes no more saves. */
+export const signatureOfIncidents = (incidents: Incident[] = []): string =>
+	JSON.stringify(incidents.length < MAX_INCIDENTS ? incidents : incidents.length);
 
 export const withPoll = (tally: Tally, poll: PollSummary, now: number): Tally => ({
 	since: tally.since,
