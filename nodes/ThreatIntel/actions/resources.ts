@@ -1,5 +1,4 @@
-import type { INodeProperties, INodePropertyOptions } from 'n8n-workflow';
-import { labelsOf } from '../n8n/subtitle';
+import { describeResources } from '../n8n/resources';
 import { dataLeak } from './dataLeak';
 import { entryResource } from './entries';
 import { exposure } from './exposure';
@@ -24,65 +23,9 @@ export const RESOURCES = {
 	watchlist,
 } satisfies Record<string, Resource>;
 
-const choicesOf = (table: Record<string, Pick<Resource, 'choice'>>): INodePropertyOptions[] =>
-	Object.entries(table).map(([value, { choice }]) => ({ ...choice, value }));
-
-export const RESOURCE: INodeProperties = {
-	displayName: 'Resource',
-	name: 'resource',
-	type: 'options',
-	noDataExpression: true,
-	default: 'dataLeak',
-	options: choicesOf(RESOURCES),
-};
-
-export const OPERATION: INodeProperties = {
-	displayName: 'Operation',
-	name: 'operation',
-	type: 'options',
-	noDataExpression: true,
-	default: '',
-};
-
-function propertiesOf(
-	resource: string,
-	{ operations, defaultOperation, notice }: Resource,
-): INodeProperties[] {
-	const chooser = {
-		...OPERATION,
-		default: defaultOperation,
-		options: choicesOf(operations),
-		displayOptions: { show: { resource: [resource] } },
-	};
-	const fields = Object.entries(operations).flatMap(([operation, { fields: own }]) =>
-		own.map((field) => ({
-			...field,
-			displayOptions: {
-				show: { resource: [resource], operation: [operation], ...field.displayOptions?.show },
-			},
-		})),
-	);
-	const notices: INodeProperties[] = notice
-		? [
-				{
-					displayName: notice,
-					name: 'resourceNotice',
-					type: 'notice',
-					default: '',
-					displayOptions: chooser.displayOptions,
-				},
-			]
-		: [];
-	return [chooser, ...notices, ...fields];
-}
-
-const OPERATION_CHOICES = Object.values<Resource>(RESOURCES).flatMap(({ operations }) =>
-	choicesOf(operations),
-);
-
-export const ACTION_SUBTITLE = `=${labelsOf('operation', OPERATION_CHOICES)}: ${labelsOf('resource', choicesOf(RESOURCES))}`;
-
-export const ACTION_PROPERTIES = [
-	RESOURCE,
-	...Object.entries(RESOURCES).flatMap(([name, resource]) => propertiesOf(name, resource)),
-];
+export const {
+	resource: RESOURCE,
+	operation: OPERATION,
+	subtitle: ACTION_SUBTITLE,
+	properties: ACTION_PROPERTIES,
+} = describeResources(RESOURCES, 'dataLeak');

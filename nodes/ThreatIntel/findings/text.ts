@@ -13,7 +13,7 @@ export interface Frame extends Pick<Assessment, 'priority' | 'reason' | 'isCerta
 	status: Status;
 	severity: Severity;
 	target: string;
-	organisation: Organisation;
+	organisation: Pick<Organisation, 'domains'>;
 	open?: number | null;
 	/** Shown after the kind's own. */
 	moreFacts: Fact[];
@@ -32,7 +32,7 @@ const IN_DOUBT = '. It may be higher, as the watchlists could not be read';
 const isBare = (value: string) => value.length <= 80 && value.includes('.') && BARE_NAME.test(value);
 
 /** A value stands in several texts, and its neighbours repeat it. */
-const quoterOf = rememberingLast(({ domains }: Organisation) =>
+const quoterOf = rememberingLast(({ domains }: Frame['organisation']) =>
 	cached((value) =>
 		isBare(value) && isUnder(domains, domainOfAddress(value)) ? value : inert(value, Infinity),
 	),

@@ -50,17 +50,18 @@ export const card: Kind = {
 		};
 	},
 
-	describeGroup({ lead, members }) {
+	describeGroup({ lead, members, unlisted = 0 }) {
 		const [withCode, expired] = [members.filter(hasLiveCode), members.filter(isExpired)];
 		const others = members.filter((view) => !hasLiveCode(view) && !isExpired(view));
 		const banks = members.map(({ fields }) => fields.text('bankname'));
 		const hasOneBank = new Set(banks.filter(Boolean)).size <= 1;
+		const orMore = unlisted > 0 && withCode.length === members.length ? ' or more' : '';
 		const stepIf = (cards: View[], step: string) => (cards.length > 0 ? [step] : []);
 		return {
-			headline: counted(members.length, 'leaked card'),
+			headline: counted(members.length + unlisted, 'leaked card'),
 			titleParts: [
 				[' under BIN ', lead.details.bin],
-				[', ', withCode.length > 0 ? `${withCode.length} with security code` : undefined],
+				[', ', withCode.length > 0 ? `${withCode.length}${orMore} with security code` : undefined],
 			],
 			summary: 'Payment cards of one BIN were found in leaked data.',
 			facts: [['Bank', hasOneBank ? lead.fields.text('bankname') : undefined]],

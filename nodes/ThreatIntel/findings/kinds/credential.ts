@@ -61,12 +61,12 @@ export const credential: Kind = {
 		};
 	},
 
-	describeGroup({ group, lead, members, role, signals }) {
+	describeGroup({ group, lead, members, unlisted = 0, role, signals }) {
 		const logins: Login[] = [];
 		for (const member of members) logins.push(...loginsOf(member));
 		const ofDevice = group.by === 'device';
 		const isInfected = ofDevice && signals.includes('malware');
-		const count = counted(logins.length, 'login');
+		const count = counted(logins.length + unlisted, 'login');
 		// Of a record with several logins it is not known whose the session is.
 		const withSession = members.filter((view) => view.signals.includes('session') && !view.details.logins);
 		return {

@@ -23,8 +23,8 @@ export const document: Kind = {
 		nextSteps: NEXT_STEPS,
 	}),
 
-	describeGroup: ({ lead, members }) => ({
-		headline: counted(members.length, 'leaked document'),
+	describeGroup: ({ lead, members, unlisted = 0 }) => ({
+		headline: counted(members.length + unlisted, 'leaked document'),
 		titleParts: members.length === 1 ? [[': ', lead.subject.name]] : [[' of ', lead.domain]],
 		summary: 'Documents were found in leaked data. Take these steps for each.',
 		facts: [],

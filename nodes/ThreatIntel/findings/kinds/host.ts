@@ -21,8 +21,8 @@ export const host: Kind = {
 		nextSteps: NEXT_STEPS,
 	}),
 
-	describeGroup: ({ lead, members }) => ({
-		headline: counted(members.length, 'exposed host'),
+	describeGroup: ({ lead, members, unlisted = 0 }) => ({
+		headline: counted(members.length + unlisted, 'exposed host'),
 		titleParts: members.length === 1 ? hostAndPort(lead) : [[' of ', lead.domain]],
 		summary: 'Web hosts answer from the internet. Take these steps for each.',
 		facts: [],

@@ -24,6 +24,8 @@ export interface GroupView {
 	group: { by: GroupBy; name: string };
 	/** The most urgent first. */
 	members: View[];
+	/** How many further members it has, which are only counted. */
+	unlisted?: number;
 	lead: View;
 	/** The highest of its members. */
 	role?: Role;

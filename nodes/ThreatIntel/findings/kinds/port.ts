@@ -38,12 +38,12 @@ export const port: Kind = {
 	},
 
 	describeGroup: (view) => ({
-		headline: counted(view.members.length, 'exposed port'),
+		headline: counted(view.members.length + (view.unlisted ?? 0), 'exposed port'),
 		titleParts: [
 			[' on ', view.lead.subject.name],
 			[': ', view.members.length === 1 ? portOf(view.lead) : undefined],
 		],
-		summary: `A scan from the internet found ${counted(view.members.length, 'port')} on one host.`,
+		summary: `A scan from the internet found ${counted(view.members.length + (view.unlisted ?? 0), 'port')} on one host.`,
 		facts: [['Host', view.lead.subject.name]],
 		lists: [
 			['Ports', view.members.map(portOf)],

@@ -15,8 +15,8 @@ export const subdomain: Kind = {
 		nextSteps: NEXT_STEPS,
 	}),
 
-	describeGroup: ({ lead, members }) => ({
-		headline: counted(members.length, 'discovered subdomain'),
+	describeGroup: ({ lead, members, unlisted = 0 }) => ({
+		headline: counted(members.length + unlisted, 'discovered subdomain'),
 		titleParts: members.length === 1 ? [[': ', lead.subject.name]] : [[' of ', lead.domain]],
 		summary: 'Subdomains are visible from the internet. Take these steps for each.',
 		facts: [],

@@ -1,0 +1,18 @@
+import { accept, addNote, close, endException, mute } from './decisions';
+import type { Resource } from './operation';
+import { get, getAll } from './reads';
+
+/** Its default only reads, so an agent's tool cannot write unless the user chooses an operation that does. */
+export const caseResource: Resource = {
+	choice: { name: 'Case' },
+	defaultOperation: 'getAll',
+	operations: {
+		accept,
+		addNote,
+		close,
+		endException,
+		get,
+		getAll,
+		mute,
+	},
+};

@@ -1,0 +1,217 @@
+import { setImmediate } from 'node:timers/promises';
+import type { INodeProperties, INodePropertyOptions } from 'n8n-workflow';
+import {
+	listOf,
+	numberIn,
+	oneOf,
+	parseBoolean,
+	parseToken,
+	refuse,
+} from '../../../nodes/ThreatIntel/core/input';
+import type { JsonRecord } from '../../../nodes/ThreatIntel/core/json';
+import { KIND_NAMES } from '../../../nodes/ThreatIntel/core/kinds';
+import { formatCount } from '../../../nodes/ThreatIntel/core/limits';
+import { toIso } from '../../../nodes/ThreatIntel/core/time';
+import { TEXT_FORMATS } from '../../../nodes/ThreatIntel/findings/formats';
+import { PRIORITIES } from '../../../nodes/ThreatIntel/findings/priority';
+import { TEXT_FORMAT } from '../../../nodes/ThreatIntel/n8n/output';
+import type { Parameters } from '../../../nodes/ThreatIntel/n8n/reader';
+import { EVENTS } from '../../../nodes/ThreatIntel/n8n/scope/parameters';
+import type { Database } from '../database/schema';
+import { passTime } from '../store/clock';
+import { describeEntry } from '../store/describe';
+import { FOUND } from '../store/entries';
+import { toCaseItem } from '../store/item';
+import { requireCase } from '../store/read';
+import { selectCases, type CaseQuery } from '../store/search';
+import type { TextStyle } from '../store/text';
+import { CASE_ID, caseIdOf, parseCaseName } from './fields';
+import { SAMPLE_CASE_ID, type Operation, type OperationCall } from './operation';
+
+/** n8n keeps all of a node's output in memory. */
+const MAX_CASES = 10_000;
+const HISTORY_LENGTH = 20;
+const CASE_STATES = ['open', 'accepted', 'closed'] as const;
+
+const RETURN_ALL: INodeProperties = {
+	displayName: 'Return All',
+	name: 'returnAll',
+	type: 'boolean',
+	default: false,
+	description: 'Whether to return all results or only up to a given limit',
+};
+
+const LIMIT: INodeProperties = {
+	displayName: 'Limit',
+	name: 'limit',
+	type: 'number',
+	typeOptions: { minValue: 1 },
+	default: 50,
+	description: 'Max number of results to return',
+	displayOptions: { show: { returnAll: [false] } },
+};
+
+const textFilter = (name: string, displayName: string, description: string): INodeProperties => ({
+	displayName,
+	name,
+	type: 'string',
+	default: '',
+	description,
+});
+
+const TERM_FILTERS = {
+	account: textFilter(
+		'account',
+		'Account',
+		"A person's address or login. It also finds their infected devices.",
+	),
+	bin: textFilter('bin', 'BIN', 'The first digits of the cards, as they are watched'),
+	device: textFilter('device', 'Device', "An infected device's name"),
+	flaw: textFilter('flaw', 'Flaw', "A CVE's ID, or a vulnerability's name"),
+	host: textFilter('host', 'Host', "An exposed host's name or address"),
+	ticket: textFilter('ticket', 'Ticket', "A ticket's number, such as SEC-12"),
+	watchlist: textFilter('watchlist', 'Watchlist', "A watchlist's name or ID"),
+};
+
+const listFilter = (name: string, displayName: string, options: INodePropertyOptions[]): INodeProperties => ({
+	displayName,
+	name,
+	type: 'multiOptions',
+	default: [],
+	options,
+});
+
+const KINDS = listFilter('kinds', 'Kinds', EVENTS.options as INodePropertyOptions[]);
+const PRIORITY_LIST = listFilter(
+	'priorities',
+	'Priorities',
+	PRIORITIES.map((value) => ({ name: value, value })),
+);
+
+const STATES: INodeProperties = {
+	displayName: 'States',
+	name: 'states',
+	type: 'multiOptions',
+	default: ['open'],
+	description: 'With none chosen, it returns cases in every state',
+	options: [
+		{ name: 'Open', value: 'open' },
+		{ name: 'Accepted', value: 'accepted', description: 'An exception keeps it quiet' },
+		{ name: 'Closed', value: 'closed' },
+	],
+};
+
+const OVERDUE: INodeProperties = {
+	displayName: 'Overdue Only',
+	name: 'isOverdue',
+	type: 'boolean',
+	default: false,
+	description: 'Whether to return only open cases whose ticket is past its due date',
+};
+
+const FILTERS: INodeProperties = {
+	displayName: 'Filters',
+	name: 'filters',
+	type: 'collection',
+	placeholder: 'Add Filter',
+	default: {},
+	options: [...Object.values(TERM_FILTERS), KINDS, OVERDUE, PRIORITY_LIST].sort((a, b) =>
+		a.displayName.localeCompare(b.displayName, 'en'),
+	),
+};
+
+function readQuery(parameters: Parameters): CaseQuery {
+	const filters = parameters.within(FILTERS);
+	const some = <T>(list?: T[]) => (list?.length ? list : undefined);
+	const terms = Object.entries(TERM_FILTERS).map(([type, field]) => [
+		type,
+		filters.unlessUnset(field, parseToken),
+	]);
+	return {
+		terms: Object.fromEntries(terms),
+		states: some(parameters.optional(STATES, listOf(oneOf(CASE_STATES)))),
+		priorities: some(filters.unlessUnset(PRIORITY_LIST, listOf(oneOf(PRIORITIES)))),
+		kinds: some(filters.unlessUnset(KINDS, listOf(oneOf(KIND_NAMES)))),
+		isOverdue: filters.optional(OVERDUE, parseBoolean),
+	};
+}
+
+const readStyle = ({ parameters, timeZone }: OperationCall): TextStyle => ({
+	format: parameters.required(TEXT_FORMAT, oneOf(TEXT_FORMATS)),
+	timeZone,
+	now: Date.now(),
+});
+
+/** The latest entries, the oldest of them first. The findings are in the description. */
+async function readHistory(db: Database, caseId: string): Promise<JsonRecord[]> {
+	const entries = await db
+		.selectFrom('entries')
+		.selectAll()
+		.where('caseId', '=', caseId)
+		.where('type', '!=', FOUND.type)
+		.orderBy('revision', 'desc')
+		.limit(HISTORY_LENGTH)
+		.execute();
+	return entries.reverse().map((entry) => ({
+		at: toIso(entry.at),
+		actor: entry.actor,
+		event: describeEntry(entry),
+		note: entry.note,
+	}));
+}
+
+export const get: Operation = {
+	choice: {
+		name: 'Get',
+		action: 'Get a case',
+		description: 'Get one case by its ID or ticket number, with its tickets and latest history',
+	},
+	fields: [CASE_ID, TEXT_FORMAT],
+	async run(call) {
+		const name = call.parameters.required(CASE_ID, parseCaseName);
+		const store = await call.openStore();
+		if (name === SAMPLE_CASE_ID)
+			return [{ ...(call.parameters.input as JsonRecord), caseId: name, history: [] }];
+		await passTime(store);
+		const row = await requireCase(store.db, await caseIdOf(store.db, name));
+		const item = await toCaseItem(store, row, readStyle(call));
+		return [{ ...item, history: await readHistory(store.db, row.id) }];
+	},
+};
+
+export const getAll: Operation = {
+	choice: {
+		name: 'Get Many',
+		action: 'Get many cases',
+		description:
+			'Find cases of leaks and flaws by account, device, host, ticket, state, priority, kind or watchlist, the most urgent first',
+	},
+	fields: [STATES, RETURN_ALL, LIMIT, FILTERS, TEXT_FORMAT],
+	async run(call) {
+		const { parameters } = call;
+		const query = readQuery(parameters);
+		const style = readStyle(call);
+		const returnsAll = parameters.required(RETURN_ALL, parseBoolean);
+		const limit = returnsAll ? MAX_CASES + 1 : parameters.required(LIMIT, numberIn(1, MAX_CASES));
+		const store = await call.openStore();
+		await passTime(store);
+
+		const rows = await selectCases(store.db, query)
+			.orderBy('priority')
+			.orderBy('openedAt')
+			.limit(limit)
+			.execute();
+		if (rows.length > MAX_CASES)
+			refuse(
+				`More than ${formatCount(MAX_CASES)} cases match`,
+				"Add a filter, or turn 'Return All' off and set a limit.",
+			);
+		const items: JsonRecord[] = [];
+		for (const row of rows) {
+			items.push(await toCaseItem(store, row, style));
+			// SQLite never waits, so n8n would stand still until the last case.
+			await setImmediate();
+		}
+		return items;
+	},
+};

@@ -1,0 +1,48 @@
+import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlite';
+import { Kysely, SqliteDialect, type SqliteDatabase } from 'kysely';
+import { guarded } from './faults';
+import type { Database } from './schema';
+
+const MAX_PREPARED_STATEMENTS = 200;
+const GIVES_ROWS = /^(?:select|with|pragma|explain)\b| returning /i;
+
+/** An intent must be on the disk before the write that it announces. SQLite blocks n8n while it waits for a lock. */
+const SETTINGS = 'pragma busy_timeout = 200; pragma journal_mode = wal; pragma synchronous = full';
+
+/** Node's own SQLite, in the shape that Kysely expects. */
+function adapt(file: DatabaseSync): SqliteDatabase {
+	const prepared = new Map<string, StatementSync>();
+
+	function statementFor(text: string): StatementSync {
+		if (prepared.size >= MAX_PREPARED_STATEMENTS) prepared.clear();
+		const statement = prepared.get(text) ?? file.prepare(text);
+		prepared.set(text, statement);
+		return statement;
+	}
+
+	function run(text: string, values: readonly unknown[]) {
+		try {
+			return statementFor(text).run(...(values as SQLInputValue[]));
+		} catch (error) {
+			// On a full disk SQLite has rolled back already, and this error would hide the one that says so.
+			if (text === 'rollback') return { changes: 0, lastInsertRowid: 0 };
+			throw error;
+		}
+	}
+
+	return {
+		close: () => file.close(),
+		prepare: (text) => ({
+			reader: GIVES_ROWS.test(text),
+			all: (values) => guarded(() => statementFor(text).all(...(values as SQLInputValue[]))),
+			run: (values) => guarded(() => run(text, values)),
+			iterate: (values) => statementFor(text).iterate(...(values as SQLInputValue[])),
+		}),
+	};
+}
+
+export function connectToSqlite(path: string): Database {
+	const file = guarded(() => new DatabaseSync(path));
+	guarded(() => file.exec(SETTINGS));
+	return new Kysely({ dialect: new SqliteDialect({ database: adapt(file) }) });
+}

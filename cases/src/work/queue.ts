@@ -1,0 +1,89 @@
+import { upsert } from '../database/bulk';
+import { flag } from '../database/define';
+import type { Database } from '../database/schema';
+import type { CaseRow } from '../database/tables/cases';
+import type { NameRow, WorkRow } from '../database/tables/names';
+import { watchlistsOf } from '../store/read';
+import { passes, type CaseFilter } from './filter';
+
+/**
+ * The work that some cases give one Name. A customer's login gets no ticket, alert or containment. The filter goes by
+ * the highest priority, so that a case is followed to its end.
+ */
+export function workOf({ name, filter }: Pick<NameRow, 'name' | 'filter'>, cases: CaseRow[]): WorkRow[] {
+	const wanted = JSON.parse(filter) as CaseFilter;
+	const isWanted = (row: CaseRow) =>
+		row.role !== 'customer' &&
+		passes(wanted, {
+			kind: row.kind,
+			priority: row.highestPriority,
+			role: row.role,
+			watchlists: watchlistsOf(row),
+		});
+	return cases.filter(isWanted).map((row) => ({
+		name,
+		caseId: row.id,
+		dueAt: 0,
+		priority: row.priority,
+		isBacklog: flag(row.origin !== 'watch'),
+		revision: row.revision,
+	}));
+}
+
+export const saveWork = async (db: Database, rows: WorkRow[]): Promise<void> =>
+	await upsert(db, 'work', ['caseId', 'name'], rows);
+
+/** Has each Name look at cases that have changed, except the one that changed them. */
+export async function addWork(db: Database, cases: CaseRow[], changedBy?: string): Promise<void> {
+	const names = await db
+		.selectFrom('names')
+		.select(['name', 'filter'])
+		.where('followsCases', '=', 1)
+		.execute();
+	await saveWork(
+		db,
+		names.flatMap((row) => (row.name === changedBy ? [] : workOf(row, cases))),
+	);
+}
+
+export async function hasDueWork(db: Database, name: string): Promise<boolean> {
+	const query = db
+		.selectFrom('work')
+		.select('caseId')
+		.where('name', '=', name)
+		.where('dueAt', '<=', Date.now());
+	return (await query.limit(1).executeTakeFirst()) !== undefined;
+}
+
+/** The most urgent first. Within a priority, news goes before a backlog and the latest change before earlier ones. */
+export const readDueWork = async (db: Database, name: string, limit: number): Promise<WorkRow[]> =>
+	await db
+		.selectFrom('work')
+		.selectAll()
+		.where('name', '=', name)
+		.where('dueAt', '<=', Date.now())
+		.orderBy('priority')
+		.orderBy('isBacklog')
+		.orderBy('revision', 'desc')
+		.limit(limit)
+		.execute();
+
+/** Ends a piece of work, or puts it off until `comeBackAt`. If the case has changed meanwhile, it stays due. */
+export async function finishWork(
+	db: Database,
+	{ name, caseId, revision }: WorkRow,
+	comeBackAt?: number,
+): Promise<void> {
+	const unchanged = { name, caseId, revision };
+	if (comeBackAt === undefined)
+		await db
+			.deleteFrom('work')
+			.where(({ and }) => and(unchanged))
+			.execute();
+	else
+		await db
+			.updateTable('work')
+			.set({ dueAt: comeBackAt })
+			.where(({ and }) => and(unchanged))
+			.execute();
+}

@@ -1,0 +1,56 @@
+import { ExecutionLifecycleHooks, WorkflowExecute } from 'n8n-core';
+import { createRunExecutionData, Workflow } from 'n8n-workflow';
+import { resultOf } from '../../../dev/virtual/action';
+import { ThreatIntelCase } from '../../nodes/ThreatIntelCase/ThreatIntelCase.node.ts';
+
+const CASE_NODE = new ThreatIntelCase();
+
+/**
+ * Runs the Case node in n8n-core's own engine, and gives its output or throws its error. Its requests go through
+ * n8n's HTTP client. `credentials` holds further ones by their type, and `authenticate` signs a request with one.
+ */
+export async function runCaseNode(tenant, parameters, options = {}) {
+	const { items = [{}], timezone = 'UTC', workflowId = 'workflow', nodeName = 'Case', onError } = options;
+	const { authenticate = (_credential, _type, request) => request } = options;
+	const credentials = { threatIntelCasesApi: tenant.credential, ...options.credentials };
+	const node = {
+		id: 'node',
+		name: nodeName,
+		type: CASE_NODE.description.name,
+		typeVersion: 1,
+		onError,
+		position: [0, 0],
+		parameters: structuredClone(parameters),
+		credentials: Object.fromEntries(Object.keys(credentials).map((type) => [type, { id: type, name: type }])),
+	};
+	const saved = { id: workflowId, name: 'Test', nodes: [node], connections: {}, active: true };
+	const nodeTypes = {
+		getByName: () => CASE_NODE,
+		getByNameAndVersion: () => CASE_NODE,
+		getKnownTypes: () => ({}),
+	};
+	const workflow = new Workflow({ ...saved, nodeTypes, settings: { timezone } });
+
+	const additionalData = {
+		credentialsHelper: {
+			getDecrypted: async (_data, _node, type) => ({ ...credentials[type] }),
+			getParentTypes: () => [],
+			getCredentialsProperties: () => [],
+			preAuthentication: async () => undefined,
+			isCredentialUsableByNode: () => true,
+			authenticate: async (credential, type, request) => await authenticate(credential, type, request),
+		},
+		webhookWaitingBaseUrl: 'http://127.0.0.1/waiting',
+		formWaitingBaseUrl: 'http://127.0.0.1/form',
+		hooks: new ExecutionLifecycleHooks('trigger', '1', saved),
+	};
+	const input = { main: [items.map((json) => ({ json }))] };
+	const data = createRunExecutionData({
+		executionData: { nodeExecutionStack: [{ node: workflow.getNode(nodeName), data: input, source: null }] },
+	});
+	const run = await new WorkflowExecute(additionalData, 'trigger', data).processRunExecutionData(workflow);
+	const { output, error } = resultOf(run);
+	// n8n keeps an error's fields, and not the error.
+	if (error) throw Object.assign(new Error(), error);
+	return output;
+}
