@@ -79,7 +79,11 @@ const casesRules = [
 		plugins: { project, 'n8n-nodes-base': nodesBase },
 		rules: { 'project/no-import-cycle': 'error', 'no-console': 'error' },
 	},
-	{ files: ['cases/credentials/**/*.ts'], rules: CREDENTIAL_RULES },
+	{
+		files: ['cases/credentials/**/*.ts'],
+		// This credential opens a database, and no API.
+		rules: { ...CREDENTIAL_RULES, 'n8n-nodes-base/cred-class-field-display-name-missing-api': 'off' },
+	},
 	{ files: ['cases/nodes/**/*.ts'], rules: NODE_RULES },
 	{ files: ['cases/src/**/*.ts'], rules: PARAMETER_RULES },
 	{
