@@ -8,6 +8,7 @@ module.exports = {
 		{ ...shared, displayName: 'quick', testMatch: ['**/*.test.ts', '!**/*.slow.test.ts', '!**/test/e2e/**'] },
 		{ ...shared, displayName: 'slow', testMatch: ['**/*.slow.test.ts'] },
 	],
+	globalSetup: '<rootDir>/dev/n8n/temporary-files.ts',
 	testTimeout: 30_000,
 	// Most tests wait on the sandbox, so two workers pay even on two cores.
 	maxWorkers: 2,

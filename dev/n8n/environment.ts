@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
-import { delimiter, dirname } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { listenOnLoopback } from '../loopback';
 import type { Release } from './release';
 
@@ -46,6 +46,8 @@ export function baseEnvironment(release: Release, userFolder: string, port: numb
 		PATH: [dirname(release.node), process.env.PATH].join(delimiter),
 		HOME: userFolder,
 		NODE_ENV: 'production',
+		// Node.js 22 and later then keep n8n's compiled code between starts.
+		NODE_COMPILE_CACHE: join(release.folder, 'compile-cache'),
 		N8N_USER_FOLDER: userFolder,
 		N8N_LISTEN_ADDRESS: '127.0.0.1',
 		N8N_WORKER_SERVER_ADDRESS: '127.0.0.1',

@@ -1,8 +1,8 @@
-import { packedTarball } from './community-package';
 import { ensureInstalled } from './install';
+import collectTemporaryFiles from './temporary-files';
 
-/** Jest's `globalSetup`: the install stays out of any test's timeout, and all test files share one tarball. */
+/** Jest's `globalSetup` for the end-to-end tests, so that the install stays out of any test's timeout. */
 export default async function prepareN8n(): Promise<void> {
+	collectTemporaryFiles();
 	await ensureInstalled();
-	await packedTarball();
 }

@@ -19,7 +19,7 @@ const EXIT_WITH_PARENT = 'data:text/javascript,process.on("disconnect", () => pr
 export interface N8nProcess {
 	pid: number | undefined;
 	logFile: string;
-	/** SIGKILL stands for a crash, after which n8n waits 10 s at its next start. */
+	/** SIGKILL stands for a crash. */
 	stop(signal?: 'SIGTERM' | 'SIGKILL'): Promise<void>;
 }
 

@@ -13,7 +13,7 @@ export interface Release {
 	nodeMajor: number;
 }
 
-function cacheFolder({ THREAT_INTEL_CACHE, XDG_CACHE_HOME }: NodeJS.ProcessEnv): string {
+export function cacheFolder({ THREAT_INTEL_CACHE, XDG_CACHE_HOME }: NodeJS.ProcessEnv): string {
 	return resolve(
 		THREAT_INTEL_CACHE || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'n8n-nodes-threat-intel'),
 	);

@@ -1,6 +1,7 @@
-import { dirname, join } from 'node:path';
-import { chooseRelease, freePort, waitFor } from '../n8n';
+import { join } from 'node:path';
+import { freePort, waitFor } from '../n8n';
 import { temporaryFolder } from '../n8n/cleanup';
+import { cacheFolder } from '../n8n/release';
 import { findProgram, serve } from '../programs';
 
 export interface Mail {
@@ -29,11 +30,11 @@ export class Mailpit {
 
 	get credential() {
 		const data = { host: '127.0.0.1', port: this.port, secure: false, disableStartTls: true };
-		return { nodeType: 'n8n-nodes-base.emailSend', type: 'smtp', data };
+		return { type: 'smtp', data };
 	}
 
 	async start(): Promise<this> {
-		const program = findProgram(['mailpit'], [join(dirname(chooseRelease().folder), 'mailpit', 'bin')]);
+		const program = findProgram(['mailpit'], [join(cacheFolder(process.env), 'mailpit', 'bin')]);
 		const cwd = temporaryFolder('mailpit');
 		const web = `127.0.0.1:${await freePort()}`;
 		this.port = await freePort();

@@ -11,18 +11,11 @@ export class Imported {
 	constructor(
 		private readonly n8n: N8n,
 		readonly id: string,
-		/** Its sub-workflow. */
-		readonly called?: Imported,
 	) {}
 
 	async publish(): Promise<void> {
 		await this.n8n.workflows.publish(this.id);
 		this.isPublished = true;
-	}
-
-	/** Makes a sub-workflow callable. n8n 1 calls it as it is saved, and can't publish it. */
-	async release(): Promise<void> {
-		if (!this.n8n.release.version.startsWith('1.')) await this.n8n.workflows.publish(this.id);
 	}
 
 	async unpublish(): Promise<void> {

@@ -1,14 +1,16 @@
-import { readFileSync } from 'node:fs';
-import { resolve } from 'node:path';
-import type { WorkflowDefinition } from '../../../dev/n8n';
-import { FOLDER } from '../../../workflows/builders/registry';
+import { listWorkflowFiles, readWorkflowFile, ROOT_WORKFLOWS } from '../../../dev/n8n/workflow-files';
 import { isN8n1 } from '../support/version';
 
-/** By its name, or any file by its absolute path. */
-export function readShipped(file: string): WorkflowDefinition {
-	return JSON.parse(readFileSync(resolve(FOLDER, file), 'utf8')) as WorkflowDefinition;
-}
+export const readShipped = (file: string) => readWorkflowFile(ROOT_WORKFLOWS, file);
 
 /** Only n8n 2 lets a workflow make its tables. */
-export const runsHere = ({ file }: { file: string }): boolean =>
-	!isN8n1 || !readShipped(file).nodes.some(({ parameters }) => parameters.resource === 'table');
+export const FILES_THAT_RUN_HERE = listWorkflowFiles(ROOT_WORKFLOWS).filter(
+	(file) => !isN8n1 || !readShipped(file).nodes.some(({ parameters }) => parameters.resource === 'table'),
+);
+
+/** The required parameters that a file leaves for its user to fill in, by the node's name. */
+export const BLANKS: Record<string, string[]> = {
+	'Create ticket': ['project', 'issueType'],
+	'Send to collector': ['url'],
+	'Sync domains': ['watchlistId'],
+};

@@ -1,11 +1,9 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
-import type { INode, INodeParameters, INodeTypeDescription } from 'n8n-workflow';
-import { everySeconds, startN8n, type Credential, type N8n } from '../../../dev/n8n';
+import type { INodeParameters } from 'n8n-workflow';
+import { everySeconds, fillIn, startN8n, type Credential, type N8n } from '../../../dev/n8n';
 import { startSandbox, type Sandbox } from '../../../dev/sandbox';
-import { UNPICKED } from '../../../workflows/builders/canvas';
-import { credentialFor, PACKAGE } from '../support/nodes';
+import { credentialFor, TRIGGER_TYPE } from '../support/nodes';
 import { Imported } from './imported';
 import { Proxy } from '../../../dev/stand-ins/proxy';
 import { readShipped } from './shipped';
@@ -16,33 +14,18 @@ export const API_KEY = 'MARKED-key-7c1e5b90d3a4';
 export const FINGERPRINT_SECRET = 'MARKED-fingerprint-2f8a6d41';
 export const DOMAIN = 'example.com';
 export const BIN = '411111';
-/** Little enough for a test to fill n8n's data tables. */
-export const TABLE_BYTES = 8_000_000;
-
-/** A credential, for the nodes of this type and for each HTTP Request node that asks for the credential's type. */
-type Link = Pick<Credential, 'type' | 'data'> & { nodeType?: string };
-
-function isFor({ type, nodeType }: Link, { type: actual, parameters }: INode): boolean {
-	return actual === nodeType || [parameters.nodeCredentialType, parameters.genericAuthType].includes(type);
-}
 
 /** What a user fills in after the import. */
 export interface Setup {
 	file: string;
-	credentials?: Link[];
+	credentials?: Array<Pick<Credential, 'type' | 'data'>>;
 	/** By node name: where the node reads or writes. */
 	addresses?: Record<string, INodeParameters>;
-	/** The sub-workflow that it calls, which is imported first. */
-	calls?: Setup;
 	/** Added to the trigger's options. */
 	options?: INodeParameters;
 	/** Changes to the Threat Intel credential. */
 	threatIntel?: Credential['data'];
 }
-
-export const byId = (value: string) => ({ __rl: true, mode: 'id', value });
-
-const linkTo = ({ type, id, name }: Credential) => ({ [type]: { id, name } });
 
 /** One n8n for all tests, and for each test a fresh sandbox, its own stand-ins and its own imports. */
 export class Stage {
@@ -64,7 +47,6 @@ export class Stage {
 		this.n8n = await startN8n({
 			env: {
 				N8N_LOG_LEVEL: 'debug',
-				N8N_DATA_TABLES_MAX_SIZE_BYTES: String(TABLE_BYTES),
 				...(await this.proxy.start()),
 			},
 		});
@@ -74,14 +56,6 @@ export class Stage {
 	async close(): Promise<void> {
 		await this.n8n.close();
 		await this.proxy.close();
-	}
-
-	async describe({ type, typeVersion }: INode): Promise<INodeTypeDescription> {
-		const nodeInfos = [{ name: type, version: typeVersion }];
-		const [description] = await this.n8n.rest.request<[INodeTypeDescription]>('POST', '/node-types', {
-			nodeInfos,
-		});
-		return description;
 	}
 
 	async setScene(): Promise<void> {
@@ -111,33 +85,25 @@ export class Stage {
 	}
 
 	/** Imports a file, with nothing changed but credentials, addresses and how often it may poll. */
-	async import({ file, credentials = [], addresses, calls, options, threatIntel }: Setup): Promise<Imported> {
-		const called = calls && (await this.import(calls));
-		await called?.release();
+	async import({ file, credentials = [], addresses, options, threatIntel }: Setup): Promise<Imported> {
 		const ours = await credentialFor(this.n8n, this.sandbox, {
 			fingerprintSecret: FINGERPRINT_SECRET,
 			...threatIntel,
 		});
-		const theirs = new Map<Link, Credential>();
-		for (const link of credentials) theirs.set(link, await this.n8n.credentials.create(link.type, link.data));
-
-		const fillIn = (shipped: INode): INode => {
-			const node = { ...shipped, parameters: { ...shipped.parameters, ...addresses?.[shipped.name] } };
-			for (const [link, credential] of theirs) if (isFor(link, node)) node.credentials = linkTo(credential);
-			if (called && isDeepStrictEqual(node.parameters.workflowId, UNPICKED))
-				node.parameters.workflowId = byId(called.id);
-			if (!node.type.startsWith(`${PACKAGE}.`) || node.parameters.resource === 'case') return node;
-			if (node.parameters.pollTimes) {
-				const unlimited = node.typeVersion > 1 && { requestsPerHour: 0 };
-				node.parameters.pollTimes = everySeconds(1);
-				node.parameters.options = { ...(node.parameters.options as object), ...unlimited, ...options };
-			}
-			return { ...node, credentials: linkTo(ours) };
-		};
-
-		const definition = readShipped(file);
-		const { id } = await this.n8n.workflows.create({ ...definition, nodes: definition.nodes.map(fillIn) });
-		const imported = new Imported(this.n8n, id, called);
+		const theirs = await Promise.all(
+			credentials.map(({ type, data }) => this.n8n.credentials.create(type, data)),
+		);
+		const shipped = readShipped(file);
+		const parameters = { ...addresses };
+		if (shipped.nodes.some(({ type }) => type === TRIGGER_TYPE)) {
+			parameters.threatIntelTrigger = {
+				pollTimes: everySeconds(1),
+				options: { requestsPerHour: 0, ...options },
+			};
+		}
+		const definition = await fillIn(this.n8n, shipped, { credentials: [ours, ...theirs], parameters });
+		const { id } = await this.n8n.workflows.create(definition);
+		const imported = new Imported(this.n8n, id);
 		this.imports.push(imported);
 		return imported;
 	}

@@ -1,9 +1,9 @@
-import { NodeHelpers, type ICredentialType, type INode } from 'n8n-workflow';
-import { stepsOf, type Blueprint } from '../../../../workflows/builders/canvas';
-import { BLUEPRINTS } from '../../../../workflows/builders/registry';
+import type { ICredentialType, INode } from 'n8n-workflow';
+import { byId, credentialTypesOf } from '../../../../dev/n8n/workflow-files';
+import { isNote } from '../../../support/workflow-files';
 import { Editor } from '../../support/editor';
-import { readShipped, runsHere } from '../shipped';
-import { byId, type Stage } from '../stage';
+import { BLANKS, FILES_THAT_RUN_HERE, readShipped } from '../shipped';
+import type { Stage } from '../stage';
 
 export function describeEditor(stage: Stage): void {
 	const credentials = new Map<string, { id: string; name: string }>();
@@ -16,26 +16,8 @@ export function describeEditor(stage: Stage): void {
 	}
 
 	async function credentialsFor(node: INode): Promise<INode['credentials']> {
-		const description = await stage.describe(node);
-		const values =
-			NodeHelpers.getNodeParameters(
-				description.properties,
-				node.parameters,
-				true,
-				false,
-				node,
-				description,
-			) ?? {};
-		const shown = description.credentials?.filter((one) =>
-			NodeHelpers.displayParameter(values, one, node, description),
-		);
-		const types = [
-			...(shown ?? []).map(({ name }) => name),
-			values.nodeCredentialType,
-			values.genericAuthType,
-		];
 		const links: INode['credentials'] = {};
-		for (const type of types.filter(Boolean).map(String)) {
+		for (const type of await credentialTypesOf(stage.n8n, node)) {
 			const { id, name } =
 				credentials.get(type) ?? (await stage.n8n.credentials.create(type, await dataFor(type)));
 			credentials.set(type, (links[type] = { id, name }));
@@ -44,11 +26,11 @@ export function describeEditor(stage: Stage): void {
 	}
 
 	/** The file, with what its note says to fill in: credentials and the blanks. */
-	async function filledIn(blueprint: Blueprint): Promise<Buffer> {
-		const workflow = readShipped(blueprint.file);
+	async function filledIn(file: string): Promise<Buffer> {
+		const workflow = readShipped(file);
 		for (const node of workflow.nodes) {
 			node.credentials = await credentialsFor(node);
-			for (const blank of stepsOf(blueprint).find(({ name }) => name === node.name)?.blanks ?? []) {
+			for (const blank of BLANKS[node.name] ?? []) {
 				const isPicker = typeof node.parameters[blank] === 'object';
 				node.parameters[blank] = isPicker ? byId('10000') : 'example';
 			}
@@ -62,7 +44,7 @@ export function describeEditor(stage: Stage): void {
 		beforeAll(async () => {
 			await stage.setScene();
 			// The editor loads the list of credentials once.
-			for (const blueprint of BLUEPRINTS.filter(runsHere)) await filledIn(blueprint);
+			for (const file of FILES_THAT_RUN_HERE) await filledIn(file);
 			editor = await Editor.signIn(stage.n8n);
 			await editor.page.setViewportSize({ width: 1600, height: 1000 });
 			await editor.page.goto(`${stage.n8n.url}/workflow/new`);
@@ -77,23 +59,20 @@ export function describeEditor(stage: Stage): void {
 			await editor.part('canvas-plus-button').waitFor();
 		});
 
-		async function importFile(blueprint: Blueprint, buffer: Buffer): Promise<void> {
-			const file = { name: blueprint.file, mimeType: 'application/json', buffer };
-			await editor.page.getByTestId('workflow-import-input').setInputFiles(file);
+		async function importFile(file: string, buffer: Buffer): Promise<void> {
+			const upload = { name: file, mimeType: 'application/json', buffer };
+			await editor.page.getByTestId('workflow-import-input').setInputFiles(upload);
 			await editor
 				.part('canvas-node')
-				.nth(stepsOf(blueprint).length - 1)
+				.nth(readShipped(file).nodes.filter((node) => !isNote(node)).length - 1)
 				.waitFor();
 			await editor.part('zoom-to-fit').click();
 		}
 
-		test.each(BLUEPRINTS.filter(runsHere))(
-			'$file shows no warning once it is filled in',
-			async (blueprint) => {
-				await importFile(blueprint, await filledIn(blueprint));
-				await editor.screenshot(`workflow-${blueprint.file.replace('.json', '')}`);
-				expect(await editor.part('node-issues').count()).toBe(0);
-			},
-		);
+		test.each(FILES_THAT_RUN_HERE)('%s shows no warning once it is filled in', async (file) => {
+			await importFile(file, await filledIn(file));
+			await editor.screenshot(`workflow-${file.replace('.json', '')}`);
+			expect(await editor.part('node-issues').count()).toBe(0);
+		});
 	});
 }

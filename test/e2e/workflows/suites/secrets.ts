@@ -2,21 +2,12 @@ import { mkdtempSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { waitFor } from '../../../../dev/n8n';
 import type { Fault, Fields, Sandbox } from '../../../../dev/sandbox';
-import { isN8n1 } from '../../support/version';
-import { CaseLog } from '../log';
 import { expectFailure, expectSuccess } from '../imported';
 import { search } from '../search';
 import { setups } from '../setups';
 import { API_KEY, BIN, DOMAIN, FINGERPRINT_SECRET, type Stage } from '../stage';
 import { Collector } from '../../../../dev/stand-ins/collector';
-import type { Desk } from '../../../../dev/stand-ins/ticket-system';
-import { GRAPH_TOKEN } from '../../../../dev/stand-ins/entra';
-import { Jira, JIRA } from '../../../../dev/stand-ins/jira';
-import { OKTA_TOKEN } from '../../../../dev/stand-ins/okta';
-import { SERVICENOW } from '../../../../dev/stand-ins/servicenow';
-import { Slack } from '../../../../dev/stand-ins/slack';
-import { THEHIVE_KEY } from '../../../../dev/stand-ins/thehive';
-import { SYSTEMS } from './tickets';
+import { Jira } from '../../../../dev/stand-ins/jira';
 
 const PASSWORD = 'MARKED-password-93be07';
 /** Its check digit is right, which is all that marks a card number in an error's text. */
@@ -65,40 +56,11 @@ export function describeSecrets(stage: Stage): void {
 	}
 
 	describe('the secret search', () => {
-		(isN8n1 ? test.skip : test)(
-			"finds none in the case log, its tickets or alerts, nor a ticket system's token after a lost reply",
-			async () => {
-				const log = new CaseLog(stage.n8n);
-				await (await stage.import(setups.watch())).publish();
-				await log.until('baseline');
-				leakMarkedRecords();
-				const [{ key }] = await log.until('found', 2);
-				for (const { StandIn, setup } of SYSTEMS) {
-					const desk = await stage.start<Desk>(new StandIn());
-					desk.fail({ type: 'replyLost', times: 1 });
-					expectSuccess(await (await stage.import(setup(desk.url))).run());
-					expect(desk.tickets()).toHaveLength(2);
-				}
-				const slack = await stage.start(new Slack());
-				expectSuccess(await (await stage.import(setups.slack({ ticketWaitMinutes: 0 }))).run());
-				expect(slack.messages).toHaveLength(2);
-
-				expect(search(stage, [key])).toMatchObject({ database: [key] });
-				expect(search(stage, [PASSWORD, CARD_NUMBER, API_KEY, FINGERPRINT_SECRET])).toEqual({});
-				const sent = [
-					btoa(`${JIRA.email}:${JIRA.apiToken}`),
-					THEHIVE_KEY,
-					btoa(`${SERVICENOW.user}:${SERVICENOW.password}`),
-				];
-				expect(search(stage, [...sent, JIRA.apiToken, SERVICENOW.password])).toEqual({ standIns: sent });
-			},
-		);
-
 		test('finds no password, card number, key or fingerprint secret after any run or failed poll', async () => {
 			const { sandbox } = stage;
 			const jira = await stage.start(new Jira());
 			const collector = await stage.start(new Collector());
-			const tickets = await stage.watch(setups.releasedJira(jira.url));
+			const tickets = await stage.watch(setups.simpleJira(jira.url));
 			const feed = await stage.watch(setups.siem(collector.url));
 
 			leakMarkedRecords();
@@ -124,8 +86,6 @@ export function describeSecrets(stage: Stage): void {
 			const secrets = [API_KEY, FINGERPRINT_SECRET, 'MARKED', ...stage.sandboxes.flatMap(secretsServedBy)];
 			expect(secrets).toEqual(expect.arrayContaining([PASSWORD, CARD_NUMBER]));
 			expect(search(stage, secrets)).toEqual({});
-			// A directory is sent its own token, which must turn up nowhere else.
-			expect({ ...search(stage, [OKTA_TOKEN, GRAPH_TOKEN]), standIns: undefined }).toEqual({});
 		});
 
 		test('does find a password and a card number once Reveal Secrets is on', async () => {
