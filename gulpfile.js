@@ -1,8 +1,10 @@
-const { execFileSync } = require('node:child_process');
-const { rm } = require('node:fs/promises');
+const { execFileSync, execSync } = require('node:child_process');
+const { rename, rm } = require('node:fs/promises');
 const { join } = require('node:path');
 const { dest, series, src } = require('gulp');
 const { bundleCases } = require('./dev/build/cases');
+
+const TARBALLS = { '.': 'threat-intel.tgz', './cases': 'threat-intel-cases.tgz' };
 
 const remove = (folder) => rm(folder, { recursive: true, force: true });
 
@@ -24,6 +26,15 @@ const copyCasesIcons = () => src('icons/*.svg').pipe(dest('cases/dist/icons'));
 const copyCasesCodex = () =>
 	src('cases/**/*.node.json', { ignore: 'cases/dist/**' }).pipe(dest('cases/dist'));
 
+/** The names have no version, so that the commands that install them stay the same. */
+async function pack() {
+	for (const [folder, tarball] of Object.entries(TARBALLS)) {
+		const [{ filename }] = JSON.parse(execSync(`npm pack --ignore-scripts --json ${folder}`));
+		await rename(filename, tarball);
+	}
+}
+
 exports.root = series(compileRoot, copyRootAssets);
 exports.cases = series(compileCases, copyCasesIcons, copyCasesCodex);
 exports.default = series(exports.root, exports.cases);
+exports.tarballs = series(exports.default, pack);

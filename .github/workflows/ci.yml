@@ -24,6 +24,7 @@ jobs:
           cache: npm
       - run: npm ci --ignore-scripts
       - run: npm test
+      # The runner comes with PostgreSQL, on which the store is tested too.
       - run: npm run test:slow
 
   e2e:
@@ -39,6 +40,9 @@ jobs:
       N8N_VERSION: ${{ matrix.n8n }}
     steps:
       - uses: actions/checkout@v5
+        with:
+          # One test builds the last release from the history.
+          fetch-depth: 0
       - uses: actions/setup-node@v5
         with:
           node-version: ${{ matrix.node }}
@@ -51,13 +55,14 @@ jobs:
       - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends postgresql redis-server samba-ad-dc samba-ad-provision
       - uses: mamba-org/setup-micromamba@v2
         with:
-          environment-name: mail
-          create-args: --channel conda-forge mailpit
-      - run: echo "$MAMBA_ROOT_PREFIX/envs/mail/bin" >> "$GITHUB_PATH"
+          environment-name: servers
+          create-args: --channel conda-forge mailpit gitea
+      - run: echo "$MAMBA_ROOT_PREFIX/envs/servers/bin" >> "$GITHUB_PATH"
       # Installing from a git URL, which one test does, needs it.
       - run: npm install --global npm@11.19.1
       - run: npm ci --ignore-scripts
       - run: npm run demo -- --once
+        if: matrix.node == 24
       # As root, since Samba's domain controller binds the LDAP ports. Git must then trust the runner's checkout.
       - run: git config --global --add safe.directory '*'
       - run: sudo --preserve-env env "PATH=$PATH" "HOME=$HOME" npm run test:e2e

@@ -26,8 +26,11 @@ jobs:
           # Its npm is new enough for trusted publishing.
           node-version: 24
           package-manager-cache: false
-      - name: The tag names the version in package.json
-        run: test "$GITHUB_REF_NAME" = "v$(node -p 'require("./package.json").version')"
+      - name: The tag names the version of both packages
+        run: |
+          for folder in . ./cases; do
+            test "$GITHUB_REF_NAME" = "v$(node -p "require('$folder/package.json').version")"
+          done
       - name: No placeholder is left
         run: |
           if git grep -nE 'example\.com/n8n-nodes-threat-intel|maintainers@example\.com'; then
@@ -35,4 +38,12 @@ jobs:
             exit 1
           fi
       - run: npm ci --ignore-scripts
-      - run: npm publish --provenance --access public
+      # A version that is there already is passed over, so that a run which failed half-way can be run again.
+      - name: Publish both packages
+        run: |
+          for folder in . ./cases; do
+            name="$(node -p "require('$folder/package.json').name")"
+            if [ -z "$(npm view "$name@${GITHUB_REF_NAME#v}" version 2>/dev/null)" ]; then
+              (cd "$folder" && npm publish --provenance --access public)
+            fi
+          done

@@ -6,8 +6,29 @@ const REPOSITORY =
 	/^(?:(?:git\+)?https:\/\/|git@)?(?:(?:www\.)?github\.com[/:])?([\w-]+\/[\w.-]+?)(?:\.git)?\/?$/;
 const AUTHOR = /^"?([^<>"]+?)"?\s*<([^\s<>@]+@[^\s<>@]+\.[^\s<>@]+)>$/;
 
-const CREDENTIAL_PAGE = 'docs/operations.md#the-credential';
-const NODE_PAGES = { ThreatIntel: 'docs/operations.md', ThreatIntelTrigger: 'docs/trigger.md' };
+/** Each package's folder, and the page that the Docs link of its credential and of each node leads to. */
+const PACKAGES = [
+	{
+		folder: '',
+		credential: 'ThreatIntelApi',
+		credentialPage: 'docs/operations.md#the-credential',
+		nodePages: {
+			'ThreatIntel/ThreatIntel': 'docs/operations.md',
+			'ThreatIntel/ThreatIntelTrigger': 'docs/trigger.md',
+		},
+	},
+	{
+		folder: 'cases',
+		credential: 'ThreatIntelCasesApi',
+		credentialPage: 'docs/cases.md',
+		nodePages: {
+			'ThreatIntelCase/ThreatIntelCase': 'docs/cases.md',
+			'ThreatIntelCaseTrigger/ThreatIntelCaseTrigger': 'docs/cases.md',
+			'ThreatIntelDashboard/ThreatIntelDashboard': 'docs/reports.md',
+			'ThreatIntelWatchTrigger/ThreatIntelWatchTrigger': 'docs/cases.md',
+		},
+	},
+];
 
 const merging = (fields: object) => (text: string) =>
 	JSON.stringify({ ...JSON.parse(text), ...fields }, null, '\t');
@@ -21,22 +42,23 @@ async function setIdentity(root: string, repository: string, author: string): Pr
 
 	const home = `https://github.com/${slug}`;
 	const link = (page: string) => `${home}/blob/HEAD/${page}`;
-	const edits: Record<string, (text: string) => string> = {
-		'package.json': merging({
+	const edits: Record<string, (text: string) => string> = {};
+	for (const { folder, credential, credentialPage, nodePages } of PACKAGES) {
+		edits[join(folder, 'package.json')] = merging({
 			homepage: `${home}#readme`,
 			author: { name, email },
-			repository: { type: 'git', url: `git+${home}.git` },
-		}),
-		'credentials/ThreatIntelApi.credentials.ts': (text) =>
-			text.replace(/(?<=documentationUrl =\s+')[^']*/, link(CREDENTIAL_PAGE)),
-	};
-	for (const [node, page] of Object.entries(NODE_PAGES)) {
-		edits[`nodes/ThreatIntel/${node}.node.json`] = merging({
-			resources: {
-				credentialDocumentation: [{ url: link(CREDENTIAL_PAGE) }],
-				primaryDocumentation: [{ url: link(page) }],
-			},
+			repository: { type: 'git', url: `git+${home}.git`, directory: folder || undefined },
 		});
+		edits[join(folder, 'credentials', `${credential}.credentials.ts`)] = (text) =>
+			text.replace(/(?<=documentationUrl =\s+')[^']*/, link(credentialPage));
+		for (const [node, page] of Object.entries(nodePages)) {
+			edits[join(folder, 'nodes', `${node}.node.json`)] = merging({
+				resources: {
+					credentialDocumentation: [{ url: link(credentialPage) }],
+					primaryDocumentation: [{ url: link(page) }],
+				},
+			});
+		}
 	}
 	for (const [file, edit] of Object.entries(edits)) {
 		const filepath = join(root, file);

@@ -40,7 +40,7 @@ test('the tarball holds what runs and the workflow files, and nothing else', asy
 });
 
 async function installInContainer(home: string) {
-	expect(await followInstallSteps('Docker', { n8n: [home] })).toEqual(['n8n']);
+	expect(await followInstallSteps('Docker', { n8n: [home] }, { withCases: false })).toEqual(['n8n']);
 }
 
 test.each(['Docker', 'Without Docker'])(
@@ -53,7 +53,7 @@ test.each(['Docker', 'Without Docker'])(
 		writeFileSync(join(build, 'package', 'LICENSE'), 'Earlier');
 		execFileSync('tar', ['-czf', 'earlier.tgz', 'package'], { cwd: build });
 
-		await followInstallSteps(heading, { n8n: [home] }, join(build, 'earlier.tgz'));
+		await followInstallSteps(heading, { n8n: [home] }, { rootTarball: join(build, 'earlier.tgz') });
 		expect(installedLicence()).toBe('Earlier');
 		await followInstallSteps(heading, { n8n: [home] });
 		expect(installedLicence()).toMatch(/^MIT/);

@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { packedTarball } from '../../../dev/n8n';
 import { temporaryFolder } from '../../../dev/n8n/cleanup';
+import { isN8n1 } from './version';
 
 const DOCKER = readFileSync(join(__dirname, 'docker.sh'), 'utf8');
 
@@ -19,10 +20,15 @@ export function commandsUnder(heading: string): string {
 export async function followInstallSteps(
 	heading: string,
 	services: Record<string, string[]>,
-	tarball?: string,
+	{ rootTarball = '', withCases = !isN8n1 } = {},
 ): Promise<string[]> {
 	const cwd = temporaryFolder('host');
-	copyFileSync(tarball ?? (await packedTarball()), join(cwd, 'threat-intel.tgz'));
+	copyFileSync(rootTarball || (await packedTarball('root')), join(cwd, 'threat-intel.tgz'));
+	if (withCases) copyFileSync(await packedTarball('cases'), join(cwd, 'threat-intel-cases.tgz'));
+	// The page tells those who don't want the cases package to leave it out.
+	const commands = withCases
+		? commandsUnder(heading)
+		: commandsUnder(heading).replace(' threat-intel-cases', '');
 	mkdirSync(join(cwd, 'containers'));
 	for (const [service, homes] of Object.entries(services)) {
 		homes.forEach((home, index) => {
@@ -30,14 +36,14 @@ export async function followInstallSteps(
 			symlinkSync(home, join(cwd, 'containers', index === 0 ? service : `${service}.${index}`));
 		});
 	}
-	// Offline, since the package has nothing to download.
+	// Offline, since the packages have nothing to download.
 	const env = {
 		...process.env,
 		HOME: services.n8n[0],
 		npm_config_offline: 'true',
 		npm_config_audit: 'false',
 	};
-	const { stdout } = await promisify(execFile)('bash', ['-ec', `${DOCKER}\n${commandsUnder(heading)}`], {
+	const { stdout } = await promisify(execFile)('bash', ['-ec', `${DOCKER}\n${commands}`], {
 		cwd,
 		env,
 	});
