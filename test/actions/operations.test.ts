@@ -17,7 +17,12 @@ test('the node has the resources and operations that saved workflows name', () =
 	]);
 	expect(Object.fromEntries(operations)).toEqual({
 		watchlist: ['create', 'delete', 'getAll', 'getStats', 'update'],
-		...{ domain: synced, bin: synced, asset: synced, keyword: synced, ransomGroup: entry, executive: synced },
+		domain: synced,
+		bin: synced,
+		asset: synced,
+		keyword: synced,
+		ransomGroup: entry,
+		executive: synced,
 		dataLeak: ['getCards', 'getCredentials', 'getCredentialsByEmail', 'getDocuments', 'getStats', 'getUser'],
 		exposure: ['getCves', 'getHosts', 'getPorts', 'getSubdomains', 'getVulnerabilities'],
 		finding: ['getAll', 'lookUp'],

@@ -6,7 +6,8 @@ const service = useSandbox({ empty: true });
 describe('Report > Card Hotlist', () => {
 	const SECRET = 'a-long-fingerprint-secret-2f8a6d41';
 	const HEADER = 'fingerprint,expiry,card_id,added_on';
-	const [BIN, OTHER_BIN] = ['411111', '555555'];
+	const BIN = '411111';
+	const OTHER_BIN = '555555';
 	const TODAY = '2030-06-15';
 
 	const leak = (fields = {}, bin = BIN) =>
@@ -33,7 +34,8 @@ describe('Report > Card Hotlist', () => {
 	});
 
 	test('lists a valid card once, with the day on which it entered the list', async () => {
-		const [old, formula] = [leak(), leak({ cardid: '=1,"2"', created_at: '2020-01-01T00:00:00Z' })];
+		const old = leak();
+		const formula = leak({ cardid: '=1,"2"', created_at: '2020-01-01T00:00:00Z' });
 		leak({ cardnumber: old.cardnumber, cardid: old.cardid, bank_name: 'The same card again' });
 		leak({ expirydate: '05/30' });
 		const { added, listed, texts } = await hotlist([`\ufeff${HEADER}\r\n${rowOf(old, '2024-03-02')}\r\n`]);
@@ -79,7 +81,8 @@ describe('Report > Card Hotlist', () => {
 	});
 
 	test('drops a card that the service no longer lists among others', async () => {
-		const [kept, dropped] = [leak(), leak()];
+		const kept = leak();
+		const dropped = leak();
 		const { texts } = await hotlist();
 		service.sandbox.records.remove([dropped]);
 		expect((await hotlist(texts)).listed).toEqual([rowOf(kept)]);

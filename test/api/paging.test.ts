@@ -47,7 +47,8 @@ test('a list that was read before is read at full width from the start, however 
 		const { watchlists, records, requests } = world.sandbox;
 		watchlists.watch('bin', '411111');
 		const read = async (parameters = { returnAll: true }) => {
-			const [start, sent] = [Date.now(), requests.length];
+			const start = Date.now();
+			const sent = requests.length;
 			const { length } = await world.run({
 				resource: 'dataLeak',
 				operation: 'getCards',
@@ -129,7 +130,11 @@ describe('readList', () => {
 		const all = Array.from({ length: 30 }, (_, id) => ({ id }));
 		const lastPage = Math.ceil(55 / pageSize);
 		const read = async (number) => ({
-			...{ number, total: 55, lastPage, pageSize, hasMore: number < lastPage },
+			number,
+			total: 55,
+			lastPage,
+			pageSize,
+			hasMore: number < lastPage,
 			records: all.slice((number - 1) * pageSize, number * pageSize),
 		});
 		expect(await readList({ read, keyOf: JSON.stringify }, {}, () => 'on')).toMatchObject({

@@ -81,7 +81,8 @@ export class Ledger {
 
 	/** Called before each poll, since any of them may be the one that begins a baseline. */
 	noteBeginning(target) {
-		const [book, list] = [this.books[target], this.service.lists[target]];
+		const book = this.books[target];
+		const list = this.service.lists[target];
 		if (book.isBegun) return;
 		Object.assign(book, {
 			changesAtStart: list.changes,
@@ -342,7 +343,8 @@ export class Ledger {
 
 	/** Once all is calm, a finding that was announced is resolved if it is gone, and open if it is listed. */
 	private auditLifecycle(watchedTargets) {
-		const [notResolved, notReopened] = [[], []];
+		const notResolved = [];
+		const notReopened = [];
 		for (const record of this.service.records.values()) {
 			const targets = this.targetsOf(record.serial);
 			const isInSight = targets.every(

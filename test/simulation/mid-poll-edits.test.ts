@@ -4,12 +4,24 @@ const poll = (during = []) => ({ type: 'poll', minutesLater: 70, budget: Infinit
 const edit = (name) => ({ type: 'edit', target: 0, at: 0, count: 50, edit: name });
 
 const historyWithEditAt = (atRequest) => ({
-	...{ seed: 1, kinds: ['credential', 'credential'], filters: {}, lateEdits: [] },
-	...{ requestsPerHour: Infinity, floodLimit: Infinity, lastingBudget: Infinity },
-	...{ storage: 'default', firstRun: 'skipExisting', maxPerPoll: 200, concurrency: 1 },
+	seed: 1,
+	kinds: ['credential', 'credential'],
+	filters: {},
+	lateEdits: [],
+	requestsPerHour: Infinity,
+	floodLimit: Infinity,
+	lastingBudget: Infinity,
+	storage: 'default',
+	firstRun: 'skipExisting',
+	maxPerPoll: 200,
+	concurrency: 1,
 	lists: [
 		{
-			...{ order: 'oldestFirst', paging: 'onePage', pastEnd: 'empty', pageSize: 1, isWatched: true },
+			order: 'oldestFirst',
+			paging: 'onePage',
+			pastEnd: 'empty',
+			pageSize: 1,
+			isWatched: true,
 			existing: [{ count: 3, identity: 'fields', origin: 'cookies', date: 'past' }],
 		},
 	],

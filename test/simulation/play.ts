@@ -27,7 +27,9 @@ const lastTrigger = new VirtualTrigger({
 
 /** Salts and the waits before retries then follow from the seed. Gives the way back. */
 function seedChance(seed) {
-	const [{ random }, { randomBytes }, source] = [Math, crypto, new Random(seed)];
+	const { random } = Math;
+	const { randomBytes } = crypto;
+	const source = new Random(seed);
 	Math.random = () => source.below(2 ** 30) / 2 ** 30;
 	crypto.randomBytes = (length) => Buffer.from(Array.from({ length }, () => source.below(256)));
 	return () => {
@@ -38,7 +40,8 @@ function seedChance(seed) {
 
 /** Starts n8n for a history, in virtual time. The same history always goes the same way. */
 export async function inWorld(played, story) {
-	const [clock, restoreChance] = [installClock(START), seedChance(played.seed)];
+	const clock = installClock(START);
+	const restoreChance = seedChance(played.seed);
 	const play = async () => {
 		const world = new World(played);
 		await world.play({ type: 'restart' });

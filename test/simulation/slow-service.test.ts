@@ -12,8 +12,11 @@ const list = (shape) => ({
 
 async function playAtBudget(budget, concurrency, lists) {
 	const history = {
-		...{ seed: 1, kinds: ['credential', 'credential'], filters: {} },
-		...{ requestsPerHour: Infinity, floodLimit: Infinity },
+		seed: 1,
+		kinds: ['credential', 'credential'],
+		filters: {},
+		requestsPerHour: Infinity,
+		floodLimit: Infinity,
 		storage: 'default',
 		firstRun: 'emitExisting',
 		maxPerPoll: 200,

@@ -4,19 +4,15 @@ const ALL = ['new', 'escalated', 'relisted', 'resolved', 'reopened'];
 const COOKIES = [{ name: 'sid', value: 'Session-Value-123' }];
 const ROWS = {
 	credential: (index) => ({
-		...{
-			email: `user${index}@example.com`,
-			password: `Pw!${index}-x`,
-			victim_type: 'employee',
-			severity: undefined,
-		},
-		...{
-			url: 'https://www.example.com/login',
-			source: 'Stealer log',
-			computer_name: null,
-			cookies: COOKIES,
-			...OLD,
-		},
+		email: `user${index}@example.com`,
+		password: `Pw!${index}-x`,
+		victim_type: 'employee',
+		severity: undefined,
+		url: 'https://www.example.com/login',
+		source: 'Stealer log',
+		computer_name: null,
+		cookies: COOKIES,
+		...OLD,
 	}),
 	card: (index) => ({
 		cardnumber: `4111111111${100_000 + index}`,

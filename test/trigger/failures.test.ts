@@ -321,7 +321,8 @@ describe('when time is short', () => {
 		expect(await trigger.poll()).toEqual([]);
 		expect(Math.max(...service.pagesRead('/bins'))).toBeLessThan(15);
 		trigger.restart();
-		const [dated, undated] = [addCard(), addCard('411111', { created_at: undefined })];
+		const dated = addCard();
+		const undated = addCard('411111', { created_at: undefined });
 		expect(await trigger.poll()).toMatchObject([{ record: { cardid: dated.cardid } }]);
 		service.sandbox.settings.latencyMs = 0;
 		expect(await trigger.drain()).toMatchObject([{ record: { cardid: undated.cardid } }]);
@@ -355,7 +356,8 @@ describe('when time is short', () => {
 	test('a target that no poll has time for is an error after 15 minutes', async () => {
 		for (const bin of [400_001, 400_002, 400_003, 400_004]) service.sandbox.watchlists.watch('bin', `${bin}`);
 		const trigger = await baselined({ options: { maxConcurrency: 1 } });
-		[trigger.budgetMs, service.sandbox.settings.latencyMs] = [2000, 550];
+		trigger.budgetMs = 2000;
+		service.sandbox.settings.latencyMs = 550;
 		expect(await trigger.poll()).toBeNull();
 		passMinutes(15);
 		await expect(trigger.poll()).rejects.toThrow('ran out before its turn');

@@ -14,7 +14,9 @@ test.each([false, true])('a key that was dead for 7 of 12 polls is on record (re
 		if (restarts) trigger.restart();
 		expect(statusOf(await poll(trigger, 15, FIVE_MINUTES))).toMatchObject([
 			{
-				...{ healthy: true, polls: 12, failedPolls: 7 },
+				healthy: true,
+				polls: 12,
+				failedPolls: 7,
 				incidents: [
 					{
 						code: 'key',
@@ -195,8 +197,12 @@ describe('the status output', () => {
 			expect(statusOf(days)).toMatchObject([
 				{ healthy: true, polls: 1 },
 				{
-					...{ healthy: true, polls: 24, longestWaitMinutes: 60, problems: [] },
-					...{ from: '2026-03-02T08:00:00.000Z', to: '2026-03-03T08:00:00.000Z' },
+					healthy: true,
+					polls: 24,
+					longestWaitMinutes: 60,
+					problems: [],
+					from: '2026-03-02T08:00:00.000Z',
+					to: '2026-03-03T08:00:00.000Z',
 					targets: { watched: 1, read: 1, failing: 0 },
 					findings: { emitted: 1, filtered: 2, waiting: 0 },
 				},

@@ -72,7 +72,8 @@ test('under the durable scheduler, the poll at publishing does not repeat a sche
 	addCard();
 	trigger.budgetMs = 36_000;
 	expect(await trigger.poll()).toHaveLength(1);
-	[trigger.saved, trigger.budgetMs] = [saved, 300_000];
+	trigger.saved = saved;
+	trigger.budgetMs = 300_000;
 	trigger.republish();
 	expect(await trigger.poll()).toBeNull();
 });

@@ -75,7 +75,10 @@ describe('a laptop with 40 logins, 12 of them under a private address', () => {
 			const trigger = world.publish({ events: ['credential'], output: 'group', options });
 			await poll(trigger);
 			const login = (device) => (index) => ({
-				...{ computer_name: device, source: 'Stealer log', victim_type: undefined, severity: undefined },
+				computer_name: device,
+				source: 'Stealer log',
+				victim_type: undefined,
+				severity: undefined,
 				email: index < 12 ? 'private@mail.example' : 'clerk@example.com',
 			});
 			add('credential', 40, login('LT-7'));

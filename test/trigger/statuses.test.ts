@@ -109,11 +109,9 @@ describe('relisted', () => {
 			await pollAfter(trigger, HOUR);
 			return Object.values(trigger.state.targets)[0].claims;
 		};
-		const [first, second, again] = [
-			await claimsWith('5be1c0de77a9413f8d26'),
-			await claimsWith('c47a90d1e35f28b6b0f2'),
-			await claimsWith('5be1c0de77a9413f8d26'),
-		];
+		const first = await claimsWith('5be1c0de77a9413f8d26');
+		const second = await claimsWith('c47a90d1e35f28b6b0f2');
+		const again = await claimsWith('5be1c0de77a9413f8d26');
 		expect([typeof first, first === second, first === again]).toEqual(['string', false, true]);
 	});
 });

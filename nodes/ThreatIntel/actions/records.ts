@@ -66,7 +66,7 @@ const NO_SETTING: Setting = {
 	},
 };
 
-/** Never the label that From List saved, which may be another domain's by now. */
+/** Looks the name up, since the label that From List saved may be another domain's by now. */
 async function domainNameOf(id: string, { workspace }: Run): Promise<string | undefined> {
 	const { fault } = await workspace.listing('domainId');
 	// The domain is part of a finding's ID, so going on without it would file the finding twice.

@@ -70,14 +70,14 @@ export async function requestOne(parameters: Parameters, { client }: Run, call: 
 
 /** Hands over a list's records up to a limit, and never passes a part of the list off as all of it. */
 export async function readRecords(
-	{ client, tell }: Run,
+	{ client, notify }: Run,
 	list: PagedList,
 	selection: Omit<Selection, 'concurrency'>,
 	take: (records: JsonRecord[]) => unknown,
 ): Promise<void> {
 	const { type, fault } = await selectRecords(list, { ...selection, concurrency: client.concurrency }, take);
 	if (type === 'cutOff') throw fault;
-	if (fault) tell('warning', fault.withCure);
+	if (fault) notify('warning', fault.withCure);
 }
 
 export const ENTRY_LIST_FIELDS = [...LIMIT_FIELDS, holding(FILTERS, ...SERVICE_FILTERS), optionsOfRead()];

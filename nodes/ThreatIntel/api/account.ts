@@ -7,7 +7,7 @@ import { Limiter } from './limiter';
 export interface Account {
 	limiter: Limiter;
 	holds: Holds;
-	/** Of the lists that actions have read, so that the next read need not begin page by page. */
+	/** The lengths of the lists that actions have read, so that the next read can ask for their pages at once. */
 	lengths: Map<string, { pages?: number }>;
 	sleep: Sleep;
 }

@@ -20,7 +20,7 @@ export interface ClientOptions {
 	cancelSignal?: AbortSignal;
 }
 
-/** The way to the service, and who takes it. */
+/** How requests reach the service, and which account and node they count against. */
 export interface Line {
 	transport: Transport;
 	account: Account;

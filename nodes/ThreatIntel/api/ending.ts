@@ -15,7 +15,7 @@ export type Position = Pick<Page, 'number' | 'hasMore' | 'total' | 'lastPage'> &
  */
 export interface Ending {
 	type: 'complete' | 'stopped' | 'failed' | 'cutOff' | 'doubtful';
-	/** Of the last three. */
+	/** Set for `failed`, `cutOff` and `doubtful`. */
 	fault?: Fault;
 	/** The last page that was announced and not sent. */
 	promisedPage?: number;
@@ -56,13 +56,13 @@ const mayHaveMore = (read: number) =>
 		CURE,
 	);
 
-/** Judges a list by its last page, and by what told that no other follows. */
+/** Judges whether a list was read whole, from its last page and from the sign that no other follows. */
 export function endingAfter(last: Position | undefined, sign: 'lastPage' | 'emptyPage' | 'refusal'): Ending {
 	const wasRefused = sign === 'refusal';
 	if (!last) return { type: 'complete', wasRefused };
 	const { number, size, pageSize, hasMore, total, lastPage } = last;
 	const read = recordsUpTo(last);
-	// After a short page it is rather the promise of more pages that is wrong.
+	// More pages count as promised only after a full page. After a short one, the promise is more likely to be wrong.
 	const isFull = size === pageSize;
 	const announced = lastPage ?? (hasMore && sign === 'emptyPage' ? LIMITS.pages : 0);
 	const promisedPage = isFull && announced > number ? announced : undefined;

@@ -152,7 +152,8 @@ function faultAbout(
 
 export function faultOfReply(reply: Reply): Fault {
 	const body = isRecord(reply.body) ? reply.body : {};
-	const [used, limit] = [countOf(body.used), countOf(body.limit)];
+	const used = countOf(body.used);
+	const limit = countOf(body.limit);
 	return faultAbout(reply, explain(reply.status, body), body, {
 		retryAfterMs: waitAskedFor(reply.retryAfter),
 		quotaLeft: used === undefined || limit === undefined ? undefined : limit - used,

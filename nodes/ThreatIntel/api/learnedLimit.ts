@@ -25,7 +25,10 @@ const REQUESTS_TO_FORGET = 40;
  */
 export class LearnedLimit {
 	count = Infinity;
-	/** Requests sent up to this time were under way at the last refusal, and tell of the same excess. */
+	/**
+	 * When the last refusal came. A request that was sent before then belongs to the same burst, so its refusal teaches
+	 * nothing new.
+	 */
 	refusedAt = -Infinity;
 	private countsAtRefusal = { former: Infinity, latest: Infinity };
 	/** What all refused lists have in common: one list, one route or nothing. */
@@ -46,7 +49,10 @@ export class LearnedLimit {
 		return Math.min(this.probeGapMs, this.window.pauseMs);
 	}
 
-	/** A limit that seems lifted is remembered for a while, lest it be learned afresh again and again. */
+	/**
+	 * A limit that seems lifted is kept for a few more requests, so that it need not be learned from scratch if it
+	 * comes back.
+	 */
 	get isGone(): boolean {
 		return this.acceptedSinceLifted > REQUESTS_TO_FORGET;
 	}
@@ -83,7 +89,8 @@ export class LearnedLimit {
 		const isNews = sentAt > this.refusedAt;
 		const { former, latest } = this.countsAtRefusal;
 		this.countsAtRefusal = { former: isNews ? latest : former, latest: accepted };
-		// The lower of two, since a window that resets on the clock now and then shows too high a count.
+		// The lower of the last two counts is taken, since a window that resets on the clock now and then shows too high
+		// a count.
 		this.count = Math.min(this.countsAtRefusal.former, accepted);
 		if (!this.isSuspect(list)) this.suspects = this.suspects[0] === list[0] ? [list[0]] : [];
 		this.probesAccepted = this.acceptedSinceLifted = 0;

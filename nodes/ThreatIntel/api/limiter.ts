@@ -14,7 +14,7 @@ export interface Applicant {
 	isWithdrawn(): boolean;
 }
 
-/** Leave to send one request. It is called once, with the request's fault if there was one. */
+/** Permission to send one request. Call it once when the request ends, with its fault if there was one. */
 export type Turn = (fault?: Fault) => void;
 
 /** A `Retry-After` this short holds every list back, also where only one was refused. */
@@ -28,7 +28,7 @@ const NEARLY_FULL = 0.8;
 export class Limiter {
 	private readonly traffic = new Traffic();
 	private readonly limits = new Map<Window, LearnedLimit>();
-	private readonly queue = new Map<Applicant, (answer: Turn | Fault) => void>();
+	private readonly applicants = new Map<Applicant, (answer: Turn | Fault) => void>();
 	private pause?: { until: number; holds(list: ListKey): boolean };
 	private refusing?: { since: number; latest: number };
 	private wakeAt = Infinity;
@@ -41,21 +41,21 @@ export class Limiter {
 	/** Gives a fault as soon as it is clear that the turn would come too late. */
 	async turnFor(applicant: Applicant): Promise<Turn | Fault> {
 		return await new Promise((answer) => {
-			this.queue.set(applicant, answer);
+			this.applicants.set(applicant, answer);
 			this.serve();
 		});
 	}
 
-	/** Answers all who need wait no longer. */
+	/** Answers every applicant whose wait is over, and sets a timer for the next. */
 	serve(): void {
 		const now = this.now();
 		let soonest = Infinity;
-		for (const [applicant, answer] of this.queue) {
+		for (const [applicant, answer] of this.applicants) {
 			const decision = this.decide(applicant, now);
 			if (typeof decision === 'number') {
 				soonest = Math.min(soonest, decision);
 			} else {
-				this.queue.delete(applicant);
+				this.applicants.delete(applicant);
 				answer(decision);
 			}
 		}
@@ -137,7 +137,10 @@ export class Limiter {
 		this.pause = { until: now + waitMs, holds: (other) => holdsAll || limit.isSuspect(other) };
 	}
 
-	/** The second, unless the wait is longer, a quiet second did not help, or only the minute is known to be full. */
+	/**
+	 * Guesses which limit a 429 is about. It is the minute's if the wait is long, the last second was quiet, or only
+	 * the minute is full.
+	 */
 	private windowToBlame(acceptedIn: (window: Window) => number, retryAfterMs = 0): Window {
 		const fullness = (window: Window) => acceptedIn(window) / (this.limits.get(window)?.count ?? Infinity);
 		if (retryAfterMs > 2 * SECOND.ms || acceptedIn(SECOND) === 0) return MINUTE;

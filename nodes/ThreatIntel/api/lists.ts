@@ -46,7 +46,8 @@ export async function selectRecords(
 	take: (records: JsonRecord[]) => unknown,
 ): Promise<Ending> {
 	let wanted = limit;
-	let [pageSize, pages] = [1, 0];
+	let pageSize = 1;
+	let pages = 0;
 	// Twice the concurrency, so that one slow page leaves no connection idle.
 	const ahead = () => Math.min(2 * concurrency, Math.ceil(wanted / pageSize));
 	const expectedPages = limit === Infinity ? length.pages : undefined;

@@ -18,7 +18,7 @@ export interface ReadOptions {
 	after?: Position;
 	/** How many pages may be under way at once. */
 	ahead?: () => number;
-	/** Spares the request past a full last page, which shows a total that is too small. */
+	/** Skips the request for the page after a full last one. That request would only reveal a total that is too small. */
 	trustsTotal?: boolean;
 	/** How many pages are known to exist, where the read starts at a page number. */
 	knownPages?: number;
@@ -31,9 +31,12 @@ export type OnPage = (page: Page) => Promise<'on' | 'stop'> | 'on' | 'stop';
 /** A burst can push one page's records onto the next, so one repeated or empty page proves nothing. */
 const BARREN_PAGES_THAT_END_A_LIST = 3;
 
-/** Most lists are this short, and lose no request to a guess. */
+/** No page is guessed before this many are read, since most lists end by then. */
 const PAGES_BEFORE_GUESSING = 3;
-/** A guess reaches this far, or a twelfth of the pages read: that much is wasted past the end. */
+/**
+ * Pages are guessed ten ahead, or a twelfth of those read if that is more. At most that many requests are wasted past
+ * the end.
+ */
 const GUESSED_PAGES = 10;
 const PAGES_PER_GUESS = 12;
 
@@ -66,7 +69,7 @@ function horizon(number: number, first: number, previous: Page | undefined, opti
 	const expected = lastPage || (options.expectedPages ?? 0);
 	if (number <= expected) return expected;
 
-	// Without a word on more pages, the one after the last is read in any case.
+	// If a list does not say whether more pages follow, the page after its last is read anyway, so it is no guess.
 	const pagesRead = number - Math.max(first, expected + 1) - (hasMore ? 0 : 1);
 	if (pagesRead < PAGES_BEFORE_GUESSING) return number;
 	return number - 1 + Math.min(pagesRead, Math.max(GUESSED_PAGES, Math.floor(pagesRead / PAGES_PER_GUESS)));
@@ -116,7 +119,9 @@ async function readUntil(
 		}
 		if (page.records.length > 0 && !isRepeat(list, page, previous)) {
 			if ((await onPage(page)) === 'stop') return { type: 'stopped' };
-			[previous, position, barren] = [page, positionAfter(page, position), 0];
+			previous = page;
+			position = positionAfter(page, position);
+			barren = 0;
 			if (isLast(page, options)) return endingAfter(position, 'lastPage');
 		} else if (!page.hasMore || ++barren === BARREN_PAGES_THAT_END_A_LIST) {
 			if (from === 1 && !previous && page.total) throw recordsWithheld(page.total);

@@ -33,7 +33,10 @@ export class Traffic {
 		return this.log.filter(({ at, isRefused }) => at > time && !isRefused).length;
 	}
 
-	/** When a limit of `count` requests, of those that `counts`, has room at all, and when for `caller`. */
+	/**
+	 * When a limit of `count` requests next has room, for anyone and for `caller`. Only requests that pass `counts` are
+	 * counted.
+	 */
 	roomAt(
 		count: number,
 		window: Window,
@@ -41,7 +44,8 @@ export class Traffic {
 		now: number,
 		counts: (sent: Sent) => boolean,
 	): { forAny: number; forCaller: number } {
-		// A poll cannot wait long, so without a share it could lose every minute to one that starts earlier.
+		// Callers that were turned away get an equal share. A poll cannot wait long, and would otherwise always lose to
+		// one that starts earlier.
 		const share = window === MINUTE ? Math.ceil(count / (1 + this.rivalsOf(caller, now))) : count;
 		const isOwn = (sent: Sent) => sent.caller === caller && counts(sent);
 		const spanMs = window.ms + window.marginMs;

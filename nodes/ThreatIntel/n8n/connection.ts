@@ -20,17 +20,17 @@ export interface Connection {
 	/** A hash that only someone with the credential can make: keyed with the Fingerprint Secret, else the API key. */
 	keyedHash(text: string): Buffer;
 	/** Shows a message beside an action's output, once. A warning goes to n8n's log too. */
-	tell(type: 'info' | 'warning', message: string): void;
+	notify(type: 'info' | 'warning', message: string): void;
 }
 
 /** What each node last wrote to the log, which a trigger would otherwise fill. */
 const lastLogged = new Map<string, string>();
 
-function tellerOf(context: NodeContext, caller: string): Connection['tell'] {
-	const told = new Set<string>();
+function notifierOf(context: NodeContext, caller: string): Connection['notify'] {
+	const shown = new Set<string>();
 	return (type, message) => {
-		if (told.has(message)) return;
-		told.add(message);
+		if (shown.has(message)) return;
+		shown.add(message);
 		if ('addExecutionHints' in context) context.addExecutionHints({ message, type, location: 'outputPane' });
 		if (type === 'info' || lastLogged.get(caller) === message) return;
 		lastLogged.set(caller, message);
@@ -62,14 +62,14 @@ export async function withConnection<T>(
 	};
 	const weakSecret = weakSecretFault(credential.fingerprintSecret);
 	if (weakSecret) throw weakSecret;
-	const tell = tellerOf(context, line.caller);
+	const notify = notifierOf(context, line.caller);
 
 	const client = new Client(line, options);
 	try {
 		return await task({
 			client,
 			sent,
-			tell,
+			notify,
 			overrides,
 			baseUrl,
 			fingerprintSecret,

@@ -12,7 +12,10 @@ import type { State } from './state/schema';
 const entriesOf = (candidates: Candidate[], ...statuses: Array<Candidate['status']>) =>
 	candidates.flatMap(({ status, entry }) => (entry && statuses.includes(status) ? entry : []));
 
-/** The one place where a poll's changes enter the state. Of what waits, only `taken` counts as seen. */
+/**
+ * The one place where a poll's changes enter the state. Only the findings in `taken` count as seen: the rest still
+ * wait.
+ */
 export async function commit(
 	reads: Read[],
 	resolutions: Resolutions,
@@ -24,7 +27,8 @@ export async function commit(
 		partition(taken, ({ targetKey }) => targetKey).map((own) => [own[0].targetKey, own]),
 	);
 	const announced = new Set(entriesOf(taken, 'resolved'));
-	// Whether a finding is still gone is for a later read to say, so its list counts as one that has to be read again.
+	// A resolution that was not emitted is worked out afresh by a later scan, so its list is marked as having something
+	// waiting.
 	const unannounced = resolutions.candidates.filter(({ entry = '' }) => !announced.has(entry));
 	const withWaiting = new Set([
 		...queue.heldByTarget().keys(),

@@ -44,7 +44,11 @@ function tagsOfIdFields(salt: string, { idFields }: Plan): State['idFields'] {
 function fresh(plan: Plan, isRestart: boolean): State {
 	const salt = randomBytes(18).toString('base64url');
 	return {
-		...{ version: STATE_FORMAT, revision: 0, salt, datasets: {}, targets: {} },
+		version: STATE_FORMAT,
+		revision: 0,
+		salt,
+		datasets: {},
+		targets: {},
 		service: tagOf(salt, plan.baseUrl),
 		idFields: tagsOfIdFields(salt, plan),
 		identity: 'content',

@@ -20,7 +20,10 @@ import { Workspace } from '../n8n/scope/workspace';
 import { inTurns } from '../n8n/turns';
 import { readPolicy, type Policy } from './settings';
 
-/** The rest of n8n's budget is left for packing the state and building the items. */
+/**
+ * The share of n8n's time for a poll that may go to requests. The rest is left for packing the state and building the
+ * items.
+ */
 const SHARE_OF_BUDGET = 0.8;
 const SHARE_FOR_LOOK_UPS = 1 / 2;
 /** A look-up is kept for a minute for each of its pages, within these bounds. */
@@ -50,7 +53,7 @@ export interface Plan
 		Pick<Scope, 'organisation' | 'datasets' | 'failures' | 'notices'> {
 	policy: Policy;
 	targets: Target[];
-	/** It changes with anything that decides how a record is read or filtered. */
+	/** A digest of all parameters and credential fields that decide how a record is read or filtered. */
 	signature: string;
 	/** By kind, the overridden fields that identity uses. */
 	idFields: Record<string, string>;
@@ -112,8 +115,17 @@ async function makePlan(
 	const now = Date.now();
 
 	return {
-		...{ baseUrl, keyedHash, sent, organisation, datasets, notices },
-		...{ policy, signature, lookUpRequests, isGrouped, isWanted },
+		baseUrl,
+		keyedHash,
+		sent,
+		organisation,
+		datasets,
+		notices,
+		policy,
+		signature,
+		lookUpRequests,
+		isGrouped,
+		isWanted,
 		idFields: Object.fromEntries(
 			KIND_NAMES.map((kind) => [
 				kind,
@@ -137,7 +149,7 @@ async function makePlan(
 	};
 }
 
-/** n8n 1.x has none. */
+/** How long n8n lets a poll take. n8n 1.x sets no limit. */
 export const budgetOf = (context: Partial<IPollFunctions>): number => context.getPollBudgetMs?.() ?? Infinity;
 
 /** Works out what this poll is to read, and lets `task` read it within the poll's time. */

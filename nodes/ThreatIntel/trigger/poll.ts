@@ -35,7 +35,8 @@ const loadedAt = new WeakMap<object, number>();
 
 function keptFor(context: IPollFunctions, now: number): Kept {
 	for (const [key, { usedAt }] of triggers) if (now - usedAt > FORGET_TRIGGER_AFTER_MS) triggers.delete(key);
-	const [{ id: workflowId }, { id: nodeId, name }] = [context.getWorkflow(), context.getNode()];
+	const { id: workflowId } = context.getWorkflow();
+	const { id: nodeId, name } = context.getNode();
 	const key = JSON.stringify([workflowId, nodeId]);
 	const kept = triggers.get(key) ?? {
 		workflowId,
@@ -71,10 +72,8 @@ export function warn(context: IPollFunctions, message: string): void {
 export async function poll(context: IPollFunctions): Promise<Output | null> {
 	const now = Date.now();
 	const kept = keptFor(context, now);
-	const [workflowData, nodeData] = [
-		context.getWorkflowStaticData('global'),
-		context.getWorkflowStaticData('node'),
-	];
+	const workflowData = context.getWorkflowStaticData('global');
+	const nodeData = context.getWorkflowStaticData('node');
 	const isByDurableScheduler = budgetOf(context) < DURABLE_SCHEDULER_BUDGET_BELOW_MS;
 	kept.isDurable ||= isByDurableScheduler || isCursor(nodeData);
 	const delivery = deliveryOf(context, kept);

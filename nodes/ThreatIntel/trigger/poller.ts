@@ -12,7 +12,7 @@ import {
 } from './health/status';
 import { openState } from './open';
 import type { Plan } from './plan';
-import { runPoll, type Run, type Snapshot } from './run';
+import { runPoll, type PendingPoll, type Snapshot } from './run';
 import { Scheduler } from './schedule/scheduler';
 import { StateCache, type Delivery } from './state/cache';
 import { migrate } from './state/migration';
@@ -30,13 +30,16 @@ export interface Host {
 	withPlan<T>(task: (plan: Plan) => Promise<T>): Promise<T>;
 }
 
-/** It may hold nothing, which makes n8n save the state. */
+/** What n8n is handed. An output without items still makes n8n save the state. */
 export type Output = { items: JsonRecord[]; statusItem?: JsonRecord };
 
 /** Null for a quiet poll. */
 export type Outcome = Output | null | Fault;
 
-/** What a poll begins with: n8n's copy of the state, and this process's where that is the one to go on from. */
+/**
+ * What a poll begins with. `stored` is n8n's copy of the state, and `cached` is this process's copy, if that is the
+ * newer.
+ */
 interface Start {
 	host: Host;
 	stored: unknown;
@@ -46,15 +49,20 @@ interface Start {
 
 const WHOLE_POLL = 'the whole poll';
 
-/** As JSON would have them. Long texts are mostly the very same, and so cost nothing to compare. */
+/**
+ * Compares as JSON would, without writing it. The long texts are mostly the same string, which costs nothing to
+ * compare.
+ */
 function isSame(a: unknown, b: unknown): boolean {
 	if (a === b) return true;
 	if (typeof a !== 'object' || typeof b !== 'object' || !a || !b) return false;
-	const [first, second] = [a, b] as Array<Record<string, unknown>>;
-	return Object.keys({ ...first, ...second }).every((key) => isSame(first?.[key], second?.[key]));
+	return Object.keys({ ...a, ...b }).every((key) => isSame(Reflect.get(a, key), Reflect.get(b, key)));
 }
 
-/** Whether a failure should stop the workflow from being published. One that has run before is given more leeway. */
+/**
+ * Whether a failure should stop the workflow from being published. A trigger that has run before is stopped only by
+ * what the user must correct.
+ */
 function stopsPublishing(
 	{ key, fault, isTyped, isMistyped }: Failure,
 	{ hasReadAnything }: Report,
@@ -66,12 +74,17 @@ function stopsPublishing(
 }
 
 const reportOfFault = (fault: Fault): Report => ({
-	...{ failures: [{ key: WHOLE_POLL, fault }], hasFailed: true, hasReadAnything: false },
+	failures: [{ key: WHOLE_POLL, fault }],
+	hasFailed: true,
+	hasReadAnything: false,
 	isUntried: () => true,
 });
 
 /** A poll that failed as a whole changes only the tally, if there is a state to keep that in. */
-async function failedRun(report: Report, { stored, cached, now }: Start): Promise<Run | undefined> {
+async function pendingAfterFailure(
+	report: Report,
+	{ stored, cached, now }: Start,
+): Promise<PendingPoll | undefined> {
 	const state =
 		cached?.state ?? (await attempt(() => (stored === undefined ? undefined : migrate(stored, now))));
 	if (!state || state instanceof Fault) return undefined;
@@ -94,7 +107,7 @@ export class Poller {
 	private readonly scheduler = new Scheduler();
 	private running?: { isSuperseded: boolean };
 	private hasPolled = false;
-	/** It lasts until a poll goes through, since n8n tries a failed publication again. */
+	/** Stays set until a poll succeeds, since n8n retries a failed publishing with ordinary polls. */
 	private isPublishing = false;
 	/** An error took the place of an execution that would have saved the state. */
 	private isUnsaved = false;
@@ -111,7 +124,8 @@ export class Poller {
 		try {
 			return await this.pollAlone(host, Date.now());
 		} finally {
-			[this.running, this.hasPolled] = [undefined, true];
+			this.running = undefined;
+			this.hasPolled = true;
 		}
 	}
 
@@ -135,27 +149,27 @@ export class Poller {
 		if (blocker) return blocker;
 		this.isPublishing = false;
 
-		const run = outcome instanceof Fault ? await failedRun(report, start) : outcome;
-		return run ? await this.deliver(run, start) : (this.errorOf(report, true, start) ?? null);
+		const pending = outcome instanceof Fault ? await pendingAfterFailure(report, start) : outcome;
+		return pending ? await this.deliver(pending, start) : (this.errorOf(report, true, start) ?? null);
 	}
 
-	private async read(plan: Plan, { host, stored, cached, now }: Start): Promise<Run> {
+	private async read(plan: Plan, { host, stored, cached, now }: Start): Promise<PendingPoll> {
 		const { state, warnings } = openState(cached?.state, stored, plan, now);
-		const run = await runPoll({ ...cached, state }, plan, this.scheduler, now);
-		for (const warning of [...warnings, ...(host.activation ? plan.notices : []), ...run.warnings])
+		const pending = await runPoll({ ...cached, state }, plan, this.scheduler, now);
+		for (const warning of [...warnings, ...(host.activation ? plan.notices : []), ...pending.warnings])
 			host.warn(warning);
-		return { ...run, mustSave: run.mustSave || warnings.length > 0 };
+		return { ...pending, mustSave: pending.mustSave || warnings.length > 0 };
 	}
 
 	/** n8n takes either items or an error from a poll, and saves the state only with items. */
-	private async deliver(run: Run, start: Start): Promise<Outcome> {
+	private async deliver(pending: PendingPoll, start: Start): Promise<Outcome> {
 		const { host, now } = start;
-		const { report, state } = run;
+		const { report, state } = pending;
 		const interval = await attempt(() => host.readStatusInterval());
 		const intervalMs = interval instanceof Fault ? Infinity : interval;
 		const hasStatus = isStatusDue(state.tally, intervalMs, now);
-		const mustSave = this.isUnsaved || run.mustSave;
-		const isIdle = !run.hasFindings && !hasStatus && !mustSave;
+		const mustSave = this.isUnsaved || pending.mustSave;
+		const isIdle = !pending.hasFindings && !hasStatus && !mustSave;
 		const { failures, canWait } = this.alarm;
 		this.savedIncidents ??= signatureOfIncidents(state.tally?.incidents);
 		const incidents = incidentsAfter(state.tally?.incidents ?? [], failures, now);
@@ -164,7 +178,7 @@ export class Poller {
 		// A poll that throws saves nothing, so an incident is saved first and its error is left to the next poll.
 		const error = this.errorOf(report, isIdle && !(hasNewIncidents && canWait), start);
 
-		const { snapshot, items, counts } = await run.emit({ takesFindings: !error });
+		const { snapshot, items, counts } = await pending.emit({ takesFindings: !error });
 		if (this.running?.isSuperseded) return null;
 		const summary = { ...counts, hasFailed: report.hasFailed, failures, targets: this.scheduler.targets };
 		let tally = intervalMs === Infinity ? undefined : withPoll(state.tally ?? emptyTally(now), summary, now);

@@ -7,11 +7,14 @@ import { Scanner } from './cursor/scan';
 import { tagOf } from './state/seenSet';
 import type { Watched } from './targets';
 
-/** A list this short is nothing but its ends, so a scan of it is a check too. */
+/** A check would read all of a list this short, so a scan that is due takes the check's place. */
 const SHORT_LIST_PAGES = 2;
-/** What a check costs beyond this is known news. */
+/** A check is charged this many requests at most. Any further ones read news, which is never rationed. */
 export const CHECK_REQUESTS = 2;
-/** An edit takes two scans to confirm and a third to emit, and one may have been under way. */
+/**
+ * The most scans of one list in a poll: one that was under way, two to confirm an edit, and one to emit what is no
+ * edit.
+ */
 const SCANS_IN_ONE_POLL = 4;
 
 /** What to do about one target in this poll. */
@@ -42,7 +45,8 @@ export async function readAll(
 	{ plan, state, now }: PollContext,
 ): Promise<Read[]> {
 	const { concurrency, fullScanMs } = plan.policy;
-	const [checkGate, scanGate] = [createGate(concurrency), createGate(concurrency)];
+	const checkGate = createGate(concurrency);
+	const scanGate = createGate(concurrency);
 	let scansUnderWay = 0;
 	// Twice the concurrency, so that one slow page leaves no connection idle.
 	const ahead = () => Math.ceil((2 * concurrency) / scansUnderWay);
@@ -78,13 +82,14 @@ export async function readAll(
 		);
 		read.spent.check = Math.min(await reader.counting(async () => await check.run()), CHECK_REQUESTS);
 		read.isChecked = !reader.fault && !reader.ranOutOfTime;
-		// A check starts afresh in each poll, and a scan does not. So only a scan gets through a very slow list.
+		// A check starts over in each poll, while a scan resumes. So a list too slow for its check is given a scan.
 		if (wasCutShort && reader.ranOutOfTime && reader.pagesRead > 0 && !cursor.scan) cursor.oweScan();
 	}
 
 	async function carryOut({ watched, checks, wasCutShort, routinePages }: Job): Promise<Read> {
 		const { target, cursor } = watched;
-		const [reader, classifier] = [new ListReader(target.list, state.salt), classifierOf(watched)];
+		const reader = new ListReader(target.list, state.salt);
+		const classifier = classifierOf(watched);
 		const scanner = new Scanner(cursor, reader, classifier, tagOf(state.salt, target.query));
 		const read = { ...watched, reader, classifier, scanner, spent: { check: 0, scan: 0 }, isChecked: false };
 		const { lastPage, scan: underWay } = cursor.saved;

@@ -18,7 +18,10 @@ import { ENTRIES, groupHalfOf } from './state/entries';
 import type { State } from './state/schema';
 import { placeTargets, type Watched } from './targets';
 
-/** A state, and what goes with it but is never stored. That is lost when the plan's signature changes. */
+/**
+ * A state, and the data beside it that stays in the process. That data is dropped when a parameter or the credential
+ * changes.
+ */
 export interface Snapshot {
 	state: State;
 	unstored?: { signature: string; backlog: Backlog; notes: Map<string, Notes> };
@@ -31,7 +34,7 @@ interface Emitted {
 }
 
 /** A poll that has read its lists, and has yet to emit. */
-export interface Run {
+export interface PendingPoll {
 	state: State;
 	report: Report;
 	warnings: string[];
@@ -79,7 +82,12 @@ function toEmissions(taken: Candidate[], byKey: Map<string, Watched>, { targets 
 }
 
 /** One poll: place the targets, schedule, read and classify, resolve, and then emit. `before` is left as it is. */
-export async function runPoll(before: Snapshot, plan: Plan, scheduler: Scheduler, now: number): Promise<Run> {
+export async function runPoll(
+	before: Snapshot,
+	plan: Plan,
+	scheduler: Scheduler,
+	now: number,
+): Promise<PendingPoll> {
 	const { policy, signature } = plan;
 	const { state, watched, nameless, mustSave } = placeTargets(before.state, plan, now);
 	const unstored = before.unstored?.signature === signature ? before.unstored : undefined;
@@ -98,8 +106,10 @@ export async function runPoll(before: Snapshot, plan: Plan, scheduler: Scheduler
 	});
 	const context = { state, plan, queue, now };
 
-	// What waits must be read again where there is room for it now, or where this process does not have it.
-	const [queued, withRoom] = [queue.heldByTarget(), queue.targetsToReadAgain()];
+	// A list is read again if the queue has room for its records that were set aside, or if a restart lost its waiting
+	// records.
+	const queued = queue.heldByTarget();
+	const withRoom = queue.targetsToReadAgain();
 	for (const { target, stored, cursor } of watched)
 		if (withRoom.has(target.key) || (stored.hasWaiting && !queued.has(target.key))) cursor.oweScan();
 
@@ -139,7 +149,10 @@ export async function runPoll(before: Snapshot, plan: Plan, scheduler: Scheduler
 	}
 
 	return {
-		...{ state, emit, report: reportOf(reads, failures), warnings: reads.flatMap(warningsOf) },
+		state,
+		emit,
+		report: reportOf(reads, failures),
+		warnings: reads.flatMap(warningsOf),
 		hasFindings: ranked.length > 0,
 		mustSave: mustSave || resolutions.mustSave || reads.some(mustBeSaved),
 	};

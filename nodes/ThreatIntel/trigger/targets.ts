@@ -29,17 +29,20 @@ const nameOf = ({ salt }: State, { kind, key }: Target) => `${kind}:${tagOf(salt
 const domainOf = ({ salt }: State, { kind, source, name }: Target) =>
 	source === 'domainId' ? tagOf(salt, `${kind} of ${name}`) : undefined;
 
-/** Whether its digests hold the domain's name. They do not while those of row IDs are still in use. */
+/** Whether a target's digests were made with its domain's name. Those of a state that went by row IDs were not. */
 const isByName = ({ retiredIdentity }: State, stored?: TargetState) =>
 	!(retiredIdentity === 'rowId' && stored?.progress.relearns);
 
-/** Findings that are told apart by their domain's name would all look new under another. */
+/** Whether a domain ID now has another name. Exposure keys hold that name, so all of its findings would look new. */
 function isRenamed(state: State, target: Target): boolean {
 	const stored = state.targets[nameOf(state, target)];
 	return !!stored?.domain && isByName(state, stored) && stored.domain !== domainOf(state, target);
 }
 
-/** An event's first targets count from the poll that first asked for them, however late they were looked up. */
+/**
+ * Where a new target starts. The first targets of an event count from the poll that first asked for them, even if
+ * their look-up failed then.
+ */
 function firstCursorOf(target: Target, state: State, policy: Policy, now: number): Cursor {
 	const askedAt = state.datasets[datasetOf(target)] ?? now;
 	let { firstRun } = policy;
@@ -57,8 +60,8 @@ function newcomer(target: Target, state: State, policy: Policy, now: number): Ta
 	return { progress: (state.retiredIdentity ? cursor.relearn() : cursor).saved };
 }
 
-/** What a domain's former ID has learned while both were watched. */
-function withLegacy(stored: TargetState, { seen, inventory }: TargetState): TargetState {
+/** Adds what was learned under a domain's other ID, while the domain was on two watchlists. */
+function withLearnedBy(stored: TargetState, { seen, inventory }: TargetState): TargetState {
 	const inherits = inventory && stored.inventory?.query === inventory.query;
 	return {
 		...stored,
@@ -85,8 +88,8 @@ function presentOf(
 			: (state.targets[name] ??
 				(domain ? latestByDomain.get(domain) : undefined) ??
 				newcomer(target, state, policy, now));
-		const legacy = domain && departingByDomain.get(domain);
-		if (legacy) stored = withLegacy(stored, legacy);
+		const underOldId = domain && departingByDomain.get(domain);
+		if (underOldId) stored = withLearnedBy(stored, underOldId);
 		return [
 			name,
 			{ ...stored, leftAt: undefined, domain: (!isByName(state, stored) && stored.domain) || domain },
@@ -95,7 +98,10 @@ function presentOf(
 	return Object.fromEntries([...targets].map(place));
 }
 
-/** As many as were ever watched at once, since watchlists that answer empty take all of them away. */
+/**
+ * The departed targets that keep their place. There is room for as many as were ever watched, since a watchlist that
+ * wrongly answers empty takes them all away.
+ */
 function stillKept(departed: Array<[string, TargetState]>, mostTargets: number, now: number) {
 	return departed
 		.map(([name, stored]) => [name, { ...stored, leftAt: stored.leftAt ?? now }] as const)
@@ -127,7 +133,10 @@ export interface Placed {
 	watched: Watched[];
 	/** Domain IDs whose name the service no longer gives. */
 	nameless: Target[];
-	/** Something began that a restart must not begin again at a later time. */
+	/**
+	 * A baseline has begun. Its starting time must be saved, or a restart would silence the records that arrived in
+	 * between.
+	 */
 	mustSave: boolean;
 }
 

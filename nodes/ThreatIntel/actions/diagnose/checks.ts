@@ -12,7 +12,7 @@ import { overridesWith, TELL_PROVIDER, WIDEN_PAGES, type Problem } from './probl
 
 const MAX_COUNTED_CREDENTIALS = 20_000;
 
-export interface Check {
+export interface CrossCheck {
 	check: string;
 	result: 'passed' | 'failed' | 'not checked';
 	detail: string;
@@ -55,7 +55,7 @@ export async function checkCredentialCount(
 	run: Run,
 	domain: string | undefined,
 	stats: JsonRecord | undefined,
-): Promise<Check> {
+): Promise<CrossCheck> {
 	const check = "The credentials that can be paged through match the statistics' credentialsCount";
 	const expected = countOf(stats?.credentialsCount);
 	if (!domain || expected === undefined)
@@ -84,7 +84,7 @@ export function checkExposureOwner(
 	records: JsonRecord[],
 	domainId: string | undefined,
 	domain: string | undefined,
-): Check {
+): CrossCheck {
 	const check = 'Exposure records belong to the domain asked for';
 	const hosts = records.flatMap((record) => new Fields(record).text(...NAMES.host.subject) ?? []);
 	const named = hosts.map(hostKey).filter((host) => /\.[a-z]/.test(host));

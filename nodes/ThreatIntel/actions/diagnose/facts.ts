@@ -12,7 +12,7 @@ import type { Run } from '../operation';
 import { overridesWith, type Problem } from './problem';
 import { distinct, OTHER } from './shape';
 
-/** The first of each is the one without which a finding is of no use. */
+/** The facts to report for each kind. A finding is of no use without the first. */
 const FACTS: Record<KindName, [FactName, ...FactName[]]> = {
 	credential: ['account', 'password', 'site', 'device', 'malware', 'source', 'leakedAt', 'victimId', 'time'],
 	card: ['last4', 'expiresOn', 'source', 'leakedAt', 'time'],

@@ -5,7 +5,7 @@ import { weakSecretFault } from '../../core/credential';
 import type { Fault, FaultCode } from '../../core/fault';
 import type { JsonRecord } from '../../core/json';
 import type { Run } from '../operation';
-import type { Check } from './checks';
+import type { CrossCheck } from './checks';
 import type { Probe } from './probes';
 import { merge, TELL_PROVIDER, WIDEN_PAGES, type Problem } from './problem';
 import { isKnownUnwatched, NOUNS, type Samples } from './samples';
@@ -18,7 +18,7 @@ const LOOK_UPS = [{ path: ROUTES.watchlists }, ENTRY_ROUTES.domain, ENTRY_ROUTES
 /** Without one of these a trigger misses findings. */
 const VITAL_ROUTES = new Set([...DATASET_ROUTES.keys(), ...LOOK_UPS.map(routeOf)]);
 
-/** Where a node's own cure speaks of its parameters, or sends the user here. */
+/** Cures for the faults whose usual cure speaks of a node's parameters, or says to run Diagnose. */
 const CURES: Partial<Record<FaultCode, string>> = {
 	notFound: `If all routes fail, check the host and path of the credential's Base URL. If only some do, your plan may not include them. ${TELL_PROVIDER}`,
 	rejected: `Check any "query" in the credential's Field Overrides. ${TELL_PROVIDER}`,
@@ -85,7 +85,7 @@ function problemsOfCredential({ baseUrl, fingerprintSecret }: Run): Problem[] {
 }
 
 /** The head of the report. */
-export function judge(run: Run, samples: Samples, probes: Probe[], checks: Check[]): JsonRecord {
+export function judge(run: Run, samples: Samples, probes: Probe[], checks: CrossCheck[]): JsonRecord {
 	const problems = merge([
 		...[...probes, ...samples.failures, ...checks.flatMap(({ failure }) => failure ?? [])].flatMap(
 			({ route, fault }) => (fault ? problemOfFault(route, fault, samples) : []),

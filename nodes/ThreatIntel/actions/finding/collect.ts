@@ -18,7 +18,7 @@ export type Listed = Pick<Target, 'kind' | 'name' | 'watchlists' | 'list' | 'par
 export interface Search {
 	organisation: Organisation;
 	concurrency: number;
-	/** Asked first, since it spares the ranking. */
+	/** Whether a record is wanted. It is asked before the record is ranked, which costs more. */
 	matches(record: ParsedRecord): boolean;
 	/** Asked before each list. */
 	mayBegin?(): boolean;
@@ -80,7 +80,7 @@ export async function scan(
 		};
 		const fault = await readRecords(target, search, rank);
 		if (fault instanceof TooManyResults) throw fault;
-		// Never a long BIN, which could stand beside a short card's last digits.
+		// A BIN is cut to six digits, since a longer one beside a short card's last four would give away too much.
 		const shown = target.kind === 'card' ? `BIN ${name.slice(0, 6)}` : name;
 		return fault?.about(`${labelOfEvent(target.kind)} of ${shown}`) ?? [];
 	};

@@ -82,7 +82,7 @@ export const getAll: ItemOperation = {
 			run.workspace,
 		);
 		if (idleEvents[0]) throw idleEvents[0].fault;
-		for (const notice of notices) run.tell('info', notice);
+		for (const notice of notices) run.notify('info', notice);
 
 		const search: Search = {
 			organisation,

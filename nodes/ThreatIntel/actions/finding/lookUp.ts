@@ -9,7 +9,7 @@ import { watchesOnLists } from '../../n8n/scope/watches';
 import type { ItemOperation, Run } from '../operation';
 import { scan, type Search } from './collect';
 import { parseQuery } from './query';
-import { planSearch, type List, type SearchPlan, type WatchesOf } from './searchPlan';
+import { planSearch, type SearchedList, type SearchPlan, type WatchesOf } from './searchPlan';
 import { Shortlist, type Ranked } from './shortlist';
 
 const QUERY: INodeProperties = {
@@ -141,7 +141,7 @@ export const lookUp: ItemOperation = {
 			mayGoOn: () => ++furtherPages <= MAX_FURTHER_PAGES && hasTime(),
 		};
 		const found = new Matches(query.value);
-		const read = async (lists: List[]) => {
+		const read = async (lists: SearchedList[]) => {
 			const targets = lists.map(({ dataset, watch }) => openTarget(dataset, watch, run));
 			return await scan(
 				targets.map((target) => ({ ...target, watchlists: [] })),

@@ -15,7 +15,7 @@ import {
 } from './mentions';
 import type { Query } from './query';
 
-export interface List {
+export interface SearchedList {
 	dataset: Dataset;
 	watch: Watch;
 }
@@ -31,9 +31,9 @@ export interface SearchPlan {
 	/** The likeliest comes first. */
 	meanings: [Meaning, ...Meaning[]];
 	/** The lists that the service keeps for the query. They are read first. */
-	ownLists: List[];
+	ownLists: SearchedList[];
 	/** Any other list may mention it too: an executive signs in at a host, or two domains share one. */
-	otherLists: List[];
+	otherLists: SearchedList[];
 	/** Finding nothing proves nothing about what the service does not watch. */
 	watched: 'wholly' | 'partly' | 'not';
 }
@@ -44,19 +44,19 @@ const { getCards, ...withoutCards } = DATASETS;
 const ALL_BUT_CARDS: Dataset[] = Object.values(withoutCards);
 const CREDENTIALS = ALL_BUT_CARDS.filter(({ kind }) => kind === 'credential');
 
-async function listsOf(datasets: Dataset[], watchesOf: WatchesOf): Promise<List[]> {
-	const lists: List[] = [];
+async function listsOf(datasets: Dataset[], watchesOf: WatchesOf): Promise<SearchedList[]> {
+	const lists: SearchedList[] = [];
 	for (const dataset of datasets)
 		for (const watch of await watchesOf(dataset.source)) lists.push({ dataset, watch });
 	return lists;
 }
 
-const split = (lists: List[], isOwn: (list: List) => boolean) => ({
+const split = (lists: SearchedList[], isOwn: (list: SearchedList) => boolean) => ({
 	ownLists: lists.filter(isOwn),
 	otherLists: lists.filter((list) => !isOwn(list)),
 });
 
-const domainOf = ({ dataset, watch }: List) => (dataset.source === 'email' ? '' : (watch.name ?? ''));
+const domainOf = ({ dataset, watch }: SearchedList) => (dataset.source === 'email' ? '' : (watch.name ?? ''));
 
 const asLogin = (text: string): Meaning => ({
 	type: 'login',
@@ -114,8 +114,8 @@ async function planBin({ value: bin, text }: Query, watchesOf: WatchesOf): Promi
 
 async function planHost({ value: name, text }: Query, watchesOf: WatchesOf): Promise<SearchPlan> {
 	const lists = await listsOf(ALL_BUT_CARDS, watchesOf);
-	const isOfParent = (list: List) => isWithin(domainOf(list), name);
-	const isOfChild = (list: List) => isWithin(name, domainOf(list));
+	const isOfParent = (list: SearchedList) => isWithin(domainOf(list), name);
+	const isOfChild = (list: SearchedList) => isWithin(name, domainOf(list));
 	const isWatched = lists.some(isOfParent);
 	const isDomain = lists.some((list) => (isWatched ? domainOf(list) === name : isOfChild(list)));
 	return {

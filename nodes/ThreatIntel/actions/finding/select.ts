@@ -3,14 +3,14 @@ import { partition } from '../../findings/group';
 import { checkResultSize } from '../listFields';
 import { Shortlist, type Ranked } from './shortlist';
 
-export interface Selection {
+export interface FindingSelection {
 	/** Reads the lists, and hands over each find. */
 	scan(take: (find: Ranked) => void): Promise<void>;
 	passes(find: Ranked): boolean;
 	limit: number;
 }
 
-export async function firstFindings({ scan, passes, limit }: Selection): Promise<Ranked[]> {
+export async function firstFindings({ scan, passes, limit }: FindingSelection): Promise<Ranked[]> {
 	const findings = Shortlist.ofFindings(limit);
 	await scan((find) => {
 		if (passes(find)) findings.add(find);
@@ -23,10 +23,11 @@ export async function firstFindings({ scan, passes, limit }: Selection): Promise
  * All finds of the most urgent groups, which may lie anywhere in the lists. Some finds are held on the chance that
  * their group is among them. Where that would be too many, the lists are read again.
  */
-async function membersOfFirstGroups({ scan, passes, limit }: Selection): Promise<Ranked[]> {
+async function membersOfFirstGroups({ scan, passes, limit }: FindingSelection): Promise<Ranked[]> {
 	const groups = Shortlist.ofGroups(limit);
 	let all: Ranked[] | undefined = [];
-	let [sure, spare] = [0, 0];
+	let sure = 0;
+	let spare = 0;
 	await scan((find) => {
 		const isPassing = passes(find);
 		if (isPassing) groups.add(find);
@@ -48,7 +49,7 @@ async function membersOfFirstGroups({ scan, passes, limit }: Selection): Promise
 }
 
 /** The limit counts groups, so that none is split. */
-export async function firstGroups(selection: Selection): Promise<Ranked[]> {
+export async function firstGroups(selection: FindingSelection): Promise<Ranked[]> {
 	const { passes } = selection;
 	const members = await membersOfFirstGroups(selection);
 	const isKept = (find: Ranked) => passes(find) || find.group.by === 'device';

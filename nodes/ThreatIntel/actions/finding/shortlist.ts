@@ -5,7 +5,10 @@ export interface Ranked extends Find, Assessment {
 	/** The same for one record on two lists, such as an executive's and their domain's. */
 	key: string;
 	time: number;
-	/** Its list's number, and its own within that list. They break ties, whichever reply came first. */
+	/**
+	 * The number of its list, and its place in that list. They break ties, so the order does not depend on which reply
+	 * came first.
+	 */
 	list: number;
 	row: number;
 }

@@ -3,7 +3,7 @@ import { tryParse, withoutWww } from '../../core/input';
 import { textOf, type JsonRecord } from '../../core/json';
 import { valuesOf, type EntryType } from '../entryTypes';
 import type { Value } from '../values';
-import { isEmptyCell, type Row, type UnreadableRow } from './rows';
+import { isEmptyCell, type InputRow, type UnreadableRow } from './rows';
 
 /** One line of a sync's report. */
 export interface Change {
@@ -32,7 +32,7 @@ function keyOf(entry: JsonRecord, values: Value[]): string {
 }
 
 /** Finds the entries that a row does not name exactly, and yet may mean. */
-function nearMatcher(type: EntryType, unnamed: JsonRecord[]): (row: Row) => JsonRecord[] {
+function nearMatcher(type: EntryType, unnamed: JsonRecord[]): (row: InputRow) => JsonRecord[] {
 	const indexes = new Map<string, Map<string, JsonRecord[]>>();
 	return ({ typed, unstated }) => {
 		const stated = valuesOf(type).filter((value) => !unstated.includes(value));
@@ -54,7 +54,7 @@ function indexBy(entries: JsonRecord[], values: Value[]): Map<string, JsonRecord
 	return index;
 }
 
-function changeOf(row: Row, exact: JsonRecord | undefined, near: JsonRecord[]): Change {
+function changeOf(row: InputRow, exact: JsonRecord | undefined, near: JsonRecord[]): Change {
 	const { item, values, unstated, lost } = row;
 	if (lost && !exact && near.length > 0) {
 		const reason = `'${lost.field.displayName}' has no value in this item, and an entry that has one is watched. Check the expression, or end it with ?? '' if the field may be missing.`;
@@ -75,7 +75,7 @@ function whyKeepAll(changes: Change[]): string | undefined {
 /** What to add and remove. Removals happen only where `removeFrom` names the watchlist. */
 export function planSync(
 	type: EntryType,
-	rows: Array<Row | UnreadableRow>,
+	rows: Array<InputRow | UnreadableRow>,
 	watched: JsonRecord[],
 	removeFrom?: string,
 ): Change[] {

@@ -7,7 +7,7 @@ import { ADDITIONAL_FIELDS, valuesOf, type EntryType } from '../entryTypes';
 import { asMeant, type Value } from '../values';
 
 /** An entry that an input item asks for. */
-export interface Row {
+export interface InputRow {
 	item: number;
 	values: JsonRecord;
 	/** The values before a `www.` was dropped. */
@@ -50,8 +50,8 @@ function readTyped(parameters: Parameters, { required, optional = [] }: EntryTyp
 	return [Object.fromEntries([...read(parameters, required), ...read(additional, given)])];
 }
 
-export function readRows(items: Parameters[], type: EntryType): Array<Row | UnreadableRow> {
-	return items.flatMap((parameters, item): Array<Row | UnreadableRow> => {
+export function readRows(items: Parameters[], type: EntryType): Array<InputRow | UnreadableRow> {
+	return items.flatMap((parameters, item): Array<InputRow | UnreadableRow> => {
 		try {
 			const additional = parameters.within(ADDITIONAL_FIELDS);
 			const { optional = [], comparesOnlyMapped } = type;

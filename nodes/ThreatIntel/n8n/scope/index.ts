@@ -41,7 +41,10 @@ export interface Scope {
 	failures: Failure[];
 	/** The lists that the events call for, and whether all targets of each are known. */
 	datasets: Array<{ kind: KindName; source: Source; isWhole: boolean }>;
-	/** Events that have no target: a fault where no event has one or the user typed the scope, and else a notice. */
+	/**
+	 * Events that have no target. They are failures if no event has one or the user typed the scope, and otherwise
+	 * notices.
+	 */
 	idleEvents: Failure[];
 	notices: string[];
 }

@@ -18,7 +18,10 @@ interface Cached {
 	whole?: { entries: JsonRecord[]; pages: number; readAt: number };
 	/** A read that a poll's time cut short, for the next poll to go on with. */
 	unfinished?: { entries: JsonRecord[]; pages: number };
-	/** A refresh that took all its time and got no page. Trying it in every poll would leave the lists half of each. */
+	/**
+	 * A refresh that timed out without a page. It is not tried again for a while, or it would take half of every poll's
+	 * time.
+	 */
 	stalled?: { at: number; fault: Fault };
 }
 
@@ -49,7 +52,7 @@ export class LookUps {
 	private async refresh(key: string, route: EntryRoute, watchlistId?: string): Promise<Listing> {
 		const { whole, unfinished, stalled } = this.cache.lists.get(key) ?? {};
 		const readAt = Date.now();
-		// The distance, since a clock that was set back must not keep a list for ever.
+		// The absolute difference is taken, since a clock that was set back must not keep a list for ever.
 		const isRecent = (time: number, pages: number) => Math.abs(readAt - time) < this.cache.maxAgeMs(pages);
 		if (whole && isRecent(whole.readAt, whole.pages)) return { entries: whole.entries, isWhole: true };
 		if (whole && stalled && isRecent(stalled.at, 1))

@@ -87,7 +87,10 @@ async function idsOfDomains(workspace: Workspace, domains: string[]): Promise<Wa
 	};
 }
 
-/** A typed ID works without the list of domains. But findings are told apart by their domain, so it waits out a fault. */
+/**
+ * Names the typed domain IDs. They work where the service has no list of domains, but wait while that list is down,
+ * since the name is part of a finding's ID.
+ */
 async function namesOfIds(workspace: Workspace, ids: string[]): Promise<Watches> {
 	const { fault, isWhole } = await workspace.listing('domainId');
 	const watches = await Promise.all(

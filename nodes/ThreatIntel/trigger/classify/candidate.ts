@@ -10,13 +10,13 @@ export interface RowChange {
 /** What is remembered of a record once it has been emitted or filtered. */
 export interface Trace {
 	digest: bigint;
-	/** Of its severity. */
+	/** The rank of its severity. */
 	rank: number;
 	claims: bigint[];
 	/** Further digests, which say that a gain or a group has been announced. */
 	marks: bigint[];
 	row?: RowChange;
-	/** Of exposure, in an inventory. */
+	/** For exposure, its entry in the target's inventory. */
 	entry?: string;
 	status: Status;
 }
@@ -27,7 +27,7 @@ export interface Candidate extends Trace, Pick<Assessment, 'priority' | 'urgency
 	/** As text, which takes a fraction of the memory and can be measured. */
 	json: string;
 	groupId: string;
-	/** It counts towards the flood limit, and of those that do, likely repeats come last. */
+	/** A record that may be old counts towards the flood limit. Among those, likely repeats are emitted last. */
 	mayBeOld?: boolean;
 	isLikelyRepeat?: boolean;
 	/** A device's login that the filters cut, until it is known whether another of that device passes. */

@@ -21,7 +21,7 @@ import { Exposure, type ScannedEntries } from './exposure';
 import { floodTraitsOf } from './flood';
 import { gainMarksOf } from './gains';
 import { ListedRow } from './listedRow';
-import type { Seen, TargetMemory } from './memory';
+import type { Recollection, TargetMemory } from './memory';
 import type { Queue } from './queue';
 
 /** From "unknown" to "info" is no rise worth a ticket. */
@@ -35,7 +35,7 @@ export interface PollContext {
 	now: number;
 }
 
-/** What a target's classifier passes on to the next poll. Losing it costs only requests. */
+/** What a target's classifier keeps in the process for the next poll. If it is lost, the list is only read again. */
 export interface Notes {
 	edits?: EditNotes;
 	scanned?: ScannedEntries;
@@ -45,22 +45,22 @@ export interface Notes {
 interface Item {
 	raw: JsonRecord;
 	record: ParsedRecord;
-	seen: Seen;
+	seen: Recollection;
 	rank: number;
-	/** Of exposure, and of a leak. */
+	/** `entry` is set for exposure, and `listed` for a leak. */
 	entry?: string;
 	listed?: ListedRow;
 }
 
 type Outcome = 'fresh' | 'silenced' | 'deferred' | 'maybeEdited' | 'repeated' | 'known';
 
-/** Whether a waiting record is as grave as the one that is listed now, which otherwise takes its place. */
+/** Whether the queued copy of a record is as severe as the one listed now. If not, the listed one replaces it. */
 function isUpToDate(waiting: Pick<Trace, 'rank' | 'row'> | undefined, { rank, listed }: Item): boolean {
 	if (!waiting || waiting.rank < rank) return false;
 	return !waiting.row || !listed?.gainsOver(unpackRow(waiting.row.entry)).length;
 }
 
-/** It marks a group of which a finding has been emitted, so that there may be a ticket to close. */
+/** The digest that is stored once a finding of a group has been emitted. Such a group may have a ticket to close. */
 export const groupMarkOf = (salt: string, groupId: string): bigint => digestOf(salt, `group ${groupId}`);
 
 /** Says what each record of one target is: old, known, edited or news. News goes into the queue. */
@@ -205,7 +205,8 @@ export class Classifier implements ScanListener {
 			return 'silenced';
 		}
 
-		const [waiting, setAside] = [queue.get(seen.digest), queue.getSetAside(seen.digest)];
+		const waiting = queue.get(seen.digest);
+		const setAside = queue.getSetAside(seen.digest);
 		if (listed && waiting && waiting.targetKey !== this.watched.target.key)
 			edits?.noteWaitingElsewhere(listed);
 		// A scan offers what was set aside again, since there may be room by now.
@@ -224,7 +225,10 @@ export class Classifier implements ScanListener {
 		return this.offer(item, status, listed && edits?.changeFor(listed, decided?.replaces), claims);
 	}
 
-	/** Whether it may be an edit. Only full scans can tell, and a check asks for one only where that is urgent. */
+	/**
+	 * Whether an unknown record may be an edit of a known one. Only full scans can decide, and a check asks for one
+	 * only if the edit would escalate.
+	 */
 	private suspects(
 		{ listed, seen, rank }: Item,
 		claims: bigint[],

@@ -5,13 +5,13 @@ import { digestOf, SeenSet } from '../state/seenSet';
 import type { RowChange, Trace } from './candidate';
 import { isWorse } from './gains';
 import type { ListedRow } from './listedRow';
-import { COMPARED_ROWS, type Seen, type TargetMemory } from './memory';
+import { COMPARED_ROWS, type Recollection, type TargetMemory } from './memory';
 import type { Queue } from './queue';
 
 /** Bounds the memory of one scan. The next scans take the rest. */
 const SUSPECTS_AT_ONCE = 50_000;
 
-/** A row that a suspect may be an edit of, and the entry that the two would have. */
+/** A known row that a suspect may be an edit of. `replaces` is its entry, and `entry` is the two merged. */
 interface Match extends Required<RowChange> {
 	isWorse: boolean;
 	/** Lower is more alike. */
@@ -34,15 +34,24 @@ interface ScanNotes {
 	listed: SeenSet;
 	listedEdits: SeenSet;
 	suspects: Map<bigint, Suspect>;
-	/** Known records without a row. One whose edit was undone takes back the row that it had become. */
+	/**
+	 * Known records that have no row entry. That happens when an edit is undone, and the record then takes its entry
+	 * back.
+	 */
 	returned: Map<bigint, { entry: string; rank: number; matches: Match[] }>;
 }
 
 export interface EditNotes {
 	scan?: ScanNotes;
-	/** Of the scan before. Two scans must lack a row, since a deletion during one can hide its neighbour. */
+	/**
+	 * What the scan before found. A row counts as gone only if two scans lack it, since a deletion during one scan can
+	 * hide its neighbour.
+	 */
 	before?: { listed: SeenSet; suspects: Set<string> };
-	/** By likeness, the suspects to emit when they are next read: as new, or as an escalation of an entry. */
+	/**
+	 * Suspects that are to be emitted when they are next read, by their likeness. One that `replaces` an entry comes as
+	 * an escalation.
+	 */
 	cleared?: Map<string, Array<Pick<RowChange, 'replaces'>>>;
 	/** By digest, the changes for listed rows that wait in the queue for another target. */
 	waitingElsewhere?: Map<bigint, RowChange>;
@@ -55,7 +64,7 @@ export interface Review {
 
 const byDistance = (a?: Match, b?: Match) => (a?.distance ?? 0) - (b?.distance ?? 0);
 
-/** The most alike row that every look has lacked, and that no other record has taken. */
+/** Picks the most alike row that all these scans lacked and that no other record has claimed, and claims it. */
 function takeGone(matches: Match[], looks: Array<{ listed: SeenSet } | undefined>, taken: Set<string>) {
 	const isGone = (entry: string) =>
 		[headOf(entry), headAndSecretOf(entry)].every((name) =>
@@ -69,7 +78,10 @@ function takeGone(matches: Match[], looks: Array<{ listed: SeenSet } | undefined
 /** Tells a provider's edits of one list from news. A row is an edit only of one that is no longer listed. */
 export class Edits {
 	readonly notes: EditNotes;
-	/** It has met a row or a gain that only another list had, and would take its edit for news if a restart lost that. */
+	/**
+	 * Set when it learns a row that only another list had. The state must then be saved, or after a restart that row's
+	 * edit would look like news.
+	 */
 	hasLearnedRow = false;
 	/** By account and site, the rows that waited to be emitted when this check or scan began. */
 	private waiting?: Map<string, string[]>;
@@ -84,7 +96,8 @@ export class Edits {
 	}
 
 	beginScan(): void {
-		const [listed, listedEdits] = [new SeenSet(), new SeenSet()];
+		const listed = new SeenSet();
+		const listedEdits = new SeenSet();
 		this.notes.scan = { listed, listedEdits, suspects: new Map(), returned: new Map() };
 		this.waiting = undefined;
 	}
@@ -126,7 +139,7 @@ export class Edits {
 	 * Brings a known record's row up to date, unless it has turned worse: that change waits for its escalation.
 	 * It is undecided while it may be an edit that was undone.
 	 */
-	review(listed: ListedRow, seen: Seen, rank: number, isRelearning: boolean): Review {
+	review(listed: ListedRow, seen: Recollection, rank: number, isRelearning: boolean): Review {
 		const { memory } = this;
 		const entries = ROWS.startingWith(memory.rows, listed.head);
 		const alike = entries.find((entry) => listed.isRatedLike(unpackRow(entry)));
@@ -161,7 +174,8 @@ export class Edits {
 			.flatMap((replaces) => {
 				const old = unpackRow(replaces);
 				if (!listed.mayBeEditOf(old, isRelisted)) return [];
-				const [entry, distance] = [listed.mergedWith(old), listed.distanceTo(old)];
+				const entry = listed.mergedWith(old);
+				const distance = listed.distanceTo(old);
 				return { replaces, entry, distance, isWorse: isWorse(listed, replaces, this.memory) };
 			})
 			.sort(byDistance);
@@ -185,7 +199,8 @@ export class Edits {
 		const waiting = this.waitingRows();
 		const cleared: NonNullable<EditNotes['cleared']> = new Map();
 		const succeeded = new Set([...waiting.values()].map(({ replaces }) => replaces));
-		const [taken, undecided] = [new Set<string>(), new Set<string>()];
+		const taken = new Set<string>();
+		const undecided = new Set<string>();
 		const hasGain = scan !== undefined && (yield* this.takeBack(scan, taken));
 		const edits: Array<Suspect & Match> = [];
 		const suspects = [...(scan?.suspects.values() ?? [])].sort((a, b) =>
@@ -198,7 +213,7 @@ export class Edits {
 			const isSecondLook = before?.suspects.has(likeness);
 			const matches = suspect.matches.filter(({ replaces }) => !isSecondLook || !succeeded.has(replaces));
 			const match = isSecondLook ? takeGone(matches, [scan, before], taken) : undefined;
-			// A row that has only now gone takes a further look, also where the suspect has had two.
+			// A row that only this scan lacks needs one more scan, even if the suspect itself has been met twice.
 			const hasJustGone = !match && (isComplete || !isSecondLook) && takeGone(matches, [scan], taken);
 			// A long scan may have met one row before and after an edit that moved it.
 			if (hasJustGone || (tookSeveralPolls && !isSecondLook)) undecided.add(likeness);
@@ -212,16 +227,17 @@ export class Edits {
 		}
 		if (scan && edits.length > 0) yield* this.memory.takeEdits(edits, scan.listedEdits);
 		this.notes.before = scan && undecided.size > 0 ? { listed: scan.listed, suspects: undecided } : undefined;
-		[this.notes.scan, this.notes.cleared] = [undefined, cleared.size > 0 ? cleared : undefined];
+		this.notes.scan = undefined;
+		this.notes.cleared = cleared.size > 0 ? cleared : undefined;
 		return cleared.size > 0 || undecided.size > 0 || hasGain;
 	}
 
-	/** Gives the returned records their rows, and says whether any has turned worse. */
+	/** Gives a row entry back to each record whose edit was undone, and says whether any of them has turned worse. */
 	private *takeBack(scan: ScanNotes, taken: Set<string>): Steps<boolean> {
 		const changes = yield* mapInSteps([...scan.returned], ([digest, { entry, rank, matches }]) => {
 			const match = takeGone(matches, [scan], taken);
 			if (!match) return { entry, isWorse: false };
-			// With its former rating, the next read finds the gain.
+			// The entry keeps its old rating, so that the next read sees the rise and escalates it.
 			if (match.isWorse) return { ...match, entry: withRatingOf(match.entry, match.replaces) };
 			scan.listedEdits.remember(digest, rank);
 			this.memory.noteEdited(digest, rank);
@@ -232,7 +248,10 @@ export class Edits {
 		return changes.some(({ isWorse }) => isWorse);
 	}
 
-	/** An edit escalates its former self, or if that has yet to be emitted takes its place. */
+	/**
+	 * Says which entry an edited row escalates. If the unedited row still waits in the queue, the edited one takes its
+	 * place there.
+	 */
 	private succeed(match: Match | undefined, waiting: Map<string, Waiting>): Pick<RowChange, 'replaces'> {
 		if (match && ROWS.has(this.memory.rows, match.replaces)) return { replaces: match.replaces };
 		const former = match && waiting.get(match.replaces);

@@ -7,7 +7,7 @@ export type ScannedEntries = Map<string, string>;
 
 /** The exposure findings that one list has shown, from which it follows which are missing. */
 export class Exposure {
-	/** By entry: those of this poll, with their outlines if `resolved` is chosen. */
+	/** The findings that this poll has read, by entry. They have their outlines if Resolved is chosen. */
 	readonly listed = new Map<string, JsonRecord | undefined>();
 	/** Open entries of findings that are listed under another entry now. */
 	readonly replaced = new Set<string>();
@@ -26,14 +26,15 @@ export class Exposure {
 		this.scanned = this.isTooLong ? undefined : new Map();
 	}
 
-	/** A scan that another process began is not known whole. */
+	/** A scan that another process began cannot count as complete, since its first pages were not seen here. */
 	endScan(isComplete: boolean): void {
 		this.isScanComplete = isComplete && this.scanned !== undefined;
 	}
 
 	notePage({ total, number, records }: Page): void {
 		if ((total ?? number * records.length) <= LIMITS.inventory) return;
-		[this.isTooLong, this.scanned] = [true, undefined];
+		this.isTooLong = true;
+		this.scanned = undefined;
 		this.listed.clear();
 	}
 

@@ -2,7 +2,10 @@ import { headOf, unpackRow } from '../state/rows';
 import type { ListedRow } from './listedRow';
 import type { TargetMemory } from './memory';
 
-/** For each gain, its mark under the row's former head and under today's. Another list may hold it under either. */
+/**
+ * For each way in which a row has turned worse, the digests that record its escalation. There are two, since another
+ * list may hold the row as it was before the edit or after.
+ */
 export function gainMarksOf(listed: ListedRow, former: string, memory: TargetMemory): bigint[][] {
 	const heads = [...new Set([headOf(former), listed.head])];
 	return listed
@@ -10,7 +13,7 @@ export function gainMarksOf(listed: ListedRow, former: string, memory: TargetMem
 		.map((gain) => heads.map((head) => memory.markOf(`${head} gained ${gain}`)));
 }
 
-/** Whether a row has gained over its former entry what no list has announced, by an escalation or with the row itself. */
+/** Whether a row has turned worse than its stored entry, in a way that no list has emitted yet. */
 export function isWorse(listed: ListedRow, former: string, memory: TargetMemory): boolean {
 	const isAnnounced = (digest: bigint) => memory.shared.seen.rankOf(digest) >= 0;
 	if (gainMarksOf(listed, former, memory).every((marks) => marks.some(isAnnounced))) return false;

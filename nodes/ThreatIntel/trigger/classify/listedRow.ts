@@ -12,7 +12,10 @@ type Rating = Pick<Row, 'signals' | 'isCritical' | 'role'>;
 /** A row that gains one of these is news, whatever its priority. */
 const NEWS: Signal[] = ['session', 'malware', 'securityCode'];
 
-/** Another rating outweighs a fact that is hidden or filled in, and another origin all other differences together. */
+/**
+ * Weights for `distanceTo`. Another rating counts more than one changed fact, and another time or ID more than all
+ * the rest together.
+ */
 const OTHER_RATING = 2;
 const OTHER_ORIGIN = 6;
 
@@ -36,8 +39,8 @@ export class ListedRow {
 		const { signals, severity, statedRole } = record;
 		this.rating = { signals, isCritical: severity === 'critical', role: statedRole };
 		this.start = {
-			subject: this.digestOf('subject', traits.subject),
-			site: this.digestOf('site', traits.site),
+			subject: this.partFor('subject', traits.subject),
+			site: this.partFor('site', traits.site),
 			link: linkOf(digest),
 		};
 	}
@@ -50,7 +53,7 @@ export class ListedRow {
 		return this.start.subject + this.start.site;
 	}
 
-	/** Where its former self may stand: its site may have been filled in since. */
+	/** The prefixes under which this row may be stored. It may have had no site then. */
 	get formerAccounts(): string[] {
 		return [...new Set([this.account, this.start.subject + absent('site')])];
 	}
@@ -72,7 +75,7 @@ export class ListedRow {
 		});
 	}
 
-	/** All but its key, which a link that is signed anew changes with every read. */
+	/** The row without its key's digest, which changes at every read if the record holds a link that is signed anew. */
 	get likeness(): string {
 		return packRow({ ...this.row, link: absent('link') });
 	}
@@ -81,7 +84,10 @@ export class ListedRow {
 		return this.sameSecretAs(old) === false;
 	}
 
-	/** Nothing may speak against it, and something must speak for it. */
+	/**
+	 * Whether this may be the old row, edited. No fact may differ, and the two must share a time, an ID, a session or a
+	 * secret.
+	 */
 	mayBeEditOf(old: Row, isRelisted: boolean): boolean {
 		const sameSecret = this.sameSecretAs(old);
 		const sameCircumstances = agree(this.circumstancesAs(old), old.circumstances);
@@ -92,7 +98,8 @@ export class ListedRow {
 		const sharesSessions = (old.has & (1 << SESSIONS)) !== 0;
 		if (sharesSessions) return true;
 		if (sameOrigin === undefined) return sameSecret ?? old.has !== 0;
-		// Under a new time or ID it is a new row, unless it says nothing new and cannot count as relisted.
+		// With a new time or ID it is an edit only if it has the same secret, adds nothing, and would not come as
+		// relisted.
 		return sameSecret === true && !isRelisted && this.row.has === old.has && this.gainsOver(old).length === 0;
 	}
 
@@ -120,7 +127,10 @@ export class ListedRow {
 		return priority < this.priorityAs(old) ? [...signals, priority] : signals;
 	}
 
-	/** What is known of both, so that a fact which is hidden now still counts when it comes back. */
+	/**
+	 * Merges the old row into this one, so that a fact which the provider hides for a while is not news when it comes
+	 * back.
+	 */
 	mergedWith(old: Row): string {
 		const { row } = this;
 		const keepsSecret =
@@ -139,23 +149,23 @@ export class ListedRow {
 		});
 	}
 
-	/** A password says nothing about a hash. */
+	/** Undefined if either secret is missing, or if one is a password and the other a hash. */
 	private sameSecretAs(old: Row): boolean | undefined {
 		const areOfOneForm = old.signals.includes('plaintext') === this.rating.signals.includes('plaintext');
 		return areOfOneForm ? agree(this.row.secret, old.secret) : undefined;
 	}
 
-	/** Of just the facts that another row has, so that those filled in since make no difference. */
+	/** A digest of only those facts that the other row has, so that facts filled in since make no difference. */
 	private circumstancesAs({ has, site }: Pick<Row, 'has' | 'site'>): string | undefined {
 		const facts = this.traits.circumstances.filter((_, index) => (has >> index) & 1);
 		if (site !== absent('site')) facts.push(this.traits.site);
-		return facts.every(Boolean) ? this.digestOf('circumstances', JSON.stringify(facts)) : undefined;
+		return facts.every(Boolean) ? this.partFor('circumstances', JSON.stringify(facts)) : undefined;
 	}
 
 	private originAs(isDated: boolean): string {
 		const { record, traits } = this;
-		if (isDated) return this.digestOf('origin', record.time && String(Math.floor(record.time / 1000)));
-		return this.digestOf(
+		if (isDated) return this.partFor('origin', record.time && String(Math.floor(record.time / 1000)));
+		return this.partFor(
 			'origin',
 			record
 				.idFields()
@@ -164,14 +174,17 @@ export class ListedRow {
 		);
 	}
 
-	/** By today's watchlists, so that a change of those is no edit. */
+	/**
+	 * The priority that a rating has under today's watchlists, so that a change of the watchlists does not look like an
+	 * edit.
+	 */
 	private priorityAs({ signals, isCritical, role }: Rating): string {
 		const { record, plan } = this;
 		const rated = { kindName: record.kindName, severity: isCritical ? 'critical' : 'high' } as const;
 		return priorityOf(rated, roleOf(record, plan.organisation, role ?? null), signals).priority;
 	}
 
-	private digestOf(field: keyof typeof WIDTHS, text: string | undefined | 0): string {
+	private partFor(field: keyof typeof WIDTHS, text: string | undefined | 0): string {
 		return text ? shortDigest(this.salt, text, WIDTHS[field]) : absent(field);
 	}
 }

@@ -41,14 +41,15 @@ export class Memory {
 	private readonly relearned = new SeenSet();
 
 	constructor({ seen, retired, claims }: Digests) {
-		[this.seen, this.retired, this.claims] = [
-			new StoredSet(seen),
-			new StoredSet(retired),
-			new StoredSet(claims),
-		];
+		this.seen = new StoredSet(seen);
+		this.retired = new StoredSet(retired);
+		this.claims = new StoredSet(claims);
 	}
 
-	/** By earlier polls alone, so that two new rows of one login cannot make old news of each other. */
+	/**
+	 * Whether an earlier poll knew a claim. This poll's claims are left out, or one of two new rows with the same
+	 * password would count as relisted.
+	 */
 	knows(claim: bigint): boolean {
 		const [digest, rank] = splitEntry(claim);
 		return Math.max(this.claims.storedRankOf(digest), this.relearned.rankOf(digest)) >= rank;
@@ -64,7 +65,8 @@ export class Memory {
 	}
 }
 
-export interface Seen {
+/** What the trigger remembers of one record. */
+export interface Recollection {
 	digest: bigint;
 	/** The highest severity rank at which it was seen, or -1. */
 	rank: number;
@@ -90,9 +92,9 @@ function* withRows(list: string, changes: RowChange[]): Steps<string> {
 /** What one target knows: the records that its baseline silenced, those that any target has settled, and its rows. */
 export class TargetMemory {
 	filtered = 0;
-	/** Entries of resolved findings that are back, where nobody is to hear of it. */
+	/** Entries of resolved findings that are back, but were filtered and so are not emitted. */
 	readonly returned: string[] = [];
-	/** As earlier polls left them, so that two new rows are never taken for edits of each other. */
+	/** The row entries as earlier polls left them, so that two new rows are never taken for edits of each other. */
 	rows: string;
 	private readonly rowChanges: RowChange[] = [];
 	private otherLists?: string[];
@@ -106,14 +108,12 @@ export class TargetMemory {
 		private readonly plan: Plan,
 	) {
 		const { stored } = watched;
-		[this.own, this.edited, this.rows] = [
-			new Memory(stored),
-			new StoredSet(stored.edited),
-			stored.rows ?? '',
-		];
+		this.own = new Memory(stored);
+		this.edited = new StoredSet(stored.edited);
+		this.rows = stored.rows ?? '';
 	}
 
-	lookUp(record: ParsedRecord): Seen {
+	lookUp(record: ParsedRecord): Recollection {
 		const { own, shared } = this;
 		const digest = digestOf(this.state.salt, record.key);
 		const ownRank = own.seen.rankOf(digest);
@@ -131,7 +131,10 @@ export class TargetMemory {
 		};
 	}
 
-	/** Each is a digest plus a rank, which is 1 if malware stole it: that is news to whoever knew it from a list. */
+	/**
+	 * The keyed digests of a record's passwords or cards. Theft by malware gives rank 1, so it is news even for a
+	 * password known from a list.
+	 */
 	claimsOf(record: ParsedRecord): bigint[] {
 		const { keyedHash } = this.plan;
 		const { keys, isFromMalware } = record.claims;
@@ -146,21 +149,21 @@ export class TargetMemory {
 		return this.own.knows(claim) || this.shared.knows(claim);
 	}
 
-	/** For this target alone. */
-	silence(record: ParsedRecord, { digest }: Seen, rank: number): void {
+	/** Remembers a record as existing, for this target alone: on another target's list it may be news. */
+	silence(record: ParsedRecord, { digest }: Recollection, rank: number): void {
 		this.own.seen.added.remember(digest, rank);
 		this.own.addClaims(this.claimsOf(record));
 	}
 
 	/** Learns a known record again, where it was known before: for this target or for all. */
-	relearn(record: ParsedRecord, seen: Seen, rank: number): void {
+	relearn(record: ParsedRecord, seen: Recollection, rank: number): void {
 		const isOwn = seen.isOwn || this.state.retiredIdentity !== undefined;
 		const memory = isOwn ? this.own : this.shared;
 		if (this.state.retiredIdentity || rank > seen.rank) memory.seen.added.remember(seen.digest, rank);
 		memory.addClaims(this.claimsOf(record), { areOld: true });
 	}
 
-	/** For all targets. */
+	/** Remembers an emitted or filtered record for all targets, so that it comes only once. */
 	settle({ digest, rank, claims, marks, row }: Trace): void {
 		this.shared.seen.added.remember(digest, rank);
 		for (const mark of marks) this.shared.seen.added.remember(mark);
@@ -169,7 +172,7 @@ export class TargetMemory {
 	}
 
 	filter(trace: Trace): void {
-		// Its group has had nothing announced.
+		// Filtered exposure must not mark its group as emitted.
 		this.settle(trace.entry ? { ...trace, marks: [] } : trace);
 		if (trace.entry && trace.status === 'reopened') this.returned.push(trace.entry);
 		this.filtered++;
@@ -197,7 +200,7 @@ export class TargetMemory {
 		if (change.entry !== change.replaces) this.rowChanges.push(change);
 	}
 
-	/** Takes edited rows for the ones that they were. Of earlier edits only those stay that are `stillListed`. */
+	/** Stores edited rows in place of their originals. Earlier edits are kept only if they are `stillListed`. */
 	*takeEdits(
 		edits: Array<Pick<Trace, 'digest' | 'rank' | 'claims'> & RowChange>,
 		stillListed: SeenSet,
@@ -210,7 +213,7 @@ export class TargetMemory {
 		yield* this.changeRowsNow(edits);
 	}
 
-	/** For rows that earlier polls knew, which the rest of this one must find as they are now. */
+	/** Changes stored rows at once, so that the rest of this poll compares with their new form. */
 	*changeRowsNow(changes: RowChange[]): Steps<void> {
 		this.rows = yield* withRows(this.rows, changes);
 	}

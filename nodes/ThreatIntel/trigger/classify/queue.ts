@@ -14,7 +14,10 @@ const SHARE_BEFORE_REFILLING = 0.25;
 
 const bytesOf = ({ json }: Candidate) => json.length + OVERHEAD_BYTES;
 
-/** A record that waits without its text, for room in the queue or, if `isHeld`, within the flood limit. */
+/**
+ * A waiting record whose text was dropped, to be read again later. It lacked room in the queue or, if `isHeld`,
+ * within the flood limit.
+ */
 export interface SetAside extends Pick<Candidate, 'targetKey' | 'priority' | 'rank'> {
 	isHeld: boolean;
 	replaces?: string;

@@ -4,7 +4,10 @@ import type { Cursor } from './cursor';
 import type { ListReader } from './listReader';
 import type { PageCounts } from './scanCursor';
 
-/** The cheap look at a list: its first page, and its last unless a total shows that nothing has changed. */
+/**
+ * The cheap look at a list in each poll. It reads the first page, and also the last unless the total shows that
+ * nothing has changed.
+ */
 export class Check {
 	/** Only a full scan can tell an edited row from one that is listed beside its twin. */
 	private hasMaybeEdited = false;
@@ -51,7 +54,7 @@ export class Check {
 		const { cursor } = this;
 		let reached = typeof from === 'number' ? from - 1 : from.number;
 		if (reached + 1 >= tailPage) return reached;
-		// The mark goes ahead of each read, so that a failed page is not stepped over.
+		// The next page is noted before it is read, so that the next check resumes there if it fails.
 		cursor.markFront(reached + 1);
 		await this.readOn(from, async (page) => {
 			reached = page.number;
@@ -69,14 +72,14 @@ export class Check {
 		const isBeyondLast = tailPage > (cursor.saved.lastPage ?? tailPage);
 		let last = tailPage === 1 ? first : undefined;
 		let beginsFresh = false;
-		if (last) cursor.markEnd(1, reader.digestOf(last));
+		if (last) cursor.markEnd(1, reader.tagOfPage(last));
 
 		await this.readOn(last ?? tailPage, async (page) => {
 			// Some services answer every page past the end with the last one.
-			if (isBeyondLast && reader.digestOf(page) === cursor.saved.lastDigest) return 'stop';
+			if (isBeyondLast && reader.tagOfPage(page) === cursor.saved.lastDigest) return 'stop';
 			const fresh = await this.take(page, 'tail');
 			beginsFresh ||= page.number === tailPage && fresh > 0;
-			cursor.markEnd(page.number, reader.digestOf((last = page)));
+			cursor.markEnd(page.number, reader.tagOfPage((last = page)));
 			return page.hasMore === undefined && page.records.length < pageSize ? 'stop' : 'on';
 		});
 		if (!last) {

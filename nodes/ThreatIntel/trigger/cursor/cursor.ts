@@ -9,7 +9,7 @@ import { ScanCursor, type PageCounts } from './scanCursor';
  * or a total that was not reached may hide another row, and a list without paging seems to end wherever a page repeats.
  */
 const ALIKE_SCANS = { toResolve: 8, otherwise: 2 };
-/** A list of this size that loses this share has more likely been mislaid than emptied. */
+/** If a list of at least this size loses this share at once, a fault of the service is likelier than a real change. */
 const COLLAPSE = { size: 20, share: 0.9 };
 /** After this long, a list of leaks that has collapsed is taken to be as small as it looks. */
 const COLLAPSE_LASTS_MS = 14 * DAY_MS;
@@ -64,7 +64,7 @@ export class Cursor {
 		return this.progress.mode === 'skipExisting' || this.progress.mode === 'emitSince';
 	}
 
-	/** Of the scan under way or the next one. The probe past the end counts too. */
+	/** How many pages the current or next scan has left, counting the request past the end. */
 	get pagesLeft(): number {
 		const { lastPage = 1, scan } = this.progress;
 		return Math.max(1, lastPage + 2 - (scan?.nextPage ?? 1));
@@ -80,11 +80,14 @@ export class Cursor {
 	newScanNeeded(fullScanMs: number): 'exempt' | 'routine' | undefined {
 		const { scannedAt, owesScan } = this.progress;
 		if (owesScan || scannedAt === undefined || this.isInBaseline) return 'exempt';
-		// The distance, since a clock that was set back must not put the next scan off.
+		// The absolute difference is taken, since a clock that was set back must not put the next scan off.
 		return Math.abs(this.now - scannedAt) >= fullScanMs ? 'routine' : undefined;
 	}
 
-	/** Only a baseline's own scan silences. What turns up behind it has arrived since, and waits for its end. */
+	/**
+	 * What to do with a record that predates its target. Only the baseline's scan silences one. One that a check finds
+	 * meanwhile may be news, so it waits for the baseline's end.
+	 */
 	onOldRecords(page: number, isScan: boolean): 'silence' | 'wait' | 'emit' {
 		const isInGap = this.progress.gaps?.some(
 			([from, to]) => page >= Math.floor(from) && page <= Math.ceil(to),
@@ -98,7 +101,10 @@ export class Cursor {
 		return this;
 	}
 
-	/** The next scan learns the known records again. Until it ends, `awaitsClaims` keeps old news from passing for new. */
+	/**
+	 * Makes the next scan store the known records again. With `awaitsClaims`, a record that may be relisted waits for
+	 * that scan.
+	 */
 	relearn({ awaitsClaims = false } = {}): this {
 		this.progress.relearns = true;
 		delete this.progress.scan?.relearns;
@@ -123,7 +129,10 @@ export class Cursor {
 		this.scan?.shift();
 	}
 
-	/** Some new records under the same round total show that it is clamped. If all are new, the list was renumbered. */
+	/**
+	 * Notices a total that has stopped counting: it stays at one round number while new records arrive. A page of only
+	 * new records proves nothing, since the list may have been renumbered.
+	 */
 	noteTotal(total: number, { records }: Page, fresh: number): void {
 		const { progress } = this;
 		if (total !== progress.clampedAt) delete progress.clampedAt;
@@ -136,15 +145,16 @@ export class Cursor {
 	}
 
 	markEnd(page: number, digest: string): void {
-		[this.progress.lastPage, this.progress.lastDigest] = [page, digest];
+		this.progress.lastPage = page;
+		this.progress.lastDigest = digest;
 	}
 
-	/** Sets a search going, from `page`, for records that the list's size tells of and its ends did not show. */
+	/** Starts a search from `page` if the list has grown by more records than its ends have shown. */
 	noteSize(size: number, first: Page, page: number, needsFullScan: boolean): void {
 		const { progress, scan } = this;
 		const missing = size - (progress.total ?? size);
 		progress.total = size;
-		// They may lie behind a scan that is under way, so another follows it.
+		// The missing records may lie on pages that a running scan has passed, so another scan follows it.
 		if (missing > 0 && (scan || needsFullScan)) this.oweScan();
 		else if (missing > 0) progress.scan = { startedAt: this.now, nextPage: page, missing, isExempt: true };
 		else if (missing < 0 && first.total === undefined && first.records.length > 0) {
@@ -178,7 +188,10 @@ export class Cursor {
 		return pass !== undefined;
 	}
 
-	/** Leaves the progress as the next check needs it, and says whether what the scan lacked is not listed. */
+	/**
+	 * Stores what the next check needs, and says whether the scan was complete, so that a record it did not meet is no
+	 * longer listed.
+	 */
 	endScan(scan: ScanCursor, { ending, resolves, firstPage, isChecked, query }: ScanEnd): boolean {
 		const { progress, isInBaseline } = this;
 		const {
@@ -196,7 +209,8 @@ export class Cursor {
 		const isTruncated = unread.length > 0 || clampedAt !== undefined || ending.type === 'failed';
 		const isSteady = this.hasLookedAlike(scan, ending, resolves) && !isDisturbed;
 		const total = outrunsTotal ? size : (firstPage?.total ?? size);
-		// After a scan of several polls, the checks know better what is accounted for.
+		// The scan's total is taken only if the scan ran within this poll. Otherwise the checks have counted later
+		// arrivals.
 		const knowsTotal = startedAt === this.now && firstPage && !isChecked && !isDisturbed;
 
 		this.hasEndedBaseline ||= isInBaseline;

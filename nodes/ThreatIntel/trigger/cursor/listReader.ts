@@ -12,7 +12,7 @@ export class ListReader {
 	fault?: Fault;
 	ranOutOfTime = false;
 	firstPage?: Page;
-	/** By the latest reply that tells, which may be an empty one. */
+	/** The page size in the latest reply that gave one, even if that page was empty. */
 	latestPageSize = 0;
 
 	constructor(
@@ -37,7 +37,10 @@ export class ListReader {
 		return await readList({ read: this.page, keyOf: this.list.keyOf }, options, onPage);
 	}
 
-	/** Runs a check or a scan, and gives its requests. A fault ends that part alone, and what was read stands. */
+	/**
+	 * Runs a check or a scan, and returns how many requests it made. A fault ends only that part, and the pages read
+	 * before it still count.
+	 */
 	async counting(part: () => Promise<void>): Promise<number> {
 		const before = this.requests;
 		const outcome = await attempt(part);
@@ -50,8 +53,8 @@ export class ListReader {
 		else this.fault ??= fault;
 	}
 
-	/** Of a page's first and last record, which is enough to know it again. */
-	digestOf({ records }: Page): string {
+	/** A digest of a page's first and last record, which is enough to recognise the page. */
+	tagOfPage({ records }: Page): string {
 		return tagOf(
 			this.salt,
 			[records[0], records.at(-1)].map((record) => this.list.keyOf(record ?? {})).join(),

@@ -91,7 +91,7 @@ export class Scanner {
 		};
 		const ending = await reader.pages(options, async (page) => {
 			// Some services answer every page past the end with the last one.
-			if (!page.hasMore && last?.number === page.number - 1 && last.digest === reader.digestOf(page))
+			if (!page.hasMore && last?.number === page.number - 1 && last.digest === reader.tagOfPage(page))
 				return 'stop';
 			const outcome = await this.take(scan, page);
 			next = outcome ?? 'end';
@@ -100,7 +100,7 @@ export class Scanner {
 		if (ending.type === 'failed' && ending.fault)
 			return { ending, next: await this.afterFault(scan, ending.fault) };
 
-		// A full page and then nothing may mean that pages have grown, which only the first can tell.
+		// A full page followed by nothing may mean that the page size has grown. Reading the first page again shows that.
 		const { position } = scan;
 		const endsFull = position && position.hasMore === undefined && position.size === position.pageSize;
 		if (cursor.isInBaseline && next === 'end' && endsFull && scan.saved.nextPage > 2)
@@ -118,7 +118,7 @@ export class Scanner {
 		const { cursor, listener } = this;
 		const counts = await listener.classify(page, true);
 		const rules = { isBaseline: cursor.isInBaseline, resolves: listener.resolves };
-		const direction = scan.advance(page, this.reader.digestOf(page), counts, rules);
+		const direction = scan.advance(page, this.reader.tagOfPage(page), counts, rules);
 		cursor.noteScanned(page);
 		this.hasAdvanced = true;
 
@@ -134,7 +134,7 @@ export class Scanner {
 		if (fault.code === 'pagingIgnored') return 'end';
 		const isOfPage = !fault.isAccountWide && !['stopped', 'rateLimited'].includes(fault.code);
 		if (!isOfPage || scan.saved.nextPage === 1) return 'wait';
-		// It is that page's fault only if the first one can be read.
+		// A page counts as broken only if the first one can be read. Otherwise the whole list is down.
 		if (!this.reader.firstPage) await this.reader.page(1);
 		const next = scan.fail();
 		this.hasAdvanced ||= next !== 'wait';

@@ -14,19 +14,25 @@ const MAX_PASSES = 40;
 
 /** What the records of one page turned out to be. */
 export interface PageCounts {
-	/** Not seen before: news, silenced by a baseline, put off until a scan has ended, or perhaps an edit. */
+	/**
+	 * The records not seen before: news, those that a baseline silenced, those put off until a scan ends, and possible
+	 * edits.
+	 */
 	fresh: number;
 	silenced: number;
 	deferred: number;
 	maybeEdited: number;
-	/** Seen by this baseline already. In a list that merely shifts they lead the page, and else they are scattered. */
+	/**
+	 * Records that this baseline has met before. If the list has merely shifted they lead the page. Scattered ones show
+	 * a reshuffle.
+	 */
 	repeated: number;
 	isScattered: boolean;
 	/** A row that this scan has had on another page. */
 	hasRepeatedRow: boolean;
 }
 
-/** What a scan has to reckon with. */
+/** What decides how carefully a scan must read. */
 export interface ScanRules {
 	isBaseline: boolean;
 	/** Whether findings are resolved by their absence from it. */
@@ -72,7 +78,8 @@ export class ScanCursor {
 		const isResized = page.pageSize !== undefined && size !== (scan.pageSize ?? size);
 
 		if (growth) scan.hasShifted = true;
-		// Growth alone hides nothing. But it may cover a deletion, and that must not resolve a finding.
+		// New records alone hide nothing. But they can make up for a deletion in the total, which matters where absence
+		// resolves findings.
 		if (hasHole || isResized || growth < 0 || (growth && resolves)) scan.isDisturbed = true;
 		if (counts.hasRepeatedRow && (resolves || !scan.hasShifted)) scan.hasRepeatedRow = true;
 		const isReshuffled = counts.isScattered || (counts.repeated > 0 && !scan.hasShifted);
@@ -83,7 +90,8 @@ export class ScanCursor {
 		const pagesBack = growth < 0 && page.number > 1 ? 1 + Math.ceil(-growth / size) : 0;
 		scan.nextPage = Math.max(1, page.number + 1 - pagesBack);
 		scan.trail = tagOf(scan.trail ?? '', digest);
-		[scan.last, scan.pageSize] = [{ ...last, digest }, pageSize];
+		scan.last = { ...last, digest };
+		scan.pageSize = pageSize;
 		return pagesBack > 0 ? 'back' : 'on';
 	}
 
@@ -127,17 +135,23 @@ export class ScanCursor {
 		const { last, pageSize = 0 } = scan;
 		const ranOut = type !== 'stopped' && type !== 'failed' && !wasRefused;
 		// Some services promise more after every full page, so only a list that ends somewhere new is in doubt.
-		if (ranOut && last?.hasMore && last.size === pageSize && last.number !== formerEnd && !scan.skipped)
-			[scan.isDisturbed, scan.isUnsure] = [true, scan.isUnsure || !scan.passes];
+		if (ranOut && last?.hasMore && last.size === pageSize && last.number !== formerEnd && !scan.skipped) {
+			scan.isDisturbed = true;
+			scan.isUnsure = scan.isUnsure || !scan.passes;
+		}
 		// Pages that have grown can put the next one past the end.
-		if (last && latestPageSize > pageSize) [scan.isDisturbed, scan.isUnsure] = [true, true];
+		if (last && latestPageSize > pageSize) {
+			scan.isDisturbed = true;
+			scan.isUnsure = true;
+		}
 	}
 
 	/** A baseline that may have missed records is read again, since those would later pass for new. */
 	nextPass(): Scan | undefined {
 		const { startedAt, isExempt, relearns, hasShifted, isUnsure, trail, passes } = this.scan;
 		const holdsStill = !isUnsure && (!passes || trail === passes.lastTrail);
-		const [count, calm] = [(passes?.count ?? 0) + 1, isUnsure ? 0 : (passes?.calm ?? 0) + 1];
+		const count = (passes?.count ?? 0) + 1;
+		const calm = isUnsure ? 0 : (passes?.calm ?? 0) + 1;
 		if (holdsStill || calm >= CALM_PASSES || count >= MAX_PASSES) return undefined;
 		return {
 			startedAt,

@@ -24,7 +24,7 @@ export interface Report {
 	/** Whether a look-up or a read failed, as opposed to a list that was read and has something wrong with it. */
 	hasFailed: boolean;
 	hasReadAnything: boolean;
-	/** Whether the poll says nothing about what has this key. */
+	/** Whether the poll did not try the target with this key, so that an earlier failure of it still stands. */
 	isUntried(key: string): boolean;
 }
 
@@ -45,7 +45,10 @@ export class Alarm {
 		return Math.abs(this.polledAt.now - this.polledAt.before) <= PATIENCE_MS;
 	}
 
-	/** Whatever was tried and did not fail has worked. Any reply shows that the account works, for all targets. */
+	/**
+	 * Brings the failures up to date. One ends when its target is read without it, and a failure of the account ends
+	 * with any good reply.
+	 */
 	note({ failures, isUntried, hasReadAnything }: Report, now: number): void {
 		const renewed = new Set(failures.map(({ key }) => key));
 		const lasts = ({ key, fault }: Failure) =>
@@ -63,7 +66,7 @@ export class Alarm {
 
 	/** An error takes the place of a poll's items, so it waits a little for a poll that has none. */
 	raise(failures: Failure[], isIdle: boolean, now: number): Fault | undefined {
-		// The distance, since a clock that was set back must not silence the alarm.
+		// The absolute difference is taken, since a clock that was set back must not silence the alarm.
 		const ageOf = (time: number) => Math.abs(now - time);
 		const isDue = ({ key, fault }: Failure) =>
 			ageOf(this.raisedAt.get(fault.code) ?? Infinity) >= HOUR_MS &&

@@ -130,7 +130,7 @@ const STANDING_FAULTS: Array<(situation: Situation) => Fault | false | undefined
 ];
 
 function faultOfRead({ reader: { fault, ranOutOfTime, pagesRead }, cursor }: Read): Fault | undefined {
-	// The standing fault says it better.
+	// A page that keeps failing is already reported, with a better cure, among the standing faults.
 	if (fault && pagesRead > 0 && cursor.saved.unreadablePage !== undefined && !fault.isAccountWide)
 		return undefined;
 	return fault ?? (ranOutOfTime && pagesRead === 0 ? notReached() : undefined);
@@ -150,14 +150,12 @@ export function failuresOf(
 	return reads.flatMap((read) => {
 		const { target, name, cursor, classifier } = read;
 		const situation: Situation = {
-			...{
-				kind: target.kind,
-				progress: cursor.saved,
-				inventory: inventories.get(name),
-				policy: plan.policy,
-				isOutOfOutlines,
-				now,
-			},
+			kind: target.kind,
+			progress: cursor.saved,
+			inventory: inventories.get(name),
+			policy: plan.policy,
+			isOutOfOutlines,
+			now,
 			held: held.get(target.key) ?? 0,
 			isTooLong: classifier.exposure?.isTooLong ?? false,
 			isCatchingUp: scheduler.isCatchingUp(target.key, now),
@@ -186,7 +184,7 @@ export function reportOf(reads: Read[], failures: Failure[]): Report {
 	};
 }
 
-/** What is odd about a list's total, and need not hide anything. */
+/** Warnings about a total that disagrees with the list, which need not mean that records are hidden. */
 export function warningsOf({ target, stored, cursor, scanner }: Read): string[] {
 	const records = `${target.kind} records for ${target.name} than it lists`;
 	if (cursor.saved.outrunsTotal && !stored.progress.outrunsTotal)

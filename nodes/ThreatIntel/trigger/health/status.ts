@@ -46,7 +46,13 @@ export const isStatusDue = (tally: Tally | undefined, intervalMs: number, now: n
 	intervalMs !== Infinity && (!tally || Math.abs(now - tally.since) >= intervalMs * (1 - LEEWAY));
 
 export const emptyTally = (since: number, incidents: Incident[] = []): Tally => ({
-	...{ since, polls: 0, failedPolls: 0, requests: 0, emitted: 0, filtered: 0, longestWaitMs: 0 },
+	since,
+	polls: 0,
+	failedPolls: 0,
+	requests: 0,
+	emitted: 0,
+	filtered: 0,
+	longestWaitMs: 0,
 	incidents: incidents.filter(({ to }) => to === undefined),
 });
 

@@ -22,14 +22,17 @@ import {
 export interface Resolutions {
 	/** By target's name. They still hold the entries of the candidates, which stay open until they are emitted. */
 	inventories: Map<string, Inventory>;
-	/** Findings to emit as resolved, and entries that are resolved without a word. */
+	/** Findings to emit as resolved, and the entries that are resolved without an item. */
 	candidates: Candidate[];
 	unannounced: string[];
 	/** An absence has begun or ended, which a restart must not forget. */
 	mustSave: boolean;
 }
 
-/** Whatever the filters say, it comes if its group may have a ticket: that must hear when the last finding goes. */
+/**
+ * The Resolved item of an entry. It passes the filters if its group may have a ticket, since that ticket must learn
+ * when its last finding goes.
+ */
 function toCandidate(
 	entry: string,
 	outline: JsonRecord,
@@ -46,8 +49,17 @@ function toCandidate(
 	);
 	if (!mayHaveTicket && (rank < 0 || !plan.isWanted(record, assessment))) return undefined;
 	return {
-		...{ digest, rank, claims: [], marks: [], entry, priority, urgency },
-		...{ targetKey: target.key, json: JSON.stringify(outline), status: 'resolved', groupId: group.id },
+		digest,
+		rank,
+		claims: [],
+		marks: [],
+		entry,
+		priority,
+		urgency,
+		targetKey: target.key,
+		json: JSON.stringify(outline),
+		status: 'resolved',
+		groupId: group.id,
 	};
 }
 
@@ -67,11 +79,16 @@ function update(
 		: inventory;
 }
 
-/** Sorts the entries that have been absent for long enough. `targets` holds the inventories as this poll has left them. */
+/**
+ * Divides the entries that have been absent for long enough into those to emit, to resolve silently and to drop.
+ * `targets` holds this poll's inventories.
+ */
 function resolveDue(read: Read, inventory: Inventory, targets: State['targets'], context: PollContext) {
 	const { name, target, stored, reader, classifier } = read;
 	const { plan, state, queue, now } = context;
-	const [candidates, unannounced, dropped]: [Candidate[], string[], string[]] = [[], [], []];
+	const candidates: Candidate[] = [];
+	const unannounced: string[] = [];
+	const dropped: string[] = [];
 	const due = dueEntries(inventory, reader.firstPage?.total !== undefined, plan.policy.resolveAfterMs, now);
 	if (due.length === 0) return { candidates, unannounced, dropped };
 

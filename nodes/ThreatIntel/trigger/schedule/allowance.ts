@@ -11,18 +11,20 @@ export class Allowance {
 	forScans = 0;
 	private at?: number;
 
-	/** A pause is no interval between polls, and earns an hour's worth at most. */
+	/** After a pause, at most one hour's worth of requests has been saved up. */
 	resume(now: number): void {
 		this.at &&= Math.max(this.at, now - HOUR_MS);
 	}
 
 	refill(perHour: number, spent: number, pagesDue: number, now: number): void {
 		if (perHour === Infinity) {
-			[this.requests, this.forScans, this.at] = [Infinity, 0, undefined];
+			this.requests = Infinity;
+			this.forScans = 0;
+			this.at = undefined;
 			return;
 		}
 		const worthOf = (ms: number) => (perHour * ms) / HOUR_MS;
-		// The distance, since a clock that was set back must not make anyone wait.
+		// The absolute difference is taken, since a clock that was set back must not make anyone wait.
 		const income = worthOf(this.at ? Math.abs(now - this.at) : SAVING_MS);
 		const saved = (this.at ? this.requests : 0) + income;
 		this.requests = Math.min(saved, Math.max(income, worthOf(SAVING_MS), 2 * CHECK_REQUESTS)) - spent;

@@ -20,7 +20,10 @@ interface History {
 	waitedMs: number;
 	/** When its last pause ended: n8n was down, the workflow unpublished, or the list long out of reach. */
 	resumedAt?: number;
-	/** The order of turns and of deliveries, which a clock is too coarse for. */
+	/**
+	 * Counters that order the targets by their last turn and their last emitted finding. A clock would be too coarse
+	 * for that.
+	 */
 	turn: number;
 	served: number;
 	checkCost: number;
@@ -41,7 +44,10 @@ const NEWCOMER: History = {
 	starvedPolls: 0,
 };
 
-/** A failure now and then is no pause, or it would excuse a late scan for ever. */
+/**
+ * When a target's last pause ended. Only an hour of failures counts as a pause, or occasional ones would excuse a
+ * late scan for ever.
+ */
 const resumedAtOf = ({ failedWith, readAt = 0, resumedAt }: History, now: number) =>
 	failedWith && now - readAt > CATCH_UP_MS ? now : (resumedAt ?? now);
 
@@ -78,7 +84,7 @@ export class Scheduler {
 		const needOf = ({ cursor }: Watched) => cursor.scanNeeded(policy.fullScanMs);
 		// A failing list gets one try, or it would tie up what the others need.
 		const pagesToScan = (one: Watched) => (historyOf(one).failedWith ? 1 : one.cursor.pagesLeft);
-		// The distance, since a clock that was set back must not make anyone wait.
+		// The absolute difference is taken, since a clock that was set back must not make anyone wait.
 		const overdue = ({ target }: Watched, since: number) =>
 			Math.abs(now - since) * (isLeak(target.kind) ? PATIENCE_OF_EXPOSURE : 1);
 		const checkOverdue = (one: Watched) => overdue(one, historyOf(one).turnAt);
@@ -126,14 +132,15 @@ export class Scheduler {
 			.sort((a, b) => Number(b.watched === starving) - Number(a.watched === starving));
 	}
 
-	/** `savedAt`: after a restart, a target was last read when the state was last saved, or later. */
+	/** Notes how each target fared. After a restart, `savedAt` stands in for when a target was last read. */
 	noteReads(reads: Read[], { policy }: Plan, savedAt: number, now: number): void {
 		const after = ({ target, cursor, reader, scanner, spent, isChecked }: Read): History => {
 			const { fault, pagesRead, ranOutOfTime } = reader;
 			const before = this.historyOf(target.key);
 			const isInterrupted = ranOutOfTime || fault?.code === 'rateLimited';
 			const isCutShort = isInterrupted && !isChecked && pagesRead > 0;
-			// One that was cut short keeps its place once, so that a list too slow for any poll cannot keep it for ever.
+			// A check that was cut short stays first in line once. More often, and a list too slow for any poll would block
+			// the others.
 			const hadTurn = isChecked || (isInterrupted ? isCutShort && before.wasCutShort : fault !== undefined);
 			const isStarved = isInterrupted && !scanner.hasAdvanced && cursor.scanNeeded(policy.fullScanMs);
 			const readAt = before.readAt ?? Math.max(savedAt || now, Math.min(cursor.saved.since, now));

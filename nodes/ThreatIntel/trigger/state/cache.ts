@@ -16,7 +16,10 @@ export type Delivery = 'certain' | 'mayDiscard' | 'loadsAhead';
  */
 export class StateCache<Snapshot extends { state: State }> {
 	private current?: Snapshot;
-	/** A poll that returned items. It counts only once n8n hands it back, or its items may never have arrived. */
+	/**
+	 * The state of the last poll that returned items. It counts only once n8n hands it back, since n8n may have dropped
+	 * those items.
+	 */
 	private pending?: { snapshot: Snapshot; at: number; isDoubted?: boolean };
 	private ownRevisions: number[] = [];
 	private newestStored = -1;
@@ -28,7 +31,10 @@ export class StateCache<Snapshot extends { state: State }> {
 		return revisionOf(stored) < pending.snapshot.state.revision;
 	}
 
-	/** The trigger was published anew, so n8n may have discarded its last poll, which no sibling must save. */
+	/**
+	 * Notes that the trigger was published anew. n8n may have discarded its last poll, so no other trigger of the
+	 * workflow may save that poll's state.
+	 */
 	doubt(): void {
 		if (this.pending) this.pending.isDoubted = true;
 	}

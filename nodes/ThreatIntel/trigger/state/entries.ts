@@ -12,7 +12,8 @@ export function sortedList(width: number) {
 
 	/** Where the first entry stands that does not sort before a text. */
 	function offsetOf(list: string, text: string): number {
-		let [low, high] = [0, count(list)];
+		let low = 0;
+		let high = count(list);
 		while (low < high) {
 			const middle = (low + high) >>> 1;
 			if (list.slice(middle * width, (middle + 1) * width) < text) low = middle + 1;

@@ -3,16 +3,16 @@ import { sortedList } from './entries';
 
 /** Digests of one listed login, card or document, by which it is known again after the provider has edited it. */
 export interface Row {
-	/** Of its account and site, and of its key. An edit that changes the key changes `link`. */
+	/** Digests of its account, its site and its record's key. */
 	subject: string;
 	site: string;
 	link: string;
 	/** Keyed, so that the state alone confirms no guess. */
 	secret: string;
-	/** Of its site and of those circumstances that it has, which `has` names with a bit each. */
+	/** A digest of its site and its other facts, such as the device. `has` holds a bit for each fact that went in. */
 	circumstances: string;
 	has: number;
-	/** Of its time, or else of its row ID. */
+	/** A digest of its time, or of its row ID if it is undated. */
 	origin: string;
 	isDated: boolean;
 	/** What its priority depends on. */
@@ -21,7 +21,10 @@ export interface Row {
 	role?: Role;
 }
 
-/** In characters. With two for the flags that is 20, which keeps a login from a stealer log under 64 bytes of state. */
+/**
+ * The fields' widths in characters. With two for the flags an entry has 20, which keeps a stealer log's login under
+ * 64 bytes of state.
+ */
 export const WIDTHS = { subject: 5, site: 2, link: 2, secret: 3, circumstances: 3, origin: 3 };
 
 export const ROWS = sortedList(20);
@@ -47,13 +50,14 @@ export function packRow(row: Row): string {
 export function unpackRow(entry: string): Row {
 	let read = 0;
 	const next = (width: number) => entry.slice(read, (read += width));
-	const [subject, site, link] = [next(WIDTHS.subject), next(WIDTHS.site), next(WIDTHS.link)];
-	const [secret, circumstances, origin] = [
-		next(WIDTHS.secret),
-		next(WIDTHS.circumstances),
-		next(WIDTHS.origin),
-	];
-	const [presence, rating] = [DIGITS.indexOf(next(1)), DIGITS.indexOf(next(1))];
+	const subject = next(WIDTHS.subject);
+	const site = next(WIDTHS.site);
+	const link = next(WIDTHS.link);
+	const secret = next(WIDTHS.secret);
+	const circumstances = next(WIDTHS.circumstances);
+	const origin = next(WIDTHS.origin);
+	const presence = DIGITS.indexOf(next(1));
+	const rating = DIGITS.indexOf(next(1));
 	return {
 		subject,
 		site,

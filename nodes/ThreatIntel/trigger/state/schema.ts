@@ -5,7 +5,10 @@ import { isIntact } from './seenSet';
 /** Every later release must open this format, so it may gain optional fields, and any other change needs a migration. */
 export const STATE_FORMAT = 2;
 
-/** The first three last until a target's existing records are dealt with, and are named after that choice. */
+/**
+ * A target starts in the mode that Existing Records names, and goes on to `watching` once its existing records are
+ * dealt with.
+ */
 const MODES = ['skipExisting', 'emitSince', 'emitExisting', 'watching'] as const;
 
 export type Mode = (typeof MODES)[number];
@@ -20,11 +23,14 @@ export type PageRange = [number, number];
 export type Scan = {
 	startedAt: number;
 	nextPage: number;
-	/** Only in a search for records that the total tells of. The search ends when they are found. */
+	/**
+	 * Set only in a search: how many records the list's total has gained that its ends did not show. The search ends at
+	 * zero.
+	 */
 	missing?: number;
-	/** It reads a baseline or known news, and so costs none of the allowance. */
+	/** Scans for a baseline or for known news are not counted against Requests Per Hour. */
 	isExempt?: boolean;
-	/** The target's `relearns` was set when it began. */
+	/** Whether the target's `relearns` was set when this scan began. Only such a scan may clear it. */
 	relearns?: boolean;
 	/** What the last page read said of the list. */
 	last?: {
@@ -63,7 +69,7 @@ export type Progress = {
 	scan?: Scan;
 	/** A full scan must follow, whatever the schedule says. */
 	owesScan?: boolean;
-	/** Records that are known already must be learned again, for a new key, identity or a smaller state. */
+	/** The next scan must store its known records again, after a new key, new ID fields or a compaction of the state. */
 	relearns?: boolean;
 	/** The key of the claims has changed, so it cannot be told yet whether a password or card is old news. */
 	awaitsClaims?: boolean;
@@ -72,7 +78,7 @@ export type Progress = {
 	/** Where the list last ended, and a digest of that page. */
 	lastPage?: number;
 	lastDigest?: string;
-	/** Where a burst at the list's front was left unfinished. */
+	/** The page at which a check ran out of time while it was reading new records from the list's front. */
 	frontPage?: number;
 	/** The list goes on past its total, which is therefore of no use. */
 	outrunsTotal?: boolean;
@@ -80,13 +86,16 @@ export type Progress = {
 	unreadablePage?: number;
 	/** A round total behind which records seem to be hidden. */
 	clampedAt?: number;
-	/** Where one scan proves too little: the last one's trail, and how many in a row have had it. */
+	/**
+	 * For a list that needs several equal scans to count as complete: the last scan's trail, and how many in a row have
+	 * had it.
+	 */
 	alike?: { trail?: string; scans: number };
 	/** Since when the list has moved under every full scan. */
 	disturbedSince?: number;
 	/** Pages that the baseline could not read. What turns up on them is not news. */
 	gaps?: PageRange[];
-	/** How many records its scans find under a digest of its query, and when most of them vanished. */
+	/** How many records scans usually find, for which query, and when most of them vanished. */
 	size?: { query: string; usual: number; collapsed?: { at: number; to: number } };
 };
 
@@ -95,19 +104,28 @@ export type Inventory = {
 	/** A digest of the query, since findings that a new one leaves out are not fixed. */
 	query: string;
 	open: string;
-	/** By entry: since when complete reads have lacked it, and how many. */
+	/** For each missing entry: since when complete scans have lacked it, and how many have. */
 	absent: Record<string, [since: number, reads: number]>;
-	/** Whether a complete read has been through it. */
+	/** Whether a complete scan has ended, so that `open` holds all of the list's findings. */
 	isCounted?: boolean;
-	/** JSON by entry of what a resolved finding is made from. It is text, as n8n walks every object on loading. */
+	/**
+	 * For each entry, the few fields from which its Resolved item is made. It is one JSON text, since n8n walks every
+	 * object on loading.
+	 */
 	outlines?: string;
 	outlineCount?: number;
 };
 
-/** Packed sets of digests: of records, of the logins and cards in them, and of records before they are relearned. */
+/**
+ * Packed sets of digests. `seen` has records, `claims` their passwords and cards, and `retired` records that wait to
+ * be relearned.
+ */
 export type Digests = { seen?: string; claims?: string; retired?: string };
 
-/** Its digests are what its baseline silenced, and goes with it. */
+/**
+ * All that is stored for one target. Its digests are of the records that its baseline silenced, and are dropped with
+ * it.
+ */
 export type TargetState = Digests & {
 	progress: Progress;
 	/** Of exposure: a digest of its domain's name, which outlives the domain's ID. */
@@ -138,13 +156,19 @@ export type Tally = {
 	incidents?: Incident[];
 };
 
-/** Its own digests are what was emitted or filtered, for all targets. */
+/**
+ * All that a trigger stores. The digests at this level are of emitted or filtered records, and count for every
+ * target.
+ */
 export type State = Digests & {
 	version: typeof STATE_FORMAT;
 	/** It rises with every change. */
 	revision: number;
 	salt: string;
-	/** Digests of the base URL, by kind of the overridden fields that identity uses, and of the claims' key. */
+	/**
+	 * Digests of the settings that the memory depends on: the base URL, each kind's ID fields, and the key of the
+	 * claims.
+	 */
 	service: string;
 	idFields: Record<string, string>;
 	claimKey?: string;
@@ -157,11 +181,11 @@ export type State = Digests & {
 	/** The most targets that it has had at once. */
 	mostTargets?: number;
 	hasSucceeded: boolean;
-	/** By kind and source: when it was first asked for, until all of its first targets have been met. */
+	/** For each kind and source: when a poll first asked for it, or `met` once its targets have been looked up. */
 	datasets: Record<string, number | 'met'>;
 	/** It replaces a state that was lost, so its first baselines are silent whatever the node says. */
 	isRestart?: boolean;
-	/** By kind and digest. */
+	/** Under each target's kind and the digest of its key. */
 	targets: Record<string, TargetState>;
 	/** The entries of findings that were resolved and have not come back. */
 	resolved?: string;

@@ -33,12 +33,19 @@ export const isIntact = (packed: unknown): boolean =>
 export const sizeOf = (packed = ''): number =>
 	Buffer.byteLength(packed.slice(CHECKSUM_LENGTH), 'base64') / ENTRY_BYTES;
 
-/** Of two entries with one digest the higher rank stays. It works on halves, since a million BigInts would stall. */
+/**
+ * Merges two sorted sets, and keeps the higher rank of a digest that both have. It works on 32-bit halves, since a
+ * million BigInts would stall n8n.
+ */
 function union(first: BigUint64Array, second: BigUint64Array): BigUint64Array {
 	const merged = new BigUint64Array(first.length + second.length);
 	const halvesOf = ({ buffer, length }: BigUint64Array) => new Uint32Array(buffer, 0, 2 * length);
-	const [a, b, out] = [halvesOf(first), halvesOf(second), halvesOf(merged)];
-	let [inA, inB, written] = [0, 0, 0];
+	const a = halvesOf(first);
+	const b = halvesOf(second);
+	const out = halvesOf(merged);
+	let inA = 0;
+	let inB = 0;
+	let written = 0;
 	for (; inA < a.length && inB < b.length; written += 2) {
 		const lowA = a[inA] as number;
 		const lowB = b[inB] as number;
@@ -67,7 +74,8 @@ export class SeenSet {
 	rankOf(digest: bigint): number {
 		const recent = this.recent.get(digest);
 		if (recent !== undefined) return recent;
-		let [low, high] = [0, this.entries.length];
+		let low = 0;
+		let high = this.entries.length;
 		while (low < high) {
 			const middle = (low + high) >>> 1;
 			if ((this.entries[middle] as bigint) < digest) low = middle + 1;
