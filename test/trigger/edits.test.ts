@@ -30,6 +30,8 @@ const COMBO = { source: 'Combo list', cookies: undefined };
 const MASKED = { password: '********' };
 const INFECTED = { computer_name: 'LT-7', malware_family: 'Lumma', infected_at: '2019-12-01' };
 
+const CORRECTED = { infected_at: '2019-11-24T03:00:00Z' };
+
 const statusesOf = (results) => itemsOf(results).map(({ status }) => status);
 
 /** A trigger that knows `count` rows of a kind. `settle` polls past a full scan and gives all that came. */
@@ -75,6 +77,49 @@ const SILENT = [
 		"a breach's date is corrected",
 		{ ...COMBO, breach_date: '2019-01-01' },
 		{ breach_date: '2018-05-05' },
+	],
+	['credential', 'the day of infection is corrected', INFECTED, CORRECTED],
+	[
+		'credential',
+		'the day of infection is corrected, with no cookies',
+		{ ...INFECTED, cookies: undefined },
+		CORRECTED,
+	],
+	[
+		'credential',
+		'infected rows are renumbered',
+		{ ...INFECTED, cookies: undefined },
+		({ id }) => ({ id: id + 5000 }),
+	],
+	[
+		'credential',
+		'infected rows are renumbered and their hardware ID is filled in',
+		INFECTED,
+		({ id }) => ({ id: id + 5000, hwid: 'A1B2C3D4E5F6' }),
+	],
+	[
+		'credential',
+		"an infected row's password and cookies are masked",
+		INFECTED,
+		{ ...MASKED, cookies: [{ name: 'sid', value: '********' }] },
+	],
+	[
+		'credential',
+		'the day of infection is corrected, with a masked password',
+		{ ...INFECTED, ...MASKED },
+		CORRECTED,
+	],
+	[
+		'credential',
+		"the day of infection, a row's only time, is corrected",
+		{ ...INFECTED, created_at: undefined },
+		CORRECTED,
+	],
+	[
+		'credential',
+		'both times and the label are corrected',
+		INFECTED,
+		{ ...CORRECTED, created_at: '2020-02-02T00:00:00Z', source: 'Infostealer' },
 	],
 	['credential', 'the password is masked', {}, MASKED],
 	[
@@ -173,7 +218,20 @@ test.each([
 test.each([
 	['another clear password', {}, { password: 'Another-2' }],
 	['another device', INFECTED, { computer_name: 'LT-9' }],
-	['another day of infection', INFECTED, { infected_at: '2019-12-24' }],
+	['another day of infection and another ID', INFECTED, { ...CORRECTED, id: 999 }],
+	['another day of infection and no ID', { ...INFECTED, id: undefined }, CORRECTED],
+	['another day of infection and another device', INFECTED, { ...CORRECTED, computer_name: 'LT-9' }],
+	['another day of infection and another password', INFECTED, { ...CORRECTED, password: 'Another-2' }],
+	[
+		'another day of infection and other cookies',
+		INFECTED,
+		{ ...CORRECTED, cookies: [{ name: 'sid', value: 'Another-Value-456' }] },
+	],
+	[
+		'another day of infection, and no secret to compare',
+		{ ...INFECTED, ...MASKED, cookies: undefined },
+		CORRECTED,
+	],
 	['other malware', INFECTED, { malware_family: 'Vidar', id: 999 }],
 	['other cookies', {}, { cookies: [{ name: 'sid', value: 'Another-Value-456' }], id: 999 }],
 	['another site', {}, { url: 'https://vpn.example.com/' }],
@@ -191,6 +249,15 @@ test.each([
 		]);
 	}),
 );
+
+test('an infection time that is corrected twice is silent both times', () =>
+	watching('credential', INFECTED, async ({ edit, settle, trigger }) => {
+		for (const day of ['2019-11-24', '2018-11-24']) {
+			edit({ infected_at: day });
+			expect(statusesOf(await settle())).toEqual([]);
+			trigger.restart();
+		}
+	}));
 
 test('another password is new although the first was masked in between', () =>
 	watching('credential', {}, async ({ rows, edit, settle }) => {

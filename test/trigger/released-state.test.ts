@@ -1,3 +1,4 @@
+import infections from '../fixtures/state-infections.json';
 import released from '../fixtures/state-v1.json';
 import format2 from '../fixtures/state-v2.json';
 import states from '../fixtures/states-v1.json';
@@ -74,4 +75,23 @@ test.each([2, 2.1])(
 				[],
 			]);
 		})(),
+);
+
+// Saved by release 0.2.0, whose entries for infected rows hold their time and not their ID.
+test.each([
+	['corrected', 1, () => ({ infected_at: '2019-11-24' })],
+	['renumbered', 0, ({ id }) => ({ id: id + 5000 })],
+])('infected rows in a released state are silent when they are %s after %i scans', (_, scans, change) =>
+	story({}, async ({ world, records, poll }) => {
+		const rows = records.addRaw('credential', 'example.com', structuredClone(infections.rows));
+		await world.clock.sleep(2 * HOUR);
+		const trigger = world.publish({ events: ['credential'] }, { credential: infections.credential });
+		trigger.workflow.database = { staticData: infections.staticData };
+		trigger.restart();
+		const results = await poll(trigger, scans, HOUR);
+		trigger.restart();
+		for (const row of rows) records.alter(row, change(row));
+		results.push(...(await poll(trigger, 3, HOUR)));
+		expect([itemsOf(results), errorsOf(results), trigger.warnings]).toEqual([[], [], []]);
+	})(),
 );

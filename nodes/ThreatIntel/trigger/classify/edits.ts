@@ -143,7 +143,7 @@ export class Edits {
 		const { memory } = this;
 		const entries = ROWS.startingWith(memory.rows, listed.head);
 		const alike = entries.find((entry) => listed.isRatedLike(unpackRow(entry)));
-		if (alike && !isRelearning) return {};
+		if (alike && !isRelearning && !listed.outdates(unpackRow(alike))) return {};
 		const isMissing = entries.length === 0 && !isRelearning;
 		const former = isMissing ? memory.rowsElsewhere(listed.head)[0] : (alike ?? entries[0]);
 		const change = this.changeFor(listed, former);

@@ -19,6 +19,12 @@ const NEWS: Signal[] = ['session', 'malware', 'securityCode'];
 const OTHER_RATING = 2;
 const OTHER_ORIGIN = 6;
 
+/** The bits of `has`, in the order of a login's circumstances. */
+const HAS = { sessions: 1 << SESSIONS, device: 0b00110, infectionDay: 0b10000 };
+
+/** A device and a day together name one infection. */
+const namesInfection = (has: number) => (has & HAS.device) !== 0 && (has & HAS.infectionDay) !== 0;
+
 /** Undefined where one of the two is missing. */
 const agree = (a: string | undefined, b: string) =>
 	a === undefined || a[0] === '-' || b[0] === '-' ? undefined : a === b;
@@ -62,8 +68,9 @@ export class ListedRow {
 		if (this.whole) return this.whole;
 		const { traits, record, plan, salt } = this;
 		const secret = traits.secret && plan.keyedHash(salt + traits.subject + traits.secret).toString('base64');
-		const has = toBits(traits.circumstances.map(Boolean));
-		const isDated = record.time !== undefined;
+		const { infectionOrigin } = this;
+		const has = infectionOrigin ? this.has & ~HAS.sessions : this.has;
+		const isDated = record.time !== undefined && !infectionOrigin;
 		return (this.whole = {
 			has,
 			isDated,
@@ -71,13 +78,18 @@ export class ListedRow {
 			...this.rating,
 			secret: secret?.slice(0, WIDTHS.secret) ?? absent('secret'),
 			circumstances: this.circumstancesAs({ has, site: this.start.site }) ?? absent('circumstances'),
-			origin: this.originAs(isDated),
+			origin: infectionOrigin ?? this.originAs(isDated),
 		});
 	}
 
 	/** The row without its key's digest, which changes at every read if the record holds a link that is signed anew. */
 	get likeness(): string {
 		return packRow({ ...this.row, link: absent('link') });
+	}
+
+	/** Whether a stored entry of this row holds its time, where an `infectionOrigin` belongs. */
+	outdates(old: Row): boolean {
+		return old.isDated && namesInfection(old.has) && this.infectionOrigin !== undefined;
 	}
 
 	hasOtherSecretThan(old: Row): boolean {
@@ -92,10 +104,17 @@ export class ListedRow {
 		const sameSecret = this.sameSecretAs(old);
 		const sameCircumstances = agree(this.circumstancesAs(old), old.circumstances);
 		const sameOrigin = agree(this.originAs(old.isDated), old.origin);
-		if (sameSecret === false || sameCircumstances === false) return false;
+		if (sameSecret === false) return false;
+		if (!old.isDated && namesInfection(old.has)) {
+			// The same infection is an edit under any ID. Another day is one only if the ID and all else have stayed.
+			const isCorrected =
+				this.infectionOrigin === old.origin && (sameSecret ?? (this.has & HAS.sessions) !== 0);
+			if (sameCircumstances || isCorrected) return true;
+		}
+		if (sameCircumstances === false) return false;
 		if (sameOrigin || !sameCircumstances) return sameOrigin === true;
 
-		const sharesSessions = (old.has & (1 << SESSIONS)) !== 0;
+		const sharesSessions = (old.has & HAS.sessions) !== 0;
 		if (sharesSessions) return true;
 		if (sameOrigin === undefined) return sameSecret ?? old.has !== 0;
 		// With a new time or ID it is an edit only if it has the same secret, adds nothing, and would not come as
@@ -162,16 +181,33 @@ export class ListedRow {
 		return facts.every(Boolean) ? this.partFor('circumstances', JSON.stringify(facts)) : undefined;
 	}
 
+	private get has(): number {
+		return toBits(this.traits.circumstances.map(Boolean));
+	}
+
+	private get rowId(): string {
+		return this.record
+			.idFields()
+			.map(({ text }) => text)
+			.join();
+	}
+
+	/**
+	 * For a row that has an ID and names its infection, a digest of that ID and all its facts but the day. The row stores
+	 * this as its origin, and its infection without the sessions as its circumstances. So one of the two still matches
+	 * if the day is corrected, and the other if the row is renumbered or its cookies are masked.
+	 */
+	private get infectionOrigin(): string | undefined {
+		const id = namesInfection(this.has) && this.rowId;
+		if (!id) return undefined;
+		const facts = this.traits.circumstances.filter((_, index) => 1 << index !== HAS.infectionDay);
+		return this.partFor('origin', JSON.stringify([id, facts]));
+	}
+
 	private originAs(isDated: boolean): string {
 		const { record, traits } = this;
 		if (isDated) return this.partFor('origin', record.time && String(Math.floor(record.time / 1000)));
-		return this.partFor(
-			'origin',
-			record
-				.idFields()
-				.map(({ text }) => text)
-				.join() || traits.reference,
-		);
+		return this.partFor('origin', this.rowId || traits.reference);
 	}
 
 	/**

@@ -12,7 +12,7 @@ export interface Row {
 	/** A digest of its site and its other facts, such as the device. `has` holds a bit for each fact that went in. */
 	circumstances: string;
 	has: number;
-	/** A digest of its time, or of its row ID if it is undated. */
+	/** A digest of its time, or else of its row ID. See also `infectionOrigin` in `ListedRow`. */
 	origin: string;
 	isDated: boolean;
 	/** What its priority depends on. */
