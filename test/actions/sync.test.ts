@@ -65,7 +65,7 @@ test.each([
 		'an item is unreadable',
 		['example.com', 'example org', 'new.example'],
 		['unchanged example.com', 'refused', 'added new.example', 'kept example.org'],
-		'item 1 could not be read',
+		'row 2 could not be read',
 	],
 	[
 		'no item has a value',
@@ -322,6 +322,38 @@ describe('assets whose Version', () => {
 			['added', 'removed'],
 		);
 	});
+});
+
+test.each([
+	['plain items', (index) => ({ number: index }), 'Row 7'],
+	['a sheet', (index) => ({ row_number: index + 2 }), 'Row 8'],
+	['a data table', (index) => ({ id: index + 11, createdAt: 'then', updatedAt: 'now' }), 'Row 17'],
+])('a bad seventh row of %s is one problem, under its own number', async (_, numbering, row) => {
+	const domains = ['a', 'b', 'c', 'd', 'e', 'f'].map((name) => `${name}.example`);
+	const items = [...domains, 'not a domain'].map((domain, index) => ({ domain, ...numbering(index) }));
+	const { output } = await service.run(
+		{
+			resource: 'domain',
+			operation: 'sync',
+			watchlistId: 'wl-1',
+			domain: '={{ $json.domain }}',
+			removeMissing: true,
+		},
+		{ items },
+	);
+	expect(output.filter(({ status }) => status === 'kept')).toHaveLength(2);
+	expect(output.flatMap(({ problem }) => problem ?? [])).toEqual([
+		expect.stringMatching(new RegExp(`^${row}: 'Domain' .*not a valid domain name`)),
+	]);
+	expect(JSON.stringify(output)).not.toMatch(/item \d/);
+});
+
+test('an empty source is one problem, and so is each refused addition', async () => {
+	const problemsOf = async (domains) =>
+		(await sync(domains, { removeMissing: true })).output.flatMap(({ problem }) => problem ?? []);
+	expect(await problemsOf([' '])).toEqual([expect.stringContaining('no input item has a value')]);
+	service.sandbox.faults.inject({ type: 'status', status: 400, method: 'POST' });
+	expect(await problemsOf(['new.example'])).toEqual([expect.stringMatching(/^Row 1, new\.example: /)]);
 });
 
 test('an unreadable row is given by its number and its text', async () => {

@@ -98,6 +98,11 @@ export class Parameters {
 		return isRecord(this.saved) ? this.saved[name] : undefined;
 	}
 
+	/** The same parameters, for a caller that says itself which item a refusal is about. */
+	withoutItemNumber(): Parameters {
+		return new Parameters(this.evaluate, this.saved, this.parsers, '', this.input);
+	}
+
 	/** The parameters inside a collection, such as Options. */
 	within(collection: Field): Parameters {
 		const saved = this.unevaluated(collection);

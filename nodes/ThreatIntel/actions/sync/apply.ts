@@ -10,7 +10,9 @@ import { keep, type Change } from './plan';
 /** After this many failures in a row, the service is taken to be down. */
 const MAX_FAILURES = 3;
 
-const ADDITION_REFUSED = 'an addition was refused, which may be the one that replaces it.';
+function keepForRefusal(change: Change): void {
+	keep(change, 'an addition was refused, which may be the one that replaces it.').isConsequence = true;
+}
 
 export interface Destination {
 	run: Run;
@@ -67,7 +69,7 @@ async function replace(old: Change[], change: Change, destination: Destination):
 	for (const entry of fault ? old.filter(({ status }) => status === 'removed') : []) {
 		if (await add(entry, destination))
 			entry.reason = 'It made room for an addition that then failed, and it could not be put back.';
-		else keep(entry, ADDITION_REFUSED);
+		else keepForRefusal(entry);
 	}
 	return fault;
 }
@@ -96,7 +98,7 @@ export async function applySync(changes: Change[], destination: Destination): Pr
 	}
 
 	if (faults.length > 0) {
-		for (const change of surplus) keep(change, ADDITION_REFUSED);
+		for (const change of surplus) keepForRefusal(change);
 		return faults;
 	}
 	const fault = surplus.length > 0 ? await remove(surplus, destination) : undefined;

@@ -1,5 +1,5 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { readEntries, type EntryRoute } from '../../api/watchlists';
+import { labelOf, readEntries, type EntryRoute } from '../../api/watchlists';
 import { Fault } from '../../core/fault';
 import { parseBoolean } from '../../core/input';
 import { countOf } from '../../core/json';
@@ -45,6 +45,14 @@ function incomplete({ code, message, cure, details }: Fault, changes: Change[]):
 		`${cure} It is safe to run it again.`,
 		details,
 	);
+}
+
+/** A line for a person to act on. Each cause has one, however many entries it keeps from being removed. */
+function problemOf({ values, row, reason, isConsequence }: Change, label: string): string | null {
+	if (!reason || isConsequence) return null;
+	// The reason of an unreadable row begins with its number already.
+	if (!values) return reason;
+	return `${row === undefined ? label : `Row ${row}, ${label}`}: ${reason}`;
 }
 
 /** A sync is one decision about one watchlist, so these may not vary from item to item. */
@@ -101,16 +109,17 @@ export function syncOperation(type: EntryType, route: EntryRoute): BatchOperatio
 			const faults = isDryRun ? [] : await applySync(changes, { run, route, watchlistId, parametersOf });
 
 			const report = changes.map((change) => {
-				const { status, values, id, reason = null, item } = change;
+				const { status, values, id, reason = null, item, row = null } = change;
 				const parameters = parametersOf(change);
+				const shown = maskRecord(values ?? { input: quoteRow(parameters, type) }, { isLeak: false });
 				const json = {
 					status,
-					...maskRecord(values ?? { input: quoteRow(parameters, type) }, { isLeak: false }),
+					...shown,
 					id: countOf(id) ?? id ?? null,
 					watchlistId: watchlistId ?? null,
-					// Google Sheets gives each item the number of its row.
-					row: item === undefined ? null : (countOf(parameters.input.row_number) ?? item + 1),
+					row,
 					reason,
+					problem: problemOf(change, labelOf(shown, route)),
 					dryRun: isDryRun,
 				};
 				return { item: item ?? 0, json };

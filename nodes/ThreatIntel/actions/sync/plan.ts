@@ -3,17 +3,17 @@ import { tryParse, withoutWww } from '../../core/input';
 import { textOf, type JsonRecord } from '../../core/json';
 import { valuesOf, type EntryType } from '../entryTypes';
 import type { Value } from '../values';
-import { isEmptyCell, type InputRow, type UnreadableRow } from './rows';
+import { isEmptyCell, type InputRow, type Place, type UnreadableRow } from './rows';
 
 /** One line of a sync's report. */
-export interface Change {
+export interface Change extends Partial<Place> {
 	status: 'added' | 'unchanged' | 'removed' | 'kept' | 'refused';
 	/** The entry's own fields, which an unreadable row lacks. */
 	values?: JsonRecord;
 	id?: string;
 	reason?: string;
-	/** The input item that names it. */
-	item?: number;
+	/** Set where another line of the report already gives the cause of its `reason`. */
+	isConsequence?: boolean;
 }
 
 /** The service may keep an entry as someone once typed it, so both sides are compared in their clean form. */
@@ -54,22 +54,20 @@ function indexBy(entries: JsonRecord[], values: Value[]): Map<string, JsonRecord
 	return index;
 }
 
-function changeOf(row: InputRow, exact: JsonRecord | undefined, near: JsonRecord[]): Change {
-	const { item, values, unstated, lost } = row;
+function changeOf(input: InputRow, exact: JsonRecord | undefined, near: JsonRecord[]): Change {
+	const { item, row, values, unstated, lost } = input;
 	if (lost && !exact && near.length > 0) {
 		const reason = `'${lost.field.displayName}' has no value in this item, and an entry that has one is watched. Check the expression, or end it with ?? '' if the field may be missing.`;
-		return { status: 'refused', values, item, reason };
+		return { status: 'refused', values, item, row, reason };
 	}
 	const entry = exact ?? (unstated.length > 0 ? near[0] : undefined);
-	return { status: entry ? 'unchanged' : 'added', values, item, id: entry && idOf(entry) };
+	return { status: entry ? 'unchanged' : 'added', values, item, row, id: entry && idOf(entry) };
 }
 
 function whyKeepAll(changes: Change[]): string | undefined {
 	if (changes.length === 0) return 'no input item has a value. Check the source of the items.';
 	const unreadable = changes.find(({ status }) => status === 'refused');
-	return (
-		unreadable && `item ${unreadable.item} could not be read and might have named it. Correct that item.`
-	);
+	return unreadable && `row ${unreadable.row} could not be read and might have named it. Correct that row.`;
 }
 
 /** What to add and remove. Removals happen only where `removeFrom` names the watchlist. */
@@ -92,7 +90,7 @@ export function planSync(
 		const [unstated] = row.unstated;
 		const difference = unstated ? `gives no '${unstated.field.displayName}'` : 'differs only by "www."';
 		for (const entry of near)
-			spared.set(entry, `item ${row.item} may mean it, and ${difference}. If it should go, use Delete.`);
+			spared.set(entry, `row ${row.row} may mean it, and ${difference}. If it should go, use Delete.`);
 		const key = keyOf(row.values, fields);
 		return wantedKeys.delete(key) ? [changeOf(row, watchedByKey.get(key), near)] : [];
 	});
@@ -115,6 +113,9 @@ export function planSync(
 				(isCertain ? undefined : "the service does not give this entry's watchlist, ID or value.");
 			return why ? keep({ status: 'removed', values, id }, why) : { status: 'removed', values, id };
 		});
+	// One cause keeps them all. A refused row tells it, and with no row at all the first of them does.
+	const keptInDoubt = surplus.filter(({ reason }) => doubt && reason?.endsWith(doubt));
+	for (const change of keptInDoubt.slice(changes.length > 0 ? 0 : 1)) change.isConsequence = true;
 	return [...changes, ...surplus];
 }
 

@@ -1,14 +1,19 @@
 import { toFault } from '../../core/fault';
 import { isBlank, listOf, refuse } from '../../core/input';
-import { textOf, type JsonRecord } from '../../core/json';
+import { countOf, textOf, type JsonRecord } from '../../core/json';
 import { oneLine } from '../../core/text';
 import type { Parameters } from '../../n8n/reader';
 import { ADDITIONAL_FIELDS, valuesOf, type EntryType } from '../entryTypes';
 import { asMeant, type Value } from '../values';
 
-/** An entry that an input item asks for. */
-export interface InputRow {
+/** Which input item a row is: its index for n8n, and the number by which people know it. */
+export interface Place {
 	item: number;
+	row: number;
+}
+
+/** An entry that an input item asks for. */
+export interface InputRow extends Place {
 	values: JsonRecord;
 	/** The values before a `www.` was dropped. */
 	typed: JsonRecord;
@@ -18,8 +23,7 @@ export interface InputRow {
 	lost?: Value;
 }
 
-export interface UnreadableRow {
-	item: number;
+export interface UnreadableRow extends Place {
 	reason: string;
 }
 
@@ -50,8 +54,16 @@ function readTyped(parameters: Parameters, { required, optional = [] }: EntryTyp
 	return [Object.fromEntries([...read(parameters, required), ...read(additional, given)])];
 }
 
+/** Google Sheets numbers its rows, and n8n's data tables show each row's `id`. Other items count from 1. */
+function rowNumberOf({ input }: Parameters, item: number): number {
+	const isOfDataTable = 'createdAt' in input && 'updatedAt' in input;
+	return countOf(input.row_number) ?? (isOfDataTable ? countOf(input.id) : undefined) ?? item + 1;
+}
+
 export function readRows(items: Parameters[], type: EntryType): Array<InputRow | UnreadableRow> {
-	return items.flatMap((parameters, item): Array<InputRow | UnreadableRow> => {
+	return items.flatMap((numbered, item): Array<InputRow | UnreadableRow> => {
+		const parameters = numbered.withoutItemNumber();
+		const row = rowNumberOf(parameters, item);
 		try {
 			const additional = parameters.within(ADDITIONAL_FIELDS);
 			const { optional = [], comparesOnlyMapped } = type;
@@ -62,13 +74,14 @@ export function readRows(items: Parameters[], type: EntryType): Array<InputRow |
 			const unstated = [...lost, ...unmapped];
 			return readTyped(parameters, type).map((typed) => ({
 				item,
+				row,
 				typed,
 				values: asMeant(typed),
 				unstated,
 				lost: lost[0],
 			}));
 		} catch (error) {
-			return [{ item, reason: toFault(error).withCure }];
+			return [{ item, row, reason: toFault(error).about(`Row ${row}`).withCure }];
 		}
 	});
 }

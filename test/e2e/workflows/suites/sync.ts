@@ -34,8 +34,9 @@ export function describeSync(stage: Stage): void {
 			expect(watched()).toEqual([DOMAIN, 'kept.example', 'stale.example']);
 		});
 
-		test('fails on an unreadable row, and deletes nothing', async () => {
-			expectFailure(await sync(['kept.example', '???']), 'could not be read');
+		test('names an unreadable row once, and deletes nothing', async () => {
+			const execution = await sync([...Array(6).fill('kept.example'), '???']);
+			expectFailure(execution, /^Row 7: [^\n]*\nRefused: 1\. /);
 			expect(watched()).toEqual([DOMAIN, 'kept.example', 'stale.example']);
 		});
 	});
