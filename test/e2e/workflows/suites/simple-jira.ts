@@ -1,3 +1,4 @@
+import { infectLaptop, LAPTOP } from '../../../../dev/sandbox/scenes';
 import { HOSTILE_TEXT, LIVE_MARKUP } from '../hostile';
 import { expectSuccess } from '../imported';
 import { flaw } from '../scenes';
@@ -26,5 +27,15 @@ export function describeSimpleJira(stage: Stage): void {
 			},
 		]);
 		expect(JSON.stringify(jira.tickets())).not.toMatch(LIVE_MARKUP);
+	});
+
+	test('simple-jira.json files one ticket for a laptop with 40 logins', async () => {
+		const jira = await stage.start(new Jira());
+		const workflow = await stage.watch(setups.simpleJira(jira.url));
+		infectLaptop(stage.sandbox);
+		expectSuccess(await workflow.nextDelivery());
+		expect(jira.tickets()).toMatchObject([
+			{ title: `P1: Infected employee device: ${LAPTOP.device}, ${LAPTOP.logins} logins` },
+		]);
 	});
 }
