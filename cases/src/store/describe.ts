@@ -1,3 +1,4 @@
+import * as containmentEntries from '../containment/entries';
 import type { EntryRow } from '../database/tables/log';
 import * as caseEntries from './entries';
 import type { EntryType } from './entry';
@@ -6,7 +7,7 @@ const isEntryType = (value: unknown): value is EntryType<object> =>
 	typeof value === 'object' && value !== null && 'describe' in value;
 
 /** Every module that names types of entries. */
-const MODULES: object[] = [caseEntries, caseEntries.CASE_EVENTS];
+const MODULES: object[] = [caseEntries, caseEntries.CASE_EVENTS, containmentEntries];
 
 const TYPES = new Map(
 	MODULES.flatMap((module) => Object.values(module))
