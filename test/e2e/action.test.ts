@@ -105,8 +105,8 @@ test('the backlog comes in groups, worst first, and a group’s host can be look
 	const execution = await run(
 		chain('Day one', [
 			START,
-			action('Backlog', 'finding', 'getAll', { events, output: 'group' }, { typeVersion: 2 }),
-			action('Look up', 'finding', 'lookUp', { query }, { typeVersion: 2 }),
+			action('Backlog', 'finding', 'getAll', { events, output: 'group' }),
+			action('Look up', 'finding', 'lookUp', { query }),
 		]),
 	);
 	expect(outputOf(execution, 'Backlog')).toMatchObject([

@@ -97,14 +97,8 @@ async function testTrigger() {
 	await editor.part('output-panel').getByTestId('radio-button-schema').click();
 	if (!isN8n1) await editor.widenOutput();
 	await editor.picture('editor');
-	await editor
-		.part('node-parameters')
-		.locator('.param-options, [data-test-id=collection-parameter-add]')
-		.last()
-		.click();
-	await editor.option('Minimum Severity').waitFor();
+	await editor.addField('Minimum Severity');
 	await editor.screenshot('4-trigger-options');
-	await editor.option('Minimum Severity').click();
 }
 
 async function addAndRunAction() {
@@ -195,7 +189,7 @@ describe('in a workflow in New York', () => {
 		await editor.runStep();
 		await editor.closeNode();
 		await editor.openNode('Dropped');
-		await editor.drop('site', 'domainId');
+		await editor.drop('site', 'resource-locator-domainId');
 		const mode = editor.part('rlc-mode-selector').locator('input');
 		await waitFor('the switch to By ID', async () => (await mode.inputValue()) === 'By ID');
 		expect(await editor.runStep()).toContain(

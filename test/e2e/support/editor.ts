@@ -1,9 +1,8 @@
 import { resolve } from 'node:path';
 import type { Locator, Page } from 'playwright-core';
+import { CHECKOUT } from '../../../dev/checkout';
 import type { N8n } from '../../../dev/n8n';
 import { openPage, startBrowser } from './browser';
-
-const CHECKOUT = resolve(__dirname, '../../..');
 
 const HIDE_TOASTS = '.el-notification { display: none !important }';
 
@@ -70,14 +69,14 @@ export class Editor {
 		await this.finishEdit();
 	}
 
-	/** Drags a field of the input onto a picker. */
-	async drop(field: string, parameter: string): Promise<void> {
+	/** Drags a field of the input onto the part with this test ID. */
+	async drop(field: string, target: string): Promise<void> {
 		await this.part('ndv-input-panel')
 			.locator(`[data-target=mappable][data-name="${field}"]`)
 			.first()
 			.hover();
 		await this.page.mouse.down();
-		const box = await this.part(`resource-locator-${parameter}`).boundingBox();
+		const box = await this.part(target).boundingBox();
 		await this.page.mouse.move(box.x + box.width * 0.7, box.y + box.height / 2, { steps: 8 });
 		await this.page.mouse.up();
 		await this.finishEdit();
@@ -92,6 +91,33 @@ export class Editor {
 	async newWorkflow(): Promise<void> {
 		await this.page.goto(`${this.n8n.url}/workflow/new`);
 		await this.part('canvas-plus-button').click();
+	}
+
+	async importFile(path: string): Promise<void> {
+		await this.page.goto(`${this.n8n.url}/workflow/new`);
+		await this.part('canvas-plus-button').waitFor();
+		await this.page.getByTestId('workflow-import-input').setInputFiles(path);
+		await this.part('canvas-node').first().waitFor();
+		await this.part('zoom-to-fit').click();
+	}
+
+	/** In the open node, for the first credential that it lacks. It ends once the credential's test has passed. */
+	async createCredential(fields: Record<string, string>): Promise<void> {
+		const dialog = this.part('editCredential-modal');
+		await this.part('node-credentials-empty-state').first().getByRole('button').first().click();
+		for (const [name, value] of Object.entries(fields))
+			await dialog.getByTestId(`parameter-input-${name}`).locator('input, textarea').first().fill(value);
+		// n8n takes a value over only after a pause.
+		await this.page.waitForTimeout(1500);
+		await this.part('credential-save-button').click();
+		await dialog.waitFor({ state: 'hidden' });
+	}
+
+	/** As n8n 2 does it. */
+	async publish(): Promise<void> {
+		await this.part('workflow-open-publish-modal-button').click();
+		await this.part('workflow-publish-button').click();
+		await this.page.getByText('Published', { exact: true }).first().waitFor();
 	}
 
 	async nextStep(): Promise<void> {
@@ -110,6 +136,15 @@ export class Editor {
 	async choose(parameter: string, option: string): Promise<void> {
 		await this.part(`parameter-input-${parameter}`).click();
 		await this.option(option).click();
+	}
+
+	/** From the open node's last list of optional fields. */
+	async addField(name: string): Promise<void> {
+		await this.part('node-parameters')
+			.locator('.param-options, [data-test-id=collection-parameter-add]')
+			.last()
+			.click();
+		await this.option(name).click();
 	}
 
 	option(name: string): Locator {

@@ -41,7 +41,7 @@ export class Watch {
 	static async create(
 		n8n: N8n,
 		sandbox: Sandbox,
-		{ pollSeconds = 2, parameters, settings, typeVersion = 2 }: WatchOptions = {},
+		{ pollSeconds = 2, parameters, settings, typeVersion = 3 }: WatchOptions = {},
 	) {
 		const workflow = chain(`Watching ${sandbox.url}`, [
 			{
@@ -51,6 +51,7 @@ export class Watch {
 				credential: await credentialFor(n8n, sandbox),
 				parameters: {
 					pollTimes: everySeconds(pollSeconds),
+					output: 'finding',
 					...parameters,
 					options: { ...READ_EVERYTHING, ...(parameters?.options as object) },
 				},

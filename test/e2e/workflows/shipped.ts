@@ -11,6 +11,4 @@ export const FILES_THAT_RUN_HERE = listWorkflowFiles(ROOT_WORKFLOWS).filter(
 /** The required parameters that a file leaves for its user to fill in, by the node's name. */
 export const BLANKS: Record<string, string[]> = {
 	'Create ticket': ['project', 'issueType'],
-	'Send to collector': ['url'],
-	'Sync domains': ['watchlistId'],
 };
