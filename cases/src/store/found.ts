@@ -1,7 +1,7 @@
 import type { JsonRecord } from '../../../nodes/ThreatIntel/core/json';
 import type { KindName } from '../../../nodes/ThreatIntel/core/kinds';
 import type { Finding } from '../../../nodes/ThreatIntel/findings/finding';
-import { Fields } from '../../../nodes/ThreatIntel/records/identity/reader/fields';
+import { Fields } from '../../../nodes/ThreatIntel/records/read/fields';
 
 /** What only the Watch Trigger knows of a finding. */
 export interface Extras {

@@ -8,7 +8,7 @@ import { highestRole } from '../../../nodes/ThreatIntel/findings/role';
 import type { Status } from '../../../nodes/ThreatIntel/findings/status';
 import { descriptionOf, titleOf, type Frame } from '../../../nodes/ThreatIntel/findings/text';
 import { SIGNALS } from '../../../nodes/ThreatIntel/records/facts';
-import { Fields } from '../../../nodes/ThreatIntel/records/identity/reader/fields';
+import { Fields } from '../../../nodes/ThreatIntel/records/read/fields';
 import { SEVERITIES } from '../../../nodes/ThreatIntel/records/severity';
 import type { Database } from '../database/schema';
 import type { CaseRow, FindingState } from '../database/tables/cases';
