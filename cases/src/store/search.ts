@@ -1,8 +1,22 @@
+import { sql, type Expression, type ExpressionBuilder, type SqlBool } from 'kysely';
 import type { KindName } from '../../../nodes/ThreatIntel/core/kinds';
 import type { Priority } from '../../../nodes/ThreatIntel/findings/priority';
-import type { Database } from '../database/schema';
-import type { CaseState, TermType } from '../database/tables/cases';
+import type { Database, Tables } from '../database/schema';
+import type { CaseRow, CaseState, TermType } from '../database/tables/cases';
+import { isCaseId } from './entry';
+import { watchlistsOf } from './read';
 import { spellTerm } from './terms';
+
+/** Picks cases by the columns of their rows. */
+export type CaseCondition = (cases: ExpressionBuilder<Tables, 'cases'>) => Expression<SqlBool>;
+
+type TermCondition = (terms: ExpressionBuilder<Tables, 'caseTerms'>) => Expression<SqlBool>;
+
+/** Up to this many cases are fetched by their IDs. A term of more cases is soon met by going through them in order. */
+const MAX_CASES_BY_ID = 500;
+
+/** Any part of these is searched. Tickets, domains and watchlists must be named whole. */
+const NAME_TYPES: TermType[] = ['account', 'bin', 'device', 'flaw', 'host'];
 
 /** A case must meet every part that is given. */
 export interface CaseQuery {
@@ -35,4 +49,77 @@ export function selectCases(db: Database, { terms = {}, states, priorities, kind
 				: query.where('cases.id', 'in', withTerm.select('caseId'));
 	}
 	return query;
+}
+
+/** A customer's login is recorded, and is no work for anyone. */
+export const isWork: CaseCondition = (cases) =>
+	cases.or([cases('cases.role', 'is', null), cases('cases.role', '!=', 'customer')]);
+
+export const withCaseIds =
+	(ids: string[]): CaseCondition =>
+	(cases) =>
+		ids.length > 0 ? cases('cases.id', 'in', ids) : cases.lit(false);
+
+/** The cases that have one of these terms. Undefined if none has. */
+async function findByTerms(db: Database, conditions: TermCondition[]): Promise<CaseCondition | undefined> {
+	const terms = db.selectFrom('caseTerms').select('caseId');
+	const ids: string[] = [];
+	for (const condition of conditions) {
+		const rows = await terms
+			.where(condition)
+			.limit(MAX_CASES_BY_ID + 1)
+			.execute();
+		ids.push(...rows.map(({ caseId }) => caseId));
+		if (ids.length <= MAX_CASES_BY_ID) continue;
+		const matching = terms.where((term) => term.or(conditions.map((isMet) => isMet(term))));
+		return ({ exists, ref }) => exists(matching.where('caseId', '=', ref('cases.id')));
+	}
+	return ids.length > 0 ? withCaseIds(ids) : undefined;
+}
+
+const isTerm =
+	(type: TermType, text: string): TermCondition =>
+	(terms) =>
+		terms.and({ type, value: spellTerm(type, text) });
+
+const holdsText =
+	(text: string): TermCondition =>
+	(terms) => {
+		const pattern = `%${text.replace(/[!%_]/g, '!$&')}%`;
+		return terms('type', 'in', NAME_TYPES).and(
+			sql<boolean>`${terms.ref('value')} like ${pattern} escape '!'`,
+		);
+	};
+
+/** The cases of a case's ID, a ticket or a whole address, or else those with that text in a name. */
+export async function findByText(db: Database, text: string): Promise<CaseCondition> {
+	const part = spellTerm('device', text);
+	if (isCaseId(part)) return withCaseIds([part]);
+	const whole = [isTerm('ticket', text), ...(text.includes('@') ? [isTerm('account', text)] : [])];
+	const byName = [isTerm('watchlist', text), isTerm('domain', text), isTerm('host', text), holdsText(part)];
+	return (await findByTerms(db, whole)) ?? (await findByTerms(db, byName)) ?? withCaseIds([]);
+}
+
+export const findByWatchlist = async (db: Database, idOrName: string): Promise<CaseCondition> =>
+	(await findByTerms(db, [isTerm('watchlist', idOrName)])) ?? withCaseIds([]);
+
+/** Every watchlist that has a case, by name. It steps through the index from one to the next. */
+export async function listWatchlists(db: Database): Promise<ReturnType<typeof watchlistsOf>> {
+	const firstAfter = async (
+		value: string,
+	): Promise<(Pick<CaseRow, 'watchlists'> & { value: string }) | undefined> =>
+		await db
+			.selectFrom('caseTerms')
+			.innerJoin('cases', 'cases.id', 'caseTerms.caseId')
+			.select(['value', 'watchlists'])
+			.where('type', '=', 'watchlist')
+			.where('value', '>', value)
+			.orderBy('value')
+			.limit(1)
+			.executeTakeFirst();
+
+	const names = new Map<string, string>();
+	for (let row = await firstAfter(''); row; row = await firstAfter(row.value))
+		for (const { id, name } of watchlistsOf(row)) names.set(id, name);
+	return [...names].map(([id, name]) => ({ id, name })).sort((a, b) => a.name.localeCompare(b.name, 'en'));
 }

@@ -91,12 +91,13 @@ export function describeFindings(
 export async function readLeadingFindings(
 	db: Database,
 	row: CaseRow,
+	limit = FINDINGS_PER_TEXT,
 ): Promise<{ findings: CaseFinding[]; total: number }> {
 	const states: FindingState[] = row.state === 'open' ? ['open'] : ['accepted', 'settled', 'resolved'];
 	const findings: CaseFinding[] = [];
 	for (const state of states)
-		if (findings.length < FINDINGS_PER_TEXT)
-			findings.push(...(await readFindings(db, row.id, state, FINDINGS_PER_TEXT - findings.length)));
+		if (findings.length < limit)
+			findings.push(...(await readFindings(db, row.id, state, limit - findings.length)));
 	return { findings, total: row.state === 'open' ? row.openCount : row.findingCount };
 }
 

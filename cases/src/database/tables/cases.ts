@@ -153,7 +153,12 @@ export async function createCaseTables(schema: SchemaModule): Promise<void> {
 			advisory: 'text?',
 		},
 		primaryKey: ['id'],
-		indexes: [['state', 'priority', 'openedAt'], ['state', 'isOverdue', 'overdueAt'], ['changedAt']],
+		indexes: [
+			// With its last two columns, open cases are counted from the index alone.
+			['state', 'priority', 'openedAt', 'role', 'isOverdue'],
+			['state', 'isOverdue', 'overdueAt'],
+			['changedAt'],
+		],
 	});
 	await createTable<CaseKeyRow>(schema, 'caseKeys', {
 		columns: { key: 'text', caseId: 'text', day: 'text?' },
@@ -162,7 +167,7 @@ export async function createCaseTables(schema: SchemaModule): Promise<void> {
 	});
 	await createTable<CaseTermRow>(schema, 'caseTerms', {
 		columns: { value: 'text', type: 'text', caseId: 'text' },
-		primaryKey: ['value', 'type', 'caseId'],
+		primaryKey: ['type', 'value', 'caseId'],
 		indexes: [['caseId']],
 	});
 	await createTable<FindingRow>(schema, 'findings', {

@@ -73,10 +73,7 @@ export async function createLogTables(schema: SchemaModule): Promise<void> {
 		},
 		primaryKey: ['revision'],
 		uniqueIndexes: [['key']],
-		indexes: [
-			['caseId', 'revision'],
-			['type', 'at'],
-		],
+		indexes: [['caseId', 'revision'], ['type', 'at'], ['at']],
 	});
 	await createTable<OutageRow>(schema, 'outages', {
 		columns: { system: 'text', reason: 'text', since: 'number', endedAt: 'number?' },
