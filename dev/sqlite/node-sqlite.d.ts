@@ -12,6 +12,9 @@ declare module 'node:sqlite' {
 		columns(): Array<{ name: string }>;
 	}
 
+	/** Copies a database on a thread of its own, `rate` pages at a time. */
+	export function backup(source: DatabaseSync, path: string, options?: { rate?: number }): Promise<number>;
+
 	export class DatabaseSync {
 		/** `timeout` is how many milliseconds a statement waits for a lock. */
 		constructor(path: string, options?: { readOnly?: boolean; timeout?: number });

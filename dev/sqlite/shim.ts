@@ -81,3 +81,8 @@ export class DatabaseSync implements sqlite.DatabaseSync {
 		throw Object.assign(new Error('database is not open'), { code: 'ERR_INVALID_STATE' });
 	}
 }
+
+export async function backup(source: DatabaseSync, path: string): Promise<number> {
+	source.prepare('VACUUM INTO ?').run(path);
+	return Number(source.prepare('PRAGMA page_count').get()?.page_count);
+}

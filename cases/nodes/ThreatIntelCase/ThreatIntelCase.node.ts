@@ -5,6 +5,7 @@ import {
 	type INodeType,
 	type INodeTypeDescription,
 } from 'n8n-workflow';
+import { searchWatchlists } from '../../../nodes/ThreatIntel/n8n/pickers';
 import { testCasesCredential } from '../../src/case-node/credentialTest';
 import { CASE_CREDENTIALS, CASE_PROPERTIES, CASE_SUBTITLE } from '../../src/case-node/resources';
 import { route } from '../../src/case-node/router';
@@ -26,7 +27,7 @@ export class ThreatIntelCase implements INodeType {
 		properties: CASE_PROPERTIES,
 	};
 
-	methods = { credentialTest: { testCasesCredential } };
+	methods = { credentialTest: { testCasesCredential }, listSearch: { searchWatchlists } };
 
 	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 		return [await route(this)];

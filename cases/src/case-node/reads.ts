@@ -65,7 +65,7 @@ const TERM_FILTERS = {
 		'Account',
 		"A person's address or login. It also finds their infected devices.",
 	),
-	bin: textFilter('bin', 'BIN', 'The first digits of the cards, as they are watched'),
+	bin: textFilter('bin', 'BIN', 'The first six digits of the cards'),
 	device: textFilter('device', 'Device', "An infected device's name"),
 	flaw: textFilter('flaw', 'Flaw', "A CVE's ID, or a vulnerability's name"),
 	host: textFilter('host', 'Host', "An exposed host's name or address"),

@@ -9,9 +9,11 @@ import { guarded } from './faults';
 /** Beside n8n's own database, and outside the folder that an upgrade of the package replaces. */
 const folder = () => join(process.env.N8N_USER_FOLDER ?? homedir(), '.n8n', 'threat-intel-cases');
 
-export const fileOf = (tenant: string): string => join(folder(), `${tenant}.sqlite`);
+export const pathInFolder = (name: string): string => join(folder(), name);
 
-const keyFileOf = (tenant: string) => join(folder(), `${tenant}.key`);
+export const fileOf = (tenant: string): string => pathInFolder(`${tenant}.sqlite`);
+
+const keyFileOf = (tenant: string) => pathInFolder(`${tenant}.key`);
 
 export function makeFolder(): void {
 	guarded(() => mkdirSync(folder(), { recursive: true, mode: 0o700 }));

@@ -5,9 +5,16 @@ import { createDashboardTables, type DashboardTables } from './tables/dashboard'
 import { createLogTables, type LogTables } from './tables/log';
 import { createNameTables, type NameTables } from './tables/names';
 import { createTicketTables, type TicketTables } from './tables/tickets';
+import { createWatchTables, type WatchTables } from './tables/watch';
 
 /** Times are milliseconds since 1970, days are YYYY-MM-DD, flags are 0 or 1, and JSON is text. */
-export type Tables = CaseTables & DashboardTables & ContainmentTables & LogTables & NameTables & TicketTables;
+export type Tables = CaseTables &
+	DashboardTables &
+	ContainmentTables &
+	LogTables &
+	NameTables &
+	TicketTables &
+	WatchTables;
 
 export type Database = Kysely<Tables>;
 
@@ -19,4 +26,25 @@ export const CREATE_TABLES = [
 	createLogTables,
 	createNameTables,
 	createTicketTables,
+	createWatchTables,
 ];
+
+type CaseTable = {
+	[Table in keyof Tables]: 'caseId' extends keyof Tables[Table] ? Table : never;
+}[keyof Tables];
+
+/** The tables whose rows go when their case is deleted. The compiler asks for each table with a `caseId`. */
+export const CASE_TABLES = Object.keys({
+	approvalRequests: true,
+	caseKeys: true,
+	caseTerms: true,
+	entries: true,
+	exceptions: true,
+	exploitedFlaws: true,
+	findings: true,
+	leakChecks: true,
+	tickets: true,
+	unsentReports: true,
+	unwatchedFlaws: true,
+	work: true,
+} satisfies Record<CaseTable, true>) as CaseTable[];

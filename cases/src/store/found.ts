@@ -9,6 +9,8 @@ export interface Extras {
 	open?: number | null;
 	/** A keyed hash of the account and password, which is the same on every site that they leaked on. */
 	passwordId?: string;
+	/** A keyed hash of a card's whole number. */
+	numberId?: string;
 	/** A digest of the device's hardware ID. */
 	hardwareId?: string;
 }
@@ -26,6 +28,7 @@ const FACTS: Partial<Record<KindName, string[]>> = {
 	port: ['protocol', 'service', 'ip'],
 };
 const MAX_FACT_LENGTH = 600;
+export const BIN_LENGTH = 6;
 
 function factsOf(kind: KindName, record: JsonRecord | null): Found['facts'] {
 	const facts: Found['facts'] = {};
@@ -49,7 +52,8 @@ export const toFound = (finding: Finding, extras: Extras = {}): Found => ({
 	reason: finding.reason,
 	severity: finding.severity,
 	title: finding.title,
-	target: finding.target,
+	// Beside the last four digits of a short card in the same case, a long BIN would leave too little hidden.
+	target: finding.kind === 'card' ? finding.target.slice(0, BIN_LENGTH) : finding.target,
 	watchlists: finding.watchlists,
 	subject: finding.subject,
 	group: finding.group,
@@ -59,5 +63,6 @@ export const toFound = (finding: Finding, extras: Extras = {}): Found => ({
 	facts: factsOf(finding.kind, finding.record),
 	open: extras.open,
 	passwordId: extras.passwordId,
+	numberId: extras.numberId,
 	hardwareId: extras.hardwareId,
 });

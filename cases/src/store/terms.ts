@@ -2,14 +2,17 @@ import { addressKey, hostKey } from '../../../nodes/ThreatIntel/core/hosts';
 import { isLeak } from '../../../nodes/ThreatIntel/core/kinds';
 import { oneLine } from '../../../nodes/ThreatIntel/core/text';
 import type { CaseTermRow, TermType } from '../database/tables/cases';
-import type { Found } from './found';
+import { BIN_LENGTH, type Found } from './found';
 
 const MAX_TERM_LENGTH = 320;
-const CVE = /\bCVE-\d{4}-\d{4,9}\b/gi;
+
+/** A scanner names the CVE in its finding's name. */
+export const cvesIn = (text: string): string[] => text.toUpperCase().match(/\bCVE-\d{4}-\d{4,9}\b/g) ?? [];
 
 /** One spelling for what people search by, whether it was typed or came from the service. */
 export function spellTerm(type: TermType, text: string): string {
 	const line = oneLine(text, MAX_TERM_LENGTH);
+	if (type === 'bin') return line.replace(/[ -]/g, '').slice(0, BIN_LENGTH);
 	if (type === 'host' || type === 'domain') return hostKey(line);
 	return (type === 'account' ? addressKey(line) : undefined) ?? line.toLowerCase();
 }
@@ -31,13 +34,13 @@ export function hostOf({ kind, subject, details }: Found): string | undefined {
 }
 
 export function termsOf(caseId: string, found: Found): CaseTermRow[] {
-	const { group, details, target, watchlists } = found;
+	const { group, subject, details, target, watchlists } = found;
 	const flaw = group.by === 'flaw' ? group.name : undefined;
 	const texts: Array<[TermType, Array<string | null | undefined>]> = [
 		['account', accountsOf(found)],
 		['device', [details.device]],
 		['host', [hostOf(found)]],
-		['flaw', [flaw, ...(flaw?.match(CVE) ?? [])]],
+		['flaw', flaw ? [flaw, ...cvesIn(`${flaw} ${subject.name}`)] : []],
 		['bin', group.by === 'bin' ? [group.name, target] : []],
 		['domain', group.by === 'bin' || target.includes('@') ? [] : [target]],
 		['watchlist', watchlists.flatMap(({ id, name }) => [id, name])],

@@ -4,6 +4,12 @@ afterAll(() => {
 	delete process.env.CASES_DATABASE;
 });
 
-describe.each(['./record.test', './exceptions.test', '../case-node.test'])('%s on PostgreSQL', (file) => {
+describe.each([
+	'./record.test',
+	'./exceptions.test',
+	'../case-node.test',
+	'../known-exploited.test',
+	'../watch/retention.test',
+])('%s on PostgreSQL', (file) => {
 	jest.requireActual(file);
 });

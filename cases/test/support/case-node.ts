@@ -5,6 +5,20 @@ import { ThreatIntelCase } from '../../nodes/ThreatIntelCase/ThreatIntelCase.nod
 
 const CASE_NODE = new ThreatIntelCase();
 
+/** The part of n8n's server that keeps credentials. */
+export const additionalDataOf = (credentials, authenticate) => ({
+	credentialsHelper: {
+		getDecrypted: async (_data, _node, type) => ({ ...credentials[type] }),
+		getParentTypes: () => [],
+		getCredentialsProperties: () => [],
+		preAuthentication: async () => undefined,
+		isCredentialUsableByNode: () => true,
+		authenticate: async (credential, type, request) => await authenticate(credential, type, request),
+	},
+	webhookWaitingBaseUrl: 'http://127.0.0.1/waiting',
+	formWaitingBaseUrl: 'http://127.0.0.1/form',
+});
+
 /**
  * Runs the Case node in n8n-core's own engine, and gives its output or throws its error. Its requests go through
  * n8n's HTTP client. `credentials` holds further ones by their type, and `authenticate` signs a request with one.
@@ -32,16 +46,7 @@ export async function runCaseNode(tenant, parameters, options = {}) {
 	const workflow = new Workflow({ ...saved, nodeTypes, settings: { timezone } });
 
 	const additionalData = {
-		credentialsHelper: {
-			getDecrypted: async (_data, _node, type) => ({ ...credentials[type] }),
-			getParentTypes: () => [],
-			getCredentialsProperties: () => [],
-			preAuthentication: async () => undefined,
-			isCredentialUsableByNode: () => true,
-			authenticate: async (credential, type, request) => await authenticate(credential, type, request),
-		},
-		webhookWaitingBaseUrl: 'http://127.0.0.1/waiting',
-		formWaitingBaseUrl: 'http://127.0.0.1/form',
+		...additionalDataOf(credentials, authenticate),
 		hooks: new ExecutionLifecycleHooks('trigger', '1', saved),
 	};
 	const input = { main: [items.map((json) => ({ json }))] };

@@ -1,20 +1,17 @@
 import type { IPollFunctions, Workflow } from 'n8n-workflow';
 import { Fault } from '../core/fault';
-import { DAY_MS, MINUTE_MS } from '../core/time';
+import { DAY_MS } from '../core/time';
 import { toNodeError } from '../n8n/nodeError';
 import { Parameters } from '../n8n/reader';
-import { Poller, type Output, type Host } from './poller';
+import { Poller, type Output } from './poller';
 import { budgetOf, withPlan, type KeptLookUps } from './plan';
+import { isDurablyScheduled, Registration } from './registration';
 import { readStatusInterval } from './settings';
 import { COMMIT_WINDOW_MS, type Delivery } from './state/cache';
 import { isCursor, Store } from './state/store';
 
 /** n8n does not tell a node that its workflow is gone. The wait allows for a monthly schedule. */
 const FORGET_TRIGGER_AFTER_MS = 45 * DAY_MS;
-/** A node can tell n8n's durable scheduler only by its budget, which is otherwise five minutes. */
-const DURABLE_SCHEDULER_BUDGET_BELOW_MS = 300_000;
-/** Soon after its start n8n may register a trigger again by itself, in a way that looks like publishing. */
-const START_UP_MS = 5 * MINUTE_MS;
 
 /** What a trigger keeps in this process between polls, outside n8n's state. */
 interface Kept {
@@ -23,8 +20,7 @@ interface Kept {
 	name: string;
 	poller: Poller;
 	lookUps: KeptLookUps;
-	/** n8n loads the static data anew whenever it registers the trigger. */
-	registration?: WeakRef<object>;
+	registration: Registration;
 	/** Whether n8n's durable scheduler is on. The poll at publishing does not show it, but can race with a scheduled one. */
 	isDurable?: boolean;
 	usedAt: number;
@@ -42,6 +38,7 @@ function keptFor(context: IPollFunctions, now: number): Kept {
 		workflowId,
 		nodeId,
 		poller: new Poller(),
+		registration: new Registration(),
 		lookUps: { lists: new Map() },
 	};
 	const current = { ...kept, name, usedAt: now };
@@ -52,11 +49,6 @@ function keptFor(context: IPollFunctions, now: number): Kept {
 function deliveryOf(context: IPollFunctions, { isDurable }: Kept): Delivery {
 	if (isDurable) return 'loadsAhead';
 	return budgetOf(context) === Infinity ? 'certain' : 'mayDiscard';
-}
-
-function activationOf(context: IPollFunctions, kept: Kept): Host['activation'] {
-	const isByUser = ['activate', 'update'].includes(context.getActivationMode());
-	return isByUser && (kept.registration || performance.now() > START_UP_MS) ? 'publish' : 'start';
 }
 
 /** n8n's poll context holds its workflow, and has no method that lists the nodes. */
@@ -74,16 +66,14 @@ export async function poll(context: IPollFunctions): Promise<Output | null> {
 	const kept = keptFor(context, now);
 	const workflowData = context.getWorkflowStaticData('global');
 	const nodeData = context.getWorkflowStaticData('node');
-	const isByDurableScheduler = budgetOf(context) < DURABLE_SCHEDULER_BUDGET_BELOW_MS;
+	const isByDurableScheduler = isDurablyScheduled(context);
 	kept.isDurable ||= isByDurableScheduler || isCursor(nodeData);
 	const delivery = deliveryOf(context, kept);
 	if (!loadedAt.has(workflowData))
 		loadedAt.set(workflowData, isByDurableScheduler ? now - COMMIT_WINDOW_MS : now);
 
-	const isActivation = !isByDurableScheduler && kept.registration?.deref() !== workflowData;
-	const activation = isActivation ? activationOf(context, kept) : undefined;
-	kept.registration = new WeakRef(workflowData);
-	if (isActivation) kept.lookUps.signature = undefined;
+	const activation = kept.registration.activationOf(context);
+	if (activation) kept.lookUps.signature = undefined;
 
 	const data = {
 		workflow: workflowData,

@@ -1,0 +1,137 @@
+import { isLeak, KIND_NAMES } from '../../../nodes/ThreatIntel/core/kinds';
+import { DAY_MS } from '../../../nodes/ThreatIntel/core/time';
+import { insertNew } from '../database/bulk';
+import { CASE_TABLES, type Database } from '../database/schema';
+import { MUTES, WATCH } from '../store/entry';
+import { selectFindings, toCaseFinding } from '../store/read';
+import type { Store } from '../store/store';
+import type { Transaction } from '../store/transaction';
+import { SWEPT } from './entries';
+
+/** Few enough for one short transaction. A larger case goes in several. */
+const ROWS_PER_WRITE = 1000;
+
+const LEAK_KINDS = KIND_NAMES.filter(isLeak);
+
+/** Nothing more happens to a batch of cards once its day is over, so its ticket may outlive it. */
+function selectPastKeeping(db: Database, before: number) {
+	return db
+		.selectFrom('cases')
+		.select('id')
+		.where('changedAt', '<', before)
+		.where('state', '!=', 'accepted')
+		.where(({ or, eb, ref }) =>
+			or([eb('kind', 'in', LEAK_KINDS), eb('resolvedCount', '=', ref('findingCount'))]),
+		)
+		.where(({ not, exists, selectFrom }) =>
+			not(
+				exists(
+					selectFrom('exceptions')
+						.select('key')
+						.whereRef('caseId', '=', 'cases.id')
+						.where('endedAt', 'is', null),
+				),
+			),
+		)
+		.where(({ or, eb, not, exists, selectFrom }) =>
+			or([
+				eb('kind', '=', 'card'),
+				not(
+					exists(
+						selectFrom('tickets')
+							.select('caseId')
+							.whereRef('caseId', '=', 'cases.id')
+							.where('state', '=', 'open'),
+					),
+				),
+			]),
+		)
+		.orderBy('changedAt');
+}
+
+/** Gives how many it has deleted. */
+async function deleteSomeFindings(db: Database, caseId: string, limit: number): Promise<number> {
+	const rows = await selectFindings(db).where('findings.caseId', '=', caseId).limit(limit).execute();
+	if (rows.length === 0) return 0;
+	const undated = rows.map(toCaseFinding).filter(({ found }) => isLeak(found.kind) && !found.observedAt);
+	await insertNew(
+		db,
+		'sweptSubjects',
+		undated.map(({ subjectId }) => ({ subjectId })),
+	);
+	await db
+		.deleteFrom('entries')
+		.where(
+			'revision',
+			'in',
+			rows.map(({ factsRevision }) => factsRevision),
+		)
+		.execute();
+	await db
+		.deleteFrom('findings')
+		.where(
+			'id',
+			'in',
+			rows.map(({ id }) => id),
+		)
+		.execute();
+	return rows.length;
+}
+
+/** Deletes up to a transaction's worth, and gives how many cases are gone and whether more may be due. */
+async function sweepOnce({ db }: Transaction, before: number): Promise<{ cases: number; hasMore: boolean }> {
+	const rowsPerCase = CASE_TABLES.length;
+	const due = await selectPastKeeping(db, before)
+		.limit(Math.ceil(ROWS_PER_WRITE / rowsPerCase))
+		.execute();
+	let room = ROWS_PER_WRITE;
+	const emptied: string[] = [];
+	for (const { id } of due) {
+		room -= await deleteSomeFindings(db, id, room);
+		if (room === 0) break;
+		emptied.push(id);
+	}
+	if (emptied.length > 0) {
+		for (const table of CASE_TABLES) await db.deleteFrom(table).where('caseId', 'in', emptied).execute();
+		await db.deleteFrom('cases').where('id', 'in', emptied).execute();
+	}
+	return { cases: emptied.length, hasMore: due.length > 0 };
+}
+
+/** The latest sweep stays, since day one goes by it. A mute that holds stays with its entry. */
+async function deleteOldNotes(db: Database, before: number): Promise<void> {
+	await db.deleteFrom('exceptions').where('caseId', '=', MUTES).where('endedAt', '<', before).execute();
+	const old = db
+		.selectFrom('entries')
+		.select('revision')
+		.where('caseId', 'in', [WATCH, MUTES])
+		.where('at', '<', before)
+		.where('key', 'not in', db.selectFrom('exceptions').select('key').where('caseId', '=', MUTES))
+		.where('type', '!=', SWEPT.type)
+		.limit(ROWS_PER_WRITE);
+	await db.deleteFrom('entries').where('revision', 'in', old).execute();
+}
+
+/** Deletes the cases that have been over for Keep Days, until `deadline`. With several watches, the longest counts. */
+export async function sweep(store: Store, deadline: number): Promise<void> {
+	const { keepDays } = await store.db
+		.selectFrom('watches')
+		.select(({ fn }) => fn.max('keepDays').as('keepDays'))
+		.executeTakeFirstOrThrow();
+	const before = Date.now() - keepDays * DAY_MS;
+	const cause = { actor: 'retention' };
+
+	let cases = 0;
+	let hasMore = true;
+	while (hasMore && Date.now() < deadline) {
+		const result = await store.write(cause, async (tx) => await sweepOnce(tx, before));
+		cases += result.cases;
+		hasMore = result.hasMore;
+	}
+	await store.write(cause, async (tx) => {
+		await deleteOldNotes(tx.db, before);
+		if (cases === 0) return;
+		await tx.db.deleteFrom('entries').where('type', '=', SWEPT.type).where('at', '<', before).execute();
+		await tx.append(SWEPT.make(WATCH, { cases, before }));
+	});
+}
