@@ -37,7 +37,7 @@ export const pickedField = (
 			type: 'list',
 			typeOptions: { searchListMethod, searchable: true },
 		},
-		{ displayName: 'By Name or ID', name: 'id', type: 'string' },
+		{ displayName: 'By ID', name: 'id', type: 'string' },
 	],
 });
 
