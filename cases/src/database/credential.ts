@@ -37,6 +37,10 @@ export interface TenantAccess {
 	login: BuiltInLogin | PostgresLogin;
 }
 
+/** Tells a tenant from all others that this process uses, whoever logs in to it. */
+export const tenantKeyOf = ({ tenant, login }: TenantAccess): string =>
+	login.type === 'builtIn' ? tenant : `${login.host}:${login.port}/${login.database}/${tenant}`;
+
 const MIN_ACCESS_KEY_LENGTH = 12;
 
 export const parseTenant: Parser<string> = (value) => {

@@ -2,6 +2,7 @@ import type { Kysely } from 'kysely';
 import { createCaseTables, type CaseTables } from './tables/cases';
 import { createContainmentTables, type ContainmentTables } from './tables/containment';
 import { createDashboardTables, type DashboardTables } from './tables/dashboard';
+import { createDeliveryTables, type DeliveryTables } from './tables/deliveries';
 import { createLogTables, type LogTables } from './tables/log';
 import { createNameTables, type NameTables } from './tables/names';
 import { createTicketTables, type TicketTables } from './tables/tickets';
@@ -11,6 +12,7 @@ import { createWatchTables, type WatchTables } from './tables/watch';
 export type Tables = CaseTables &
 	DashboardTables &
 	ContainmentTables &
+	DeliveryTables &
 	LogTables &
 	NameTables &
 	TicketTables &
@@ -23,6 +25,7 @@ export const CREATE_TABLES = [
 	createCaseTables,
 	createDashboardTables,
 	createContainmentTables,
+	createDeliveryTables,
 	createLogTables,
 	createNameTables,
 	createTicketTables,

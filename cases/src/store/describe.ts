@@ -1,5 +1,6 @@
 import * as containmentEntries from '../containment/entries';
 import type { EntryRow } from '../database/tables/log';
+import * as deliveryEntries from '../delivery/entries';
 import * as watchEntries from '../watch/entries';
 import * as caseEntries from './entries';
 import type { EntryType } from './entry';
@@ -8,7 +9,13 @@ const isEntryType = (value: unknown): value is EntryType<object> =>
 	typeof value === 'object' && value !== null && 'describe' in value;
 
 /** Every module that names types of entries. */
-const MODULES: object[] = [caseEntries, caseEntries.CASE_EVENTS, containmentEntries, watchEntries];
+const MODULES: object[] = [
+	caseEntries,
+	caseEntries.CASE_EVENTS,
+	deliveryEntries,
+	containmentEntries,
+	watchEntries,
+];
 
 const TYPES = new Map(
 	MODULES.flatMap((module) => Object.values(module))

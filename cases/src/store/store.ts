@@ -1,11 +1,12 @@
 import { setImmediate } from 'node:timers/promises';
-import type { TenantAccess } from '../database/credential';
+import { tenantKeyOf, type TenantAccess } from '../database/credential';
 import type { Database } from '../database/schema';
 import { Transaction, type Cause } from './transaction';
 
 /** One tenant's cases. */
 export class Store {
 	readonly tenant: string;
+	readonly tenantKey: string;
 	readonly dashboardUrl?: string;
 	readonly isBuiltIn: boolean;
 
@@ -15,6 +16,7 @@ export class Store {
 		{ tenant, dashboardUrl, login }: TenantAccess,
 	) {
 		this.tenant = tenant;
+		this.tenantKey = tenantKeyOf({ tenant, login });
 		this.dashboardUrl = dashboardUrl;
 		this.isBuiltIn = login.type === 'builtIn';
 	}

@@ -4,6 +4,7 @@ import {
 	type IExecuteFunctions,
 	type INodeProperties,
 	type IPollFunctions,
+	type ITriggerFunctions,
 } from 'n8n-workflow';
 import { isRecord } from '../core/json';
 import { cutoffParser, type Cutoff, isBlank, naming, refuse, type Parser } from '../core/input';
@@ -18,7 +19,7 @@ export interface Parsers {
 	cutoff: Parser<Cutoff>;
 }
 
-function parsersOf(context: IExecuteFunctions | IPollFunctions): Parsers {
+function parsersOf(context: IExecuteFunctions | IPollFunctions | ITriggerFunctions): Parsers {
 	const zone = context.getTimezone();
 	const cutoff = cutoffParser((local) => tryToParseDateTime(local, zone).toMillis());
 	return { zone, date: (value) => cutoff(value).time, cutoff };
@@ -51,7 +52,7 @@ export class Parameters {
 		);
 	}
 
-	static ofTrigger(context: IPollFunctions): Parameters {
+	static ofTrigger(context: IPollFunctions | ITriggerFunctions): Parameters {
 		return new Parameters(
 			(name) => context.getNodeParameter(name, null),
 			context.getNode().parameters,

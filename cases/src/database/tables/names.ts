@@ -24,6 +24,27 @@ export interface NameRow {
 	/** A digest of the settings with which its operation last ran, and when that was. */
 	settings: string | null;
 	lastRunAt: number | null;
+	/** When it came to have its present `on`. */
+	startedAt: number;
+	/** The node that holds it or held it last, the n8n that runs it, and the two in words. */
+	holder: string;
+	instanceId: string;
+	holderLabel: string;
+	isPublished: Flag;
+	/** When it was last known to be published. That is noted hourly, since a crash unpublishes nothing. */
+	seenAt: number;
+	/** The revision up to which it has read the entries. Null if it reads none. */
+	cursor: number | null;
+	/** How many of its executions have succeeded, and when the last did. */
+	successes: number;
+	succeededAt: number | null;
+	/** How many have failed since, and how many of those had items that had not yet failed by themselves. */
+	failures: number;
+	freshFailures: number;
+	failedAt: number | null;
+	/** Since when it has failed in a way that no single item explains, and the latest reason. */
+	failingSince: number | null;
+	error: string | null;
 }
 
 /** A case that a Name has to look at. */
@@ -61,6 +82,20 @@ export async function createNameTables(schema: SchemaModule): Promise<void> {
 			followsCases: 'number',
 			settings: 'text?',
 			lastRunAt: 'number?',
+			startedAt: 'number',
+			holder: 'text',
+			instanceId: 'text',
+			holderLabel: 'text',
+			isPublished: 'number',
+			seenAt: 'number',
+			cursor: 'number?',
+			successes: 'number',
+			succeededAt: 'number?',
+			failures: 'number',
+			freshFailures: 'number',
+			failedAt: 'number?',
+			failingSince: 'number?',
+			error: 'text?',
 		},
 		primaryKey: ['name'],
 	});

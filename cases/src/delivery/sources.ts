@@ -1,0 +1,14 @@
+import type { On } from '../database/tables/names';
+import type { Source } from './source';
+import { events } from './sources/events';
+import { findings } from './sources/findings';
+import { containmentWork, knownExploitedWork, ticketWork } from './sources/hints';
+
+/** The values of On, in the order of its list. */
+export const SOURCES = {
+	events,
+	findings,
+	ticketWork,
+	containmentWork,
+	knownExploitedWork,
+} satisfies Partial<Record<On, Source>>;
