@@ -119,7 +119,7 @@ export class Dispatcher {
 		const ending =
 			items instanceof Fault
 				? Promise.resolve(failedWith(items.withCure))
-				: this.outlet.execute(rows.flatMap(({ eventId }) => items.get(eventId) ?? []));
+				: this.outlet.execute(rows.map(({ eventId }) => items.get(eventId) as JsonRecord));
 		void this.track(store, name.name, rows, ending);
 		return false;
 	}

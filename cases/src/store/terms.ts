@@ -28,7 +28,11 @@ export const accountsOf = ({ kind, subject, details }: Found): Array<string | nu
 		? (details.logins?.map(({ account }) => account) ?? [details.account ?? subject.name])
 		: [];
 
-export function hostOf({ kind, subject, details }: Found): string | undefined {
+export function hostOf({
+	kind,
+	subject,
+	details,
+}: Pick<Found, 'kind' | 'subject' | 'details'>): string | undefined {
 	if (isLeak(kind)) return undefined;
 	return details.host ?? (kind === 'cve' ? undefined : subject.name);
 }
