@@ -6,8 +6,16 @@ import type { Database } from './schema';
 const MAX_PREPARED_STATEMENTS = 200;
 const GIVES_ROWS = /^(?:select|with|pragma|explain)\b| returning /i;
 
-/** An intent must be on the disk before the write that it announces. SQLite blocks n8n while it waits for a lock. */
-const SETTINGS = 'pragma busy_timeout = 200; pragma journal_mode = wal; pragma synchronous = full';
+const SETTINGS = `
+	-- SQLite holds n8n up while it waits for a lock.
+	pragma busy_timeout = 200;
+	pragma journal_mode = wal;
+	-- An intent must be on the disk before the write that it announces.
+	pragma synchronous = full;
+	-- With the defaults, a large write spills its pages and each statement's undo log to the disk.
+	pragma cache_size = -32000;
+	pragma temp_store = memory;
+`;
 
 /** Node's own SQLite, in the shape that Kysely expects. */
 function adapt(file: DatabaseSync): SqliteDatabase {
