@@ -3,11 +3,16 @@ import { Fault, type FaultCode } from '../../nodes/ThreatIntel/core/fault';
 import { isRecord, textOf } from '../../nodes/ThreatIntel/core/json';
 import { oneLine } from '../../nodes/ThreatIntel/core/text';
 import { HOUR_MS, MINUTE_MS } from '../../nodes/ThreatIntel/core/time';
-import type { HttpReply } from './http';
 
 const MAX_QUOTE_LENGTH = 300;
 const MIN_WAIT_MS = 1000;
 const CATCHES_UP = 'Nothing is lost: a later run catches up.';
+
+interface FailedReply {
+	status: number;
+	headers: Record<string, unknown>;
+	body: unknown;
+}
 
 type Explanation = [code: FaultCode, problem: string, cure: string];
 
@@ -44,7 +49,7 @@ function wordsIn(value: unknown, name = '', depth = 4): string[] {
 }
 
 /** `Retry-After` is seconds or a date. Okta's `X-Rate-Limit-Reset` is a time in seconds, by its own clock. */
-export function waitAskedFor({ headers }: HttpReply<unknown>): number {
+export function waitAskedFor({ headers }: FailedReply): number {
 	const retryAfter = textOf(headers['retry-after']);
 	const now = Date.parse(textOf(headers.date) ?? '') || Date.now();
 	const waits = [
@@ -55,7 +60,7 @@ export function waitAskedFor({ headers }: HttpReply<unknown>): number {
 	return Math.min(Math.max(waits.find(Number.isFinite) ?? MINUTE_MS, MIN_WAIT_MS), HOUR_MS);
 }
 
-export function faultOfReply(system: string, reply: HttpReply<unknown>): Fault {
+export function faultOfReply(system: string, reply: FailedReply): Fault {
 	const { status, headers, body } = reply;
 	const [code, problem, cure] = explain(status);
 	const words = oneLine(wordsIn(body).join('. '), MAX_QUOTE_LENGTH);

@@ -32,6 +32,9 @@ export interface Outage {
 	times?: number;
 }
 
+export const bodyOf = ({ body }: Reply): string =>
+	typeof body === 'string' ? body : (JSON.stringify(body) ?? '');
+
 export function demand(condition: unknown, complaint: string, status = 400): asserts condition {
 	if (!condition) throw new Refusal(status, complaint);
 }
@@ -51,13 +54,16 @@ export abstract class HttpStandIn implements StandIn {
 	url = '';
 	private outage?: Required<Outage>;
 	private isDown = false;
+	private limitedUntil = 0;
 	private readonly server = createServer({ keepAliveTimeout: 0 }, async (incoming, response) => {
 		const { pathname: path, searchParams } = new URL(`http://127.0.0.1${incoming.url}`);
 		const { method = 'GET', headers } = incoming;
 		const query = Object.fromEntries(searchParams);
 		const reply = this.handle({ method, path, query, headers, body: await text(incoming) });
 		if (!reply) return void response.destroy();
-		response.writeHead(reply.status, { 'content-type': 'application/json' }).end(JSON.stringify(reply.body));
+		response
+			.writeHead(reply.status, { 'content-type': 'application/json', ...reply.headers })
+			.end(bodyOf(reply));
 	});
 
 	async start(): Promise<this> {
@@ -80,7 +86,13 @@ export abstract class HttpStandIn implements StandIn {
 		this.isDown = true;
 	}
 
+	/** Answers every request with 429 for that long. */
+	limitRate(seconds: number): void {
+		this.limitedUntil = Date.now() + seconds * 1000;
+	}
+
 	recover(): void {
+		this.limitedUntil = 0;
 		this.outage = undefined;
 		this.isDown = false;
 	}
@@ -99,6 +111,8 @@ export abstract class HttpStandIn implements StandIn {
 	/** Undefined where the connection drops. Tests without a socket call this themselves. */
 	handle(request: Received): Reply | undefined {
 		this.received.push(request);
+		const seconds = Math.ceil((this.limitedUntil - Date.now()) / 1000);
+		if (seconds > 0) return { status: 429, headers: { 'retry-after': String(seconds) }, body: {} };
 		const fault = this.isDown ? 'unavailable' : this.faultFor(request);
 		if (fault === 'unavailable') return { status: 503, body: { message: 'Down for maintenance' } };
 		try {
