@@ -1,6 +1,12 @@
 import { isDomainAllowed } from 'n8n-workflow';
 import { Fault } from '../../../../../nodes/ThreatIntel/core/fault';
-import { naming, parseToken, refuse, type Parser } from '../../../../../nodes/ThreatIntel/core/input';
+import {
+	naming,
+	parseToken,
+	refuse,
+	tryParse,
+	type Parser,
+} from '../../../../../nodes/ThreatIntel/core/input';
 import { countOf, textOf } from '../../../../../nodes/ThreatIntel/core/json';
 import { HttpClient, type Login } from '../../../http';
 
@@ -13,21 +19,20 @@ export type Row = Record<string, { value: string; display_value: string } | unde
 
 export const valueOf = (row: Row, column: string): string => row[column]?.value ?? '';
 
-const parseSubdomain: Parser<string> = (value) =>
-	/^(?:https?:\/\/)?([\w-]+)(?:\.service-now\.com(?:\/.*)?)?$/.exec(parseToken(value).toLowerCase())?.[1] ??
-	refuse(
+const parseSubdomainToSite: Parser<string> = (value) => {
+	const pattern = /^(?:https?:\/\/)?([\w-]+)(?:\.service-now\.com(?:\/.*)?)?$/;
+	const subdomain = pattern.exec(parseToken(value).toLowerCase())?.[1];
+	if (subdomain) return `https://${subdomain}.service-now.com`;
+	return refuse(
 		'is not the name of an instance',
 		"Give what stands before .service-now.com, or set the option 'Site URL'.",
 	);
+};
 
 /** `siteUrl` comes from a workflow's author, so it is held to the credential's Allowed HTTP Request Domains. */
 export function siteOf({ credential }: Login, siteUrl?: string): string {
-	if (siteUrl === undefined) {
-		const subdomain = naming("The ServiceNow credential's Subdomain", () =>
-			parseSubdomain(credential.subdomain),
-		);
-		return `https://${subdomain}.service-now.com`;
-	}
+	if (siteUrl === undefined || siteUrl === tryParse(parseSubdomainToSite, credential.subdomain))
+		return naming("The ServiceNow credential's Subdomain", () => parseSubdomainToSite(credential.subdomain));
 	const mode = credential.allowedHttpRequestDomains ?? 'all';
 	const allowedDomains = (mode === 'domains' && textOf(credential.allowedDomains)) || '';
 	if (mode === 'all' || (allowedDomains && isDomainAllowed({ url: siteUrl, allowedDomains }))) return siteUrl;
