@@ -19,16 +19,14 @@ import {
 } from '../../../nodes/ThreatIntel/n8n/scope/parameters';
 import * as engine from '../../../nodes/ThreatIntel/trigger/parameters';
 import { CASES_CREDENTIAL_FIELD } from '../database/credential';
-import { parsePhrase as parseName } from '../../../nodes/ThreatIntel/core/input';
+import { NAME as ANY_NAME, parseName } from '../names/name';
 
 /** One poll's findings are saved in one transaction, and the tenant's other writers wait for it. */
 const MOST_PER_POLL = 10_000;
 
 const NAME: INodeProperties = {
-	displayName: 'Name',
-	name: 'name',
-	type: 'string',
-	required: true,
+	...ANY_NAME,
+	placeholder: '',
 	default: 'Watch',
 	description:
 		'What it has seen is kept under this name, so a new import of the workflow goes on where the old one stopped. A new name starts afresh.',

@@ -7,9 +7,13 @@ import { budgetOf } from '../../../nodes/ThreatIntel/trigger/plan';
 import { warn } from '../../../nodes/ThreatIntel/trigger/poll';
 import type { Host } from '../../../nodes/ThreatIntel/trigger/poller';
 import { isActivatedByUser, Registration } from '../../../nodes/ThreatIntel/trigger/registration';
-import { CASES_CREDENTIAL, readTenantAccess } from '../database/credential';
+import { noteDatabaseFault } from '../alerts/databaseFault';
+import { CASES_CREDENTIAL, readTenantAccess, tenantKeyOf } from '../database/credential';
 import { DatabaseFault } from '../database/faults';
 import { openTenant } from '../database/open';
+import { keepName } from '../names/hold';
+import { holderOf } from '../names/holder';
+import { expireNames } from '../names/retention';
 import { passTime } from '../store/clock';
 import { noteOutage } from '../store/outages';
 import type { Store } from '../store/store';
@@ -69,19 +73,20 @@ class Watch {
 		if (activation)
 			this.isPublishing = activation === 'publish' || (isActivatedByUser(context) && !hasSeen(staticData));
 		const access = readTenantAccess(await context.getCredentials(CASES_CREDENTIAL));
-		const settings = readWatchSettings(Parameters.ofTrigger(context), context.getTimezone());
+		const chosen = readWatchSettings(Parameters.ofTrigger(context), context.getTimezone());
 
 		const result = await attempt(async () => {
 			const store = await openTenant(access, this.isPublishing ? 'create' : 'use');
-			await noteContinuity(store, staticData, settings.timeZone);
-			// HOLD
+			await noteContinuity(store, staticData, chosen.timeZone);
+			const { name } = await keepName(store, holderOf(context), { name: chosen.name, on: 'watch' });
+			const settings = { ...chosen, name };
 			await saveSettings(store, settings);
 			const deadline = startedAt + Math.min(CHORES_UNTIL_MS, budgetOf(context) * SHARE_FOR_CHORES);
 			const engineFault = await this.read(context, store, settings, activation, deadline);
-			await noteContinuity(store, staticData, settings.timeZone);
+			await noteContinuity(store, staticData, chosen.timeZone);
 			return { engineFault };
 		});
-		// NOTE
+		noteDatabaseFault(tenantKeyOf(access), result instanceof DatabaseFault ? result : undefined);
 		if (result instanceof Fault) throw result;
 		return result.engineFault;
 	}
@@ -115,6 +120,7 @@ class Watch {
 		if (Math.abs(Date.now() - this.choresAt) < HOUR_MS) return undefined;
 		this.choresAt = Date.now();
 		await checkImportedFlaws(context, store, name, watch.lookUps);
+		await expireNames(store);
 		await sweep(store, deadline);
 		if (store.isBuiltIn) {
 			const copied = await attempt(async () => await keepDailyCopy(store.tenant));

@@ -2,6 +2,7 @@ import { isLeak, KIND_NAMES } from '../../../nodes/ThreatIntel/core/kinds';
 import { DAY_MS } from '../../../nodes/ThreatIntel/core/time';
 import { insertNew } from '../database/bulk';
 import { CASE_TABLES, type Database } from '../database/schema';
+import { revisionReadByAll } from '../names/retention';
 import { MUTES, WATCH } from '../store/entry';
 import { selectFindings, toCaseFinding } from '../store/read';
 import type { Store } from '../store/store';
@@ -14,39 +15,45 @@ const ROWS_PER_WRITE = 1000;
 const LEAK_KINDS = KIND_NAMES.filter(isLeak);
 
 /** Nothing more happens to a batch of cards once its day is over, so its ticket may outlive it. */
-function selectPastKeeping(db: Database, before: number) {
-	return db
-		.selectFrom('cases')
-		.select('id')
-		.where('changedAt', '<', before)
-		.where('state', '!=', 'accepted')
-		.where(({ or, eb, ref }) =>
-			or([eb('kind', 'in', LEAK_KINDS), eb('resolvedCount', '=', ref('findingCount'))]),
-		)
-		.where(({ not, exists, selectFrom }) =>
-			not(
-				exists(
-					selectFrom('exceptions')
-						.select('key')
-						.whereRef('caseId', '=', 'cases.id')
-						.where('endedAt', 'is', null),
-				),
-			),
-		)
-		.where(({ or, eb, not, exists, selectFrom }) =>
-			or([
-				eb('kind', '=', 'card'),
+function selectPastKeeping(db: Database, before: number, readByAll: number) {
+	return (
+		db
+			.selectFrom('cases')
+			.select('id')
+			.where('changedAt', '<', before)
+			.where('state', '!=', 'accepted')
+			.where(({ or, eb, ref }) =>
+				or([eb('kind', 'in', LEAK_KINDS), eb('resolvedCount', '=', ref('findingCount'))]),
+			)
+			.where(({ not, exists, selectFrom }) =>
 				not(
 					exists(
-						selectFrom('tickets')
-							.select('caseId')
+						selectFrom('exceptions')
+							.select('key')
 							.whereRef('caseId', '=', 'cases.id')
-							.where('state', '=', 'open'),
+							.where('endedAt', 'is', null),
 					),
 				),
-			]),
-		)
-		.orderBy('changedAt');
+			)
+			.where(({ or, eb, not, exists, selectFrom }) =>
+				or([
+					eb('kind', '=', 'card'),
+					not(
+						exists(
+							selectFrom('tickets')
+								.select('caseId')
+								.whereRef('caseId', '=', 'cases.id')
+								.where('state', '=', 'open'),
+						),
+					),
+				]),
+			)
+			// A Name has yet to hear of these.
+			.where('revision', '<=', readByAll)
+			.where('id', 'not in', db.selectFrom('deliveries').select('caseId'))
+			.where('id', 'not in', db.selectFrom('work').select('caseId').where('dueAt', '=', 0))
+			.orderBy('changedAt')
+	);
 }
 
 /** Gives how many it has deleted. */
@@ -81,7 +88,7 @@ async function deleteSomeFindings(db: Database, caseId: string, limit: number): 
 /** Deletes up to a transaction's worth, and gives how many cases are gone and whether more may be due. */
 async function sweepOnce({ db }: Transaction, before: number): Promise<{ cases: number; hasMore: boolean }> {
 	const rowsPerCase = CASE_TABLES.length;
-	const due = await selectPastKeeping(db, before)
+	const due = await selectPastKeeping(db, before, await revisionReadByAll(db))
 		.limit(Math.ceil(ROWS_PER_WRITE / rowsPerCase))
 		.execute();
 	let room = ROWS_PER_WRITE;

@@ -81,6 +81,7 @@ export class WatchWorkflow {
 		const node = workflow.getNode('Watch');
 		const context = new PollContext(workflow, node, additionalDataOf(credentials), mode, this.activationMode);
 		Object.defineProperty(context, 'logger', { value: { warn: (message) => this.warnings.push(message) } });
+		context.getInstanceId = () => 'instance';
 		context.getPollBudgetMs = () => 300_000;
 		connect(context, { send: sendTo(service), credential: service.credential });
 		return await WATCH_TRIGGER.poll.call(context);
