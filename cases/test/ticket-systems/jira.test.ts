@@ -115,6 +115,19 @@ test("it never closes as Won't Do for lack of a way to Done", async () => {
 	});
 });
 
+test('a conflict with another write does not pass for a ticket that cannot be reopened', async () => {
+	const login = jira.login();
+	const send = async (request) =>
+		request.method === 'POST' && request.url.endsWith('/transitions')
+			? { statusCode: 409, headers: {}, body: '' }
+			: await login.send(request);
+	const system = await connectTo(jira, {}, { ...login, send });
+	const ticket = await file(system);
+	jira.closeTicket(0, 'done');
+
+	expect(await faultOf(system.reopen(ticket))).toMatchObject({ details: { status: 409 } });
+});
+
 test('no customer of a Service Management project sees a comment', async () => {
 	const system = await connectTo(jira, { project: picked('HELP') });
 

@@ -43,7 +43,8 @@ export async function unlessRefused(change: Promise<StatusChange>): Promise<Stat
 		return await change;
 	} catch (error) {
 		const isRefusal = error instanceof Fault && (error.code === 'rejected' || error.code === 'scope');
-		if (isRefusal) return needsPerson(error.message);
+		// A conflict means only that someone else wrote at the same moment.
+		if (isRefusal && error.details.status !== 409) return needsPerson(error.message);
 		throw error;
 	}
 }

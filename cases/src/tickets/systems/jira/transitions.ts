@@ -17,14 +17,19 @@ async function transitionsOf(http: HttpClient, path: string): Promise<Transition
 	return reply.transitions;
 }
 
-async function take(
+/** Takes the first way that works, since one may need a field that another does not. Undefined if there is none. */
+async function takeAny(
 	http: HttpClient,
 	path: string,
-	{ id }: Transition,
-	fields?: object,
-): Promise<StatusChange> {
-	const body = { transition: { id }, fields };
-	return await unlessRefused(http.request('POST', `${path}/transitions`, { body }).then(() => DONE));
+	ways: Array<{ id: string; fields?: object }>,
+): Promise<StatusChange | undefined> {
+	let change: StatusChange | undefined;
+	for (const { id, fields } of ways) {
+		const body = { transition: { id }, fields };
+		change = await unlessRefused(http.request('POST', `${path}/transitions`, { body }).then(() => DONE));
+		if (change.outcome === 'done') break;
+	}
+	return change;
 }
 
 /** Jira refuses a resolution unless the transition's screen has the field. */
@@ -40,19 +45,18 @@ export async function closeIssue(
 	path: string,
 	{ doneStatuses, resolution }: { doneStatuses: string[]; resolution: string },
 ): Promise<StatusChange> {
-	const ways = (await transitionsOf(http, path)).filter(
-		({ to }) => isDone(to) && isAmong(doneStatuses, to.name),
-	);
-	let change = needsPerson(`No transition leads from its status to ${doneStatuses.join(' or ')}`);
-	for (const way of ways) {
-		change = await take(http, path, way, resolutionFor(way, resolution));
-		if (change.outcome === 'done') break;
-	}
-	return change;
+	const ways = (await transitionsOf(http, path))
+		.filter(({ to }) => isDone(to) && isAmong(doneStatuses, to.name))
+		.map((way) => ({ id: way.id, fields: resolutionFor(way, resolution) }));
+	const change = await takeAny(http, path, ways);
+	return change ?? needsPerson(`No transition leads from its status to ${doneStatuses.join(' or ')}`);
 }
 
+/** To a status for new work where there is one, so that it shows in the queue. */
 export async function reopenIssue(http: HttpClient, path: string): Promise<StatusChange> {
-	const ways = (await transitionsOf(http, path)).filter(({ to }) => !isDone(to));
-	const way = ways.find(({ to }) => to.statusCategory.key === 'new') ?? ways[0];
-	return way ? await take(http, path, way) : needsPerson('No transition leads out of its status');
+	const transitions = await transitionsOf(http, path);
+	const waysTo = (category: string) =>
+		transitions.filter(({ to }) => to.statusCategory.key === category).map(({ id }) => ({ id }));
+	const change = await takeAny(http, path, [...waysTo('new'), ...waysTo('indeterminate')]);
+	return change ?? needsPerson('No transition leads out of its status');
 }
