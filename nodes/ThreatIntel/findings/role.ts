@@ -1,7 +1,7 @@
 import { rememberingLast } from '../core/remember';
 import { addressKey, domainOfAddress, isUnder } from '../core/hosts';
 import { ROLES, type Details, type Login, type Role } from '../records/facts';
-import { addressOf } from '../records/reader';
+import { addressOf } from '../records/read/forms';
 import type { ParsedRecord } from '../records/record';
 import type { Organisation } from './organisation';
 

@@ -1,31 +1,10 @@
 import { oneLine } from '../core/text';
 import { countOf } from '../core/json';
 import type { KindName } from '../core/kinds';
+import type { Details } from './facts';
 import type { Overrides } from './overrides';
 import type { Field, Fields } from './read/fields';
-import { SOURCE, subjectOf } from './read/fieldNames';
-
-/** Facts in the same place whatever the record's shape. A kind has only its own, which are null where unknown. */
-export type Details = {
-	account?: string | null;
-	site?: string | null;
-	device?: string | null;
-	malware?: string | null;
-	source?: string | null;
-	/** ISO 8601, in UTC. */
-	leakedAt?: string | null;
-	victimId?: string | null;
-	/** Null unless the record holds several. */
-	logins?: Array<{ account: string | null; site: string | null }> | null;
-	/** Six digits. */
-	bin?: string | null;
-	last4?: string | null;
-	/** YYYY-MM. */
-	expiresOn?: string | null;
-	host?: string | null;
-	port?: number | null;
-	name?: string | null;
-};
+import { SOURCE, subjectFieldOf } from './read/fieldNames';
 
 const MAX_DETAIL_LENGTH = 254;
 
@@ -37,10 +16,10 @@ type DetailFields = Partial<Record<'host' | 'port' | 'name' | 'source', Field>>;
 export function detailFieldsOf(kind: KindName, fields: Fields, overrides: Overrides): DetailFields {
 	const pointed = (path?: string) => (path ? fields.at(path) : undefined);
 	if (kind === 'document') {
-		const name = subjectOf(kind, fields, overrides.name ?? overrides.subject);
+		const name = subjectFieldOf(kind, fields, overrides.name ?? overrides.subject);
 		return { name, source: pointed(overrides.source) ?? fields.find(SOURCE) };
 	}
-	const subject = subjectOf(kind, fields, overrides.subject);
+	const subject = subjectFieldOf(kind, fields, overrides.subject);
 	if (kind === 'cve') return { host: pointed(overrides.host), name: pointed(overrides.name) ?? subject };
 	return {
 		host: pointed(overrides.host) ?? subject,

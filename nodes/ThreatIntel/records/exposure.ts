@@ -4,7 +4,7 @@ import type { Fields } from './read/fields';
 import { names } from './read/names';
 import type { RecordFacts } from './recordFacts';
 import { exposureParts, ownIdFieldsOf } from './ids';
-import { FIELD_NAMES } from './terms';
+import { SEVERITY } from './read/fieldNames';
 
 /** `open|filtered` means that the scanner could not tell, and so stays a finding. */
 export const isClosedPort = (fields: Fields): boolean =>
@@ -44,7 +44,7 @@ export function outlineOf(facts: RecordFacts): JsonRecord {
 	];
 	const kept = [
 		...paths.map((path) => (path ? masked.at(path) : undefined)),
-		...[...OUTLINED, ...FIELD_NAMES.severity].map((name) => masked.own([name])),
+		...[...OUTLINED, ...SEVERITY].map((name) => masked.own([name])),
 		kind === 'cve' ? masked.own(['id']) : undefined,
 		domain === undefined ? masked.own(['domainid']) : undefined,
 	];

@@ -1,5 +1,3 @@
-import type { Details as ReleasedDetails } from './details';
-
 export const SIGNALS = [
 	'plaintext',
 	'hashed',
@@ -20,4 +18,24 @@ export type Role = (typeof ROLES)[number];
 /** `role` goes by this login alone, and is added by the finding. */
 export type Login = { account: string | null; site: string | null; role?: Role };
 
-export type Details = Omit<ReleasedDetails, 'logins'> & { logins?: Login[] | null };
+/** Facts in the same place whatever the record's shape. A kind has only its own, which are null where unknown. */
+export type Details = {
+	account?: string | null;
+	site?: string | null;
+	device?: string | null;
+	malware?: string | null;
+	source?: string | null;
+	/** ISO 8601, in UTC. */
+	leakedAt?: string | null;
+	victimId?: string | null;
+	/** Null unless the record holds several. */
+	logins?: Login[] | null;
+	/** Six digits. */
+	bin?: string | null;
+	last4?: string | null;
+	/** YYYY-MM. */
+	expiresOn?: string | null;
+	host?: string | null;
+	port?: number | null;
+	name?: string | null;
+};

@@ -1,11 +1,13 @@
 import { digitsOf } from '../core/cardNumbers';
 import { toIso } from '../core/time';
 import { isMasked, MASK } from '../core/span';
-import { brief, type Details } from './details';
+import { brief } from './details';
+import type { Details } from './facts';
 import { isMarkedSecret, MEANINGS, type MaskRules } from './mask/meanings';
 import type { Mask } from './mask/mask';
 import type { DetailName } from './overrides';
 import type { Contents } from './read/contents';
+import { hostOf } from './read/forms';
 import { mainLoginOf, type MainLogin } from './read/mainLogin';
 import type { Find } from './read/reading';
 import { isMonth, readTime } from './read/times';
@@ -79,7 +81,8 @@ export class Leak {
 
 	get details(): Details {
 		const { finds } = this;
-		const [source, leakedAt] = [this.text(finds.source), this.time(finds.leakedAt)];
+		const source = this.text(finds.source);
+		const leakedAt = this.time(finds.leakedAt);
 		if (this.rules.isCard) {
 			const digits = (find?: Find) => this.show(find).replace(/[ -]/g, '');
 			return {
@@ -109,7 +112,10 @@ export class Leak {
 	}
 
 	private site(find: Find | undefined): string | null {
-		const host = find && this.contents.reading.reader.hostOf(this.show(find));
+		if (!find) return null;
+		// A part of a line is masked as a URL, since what follows the colon of a bare host would be taken for a password.
+		const text = find.text === find.leaf.text ? find.text : `https://${hostOf(find.text) ?? ''}`;
+		const host = hostOf(this.show({ ...find, text }));
 		return host && !isMasked(host) ? host : null;
 	}
 

@@ -32,7 +32,7 @@ const unknownIn = ({ facts: { leak } }: ParsedRecord) =>
 	leak ? unknownLeaves(leak.contents, leak.rules) : [];
 const pathsOf = (leaves: Leaf[]) => [...new Set(leaves.map(({ place }) => place.path))];
 
-/** The fields that an allow list hides only because it does not know them. A deny list shows them. */
+/** The fields that an allow list hides only because it does not know them. */
 export const unknownPathsOf = (record: ParsedRecord): string[] => pathsOf(unknownIn(record));
 
 /** Those of them whose value could be a password. */

@@ -1,23 +1,27 @@
-import { isLeak, type KindName } from '../core/kinds';
 import type { JsonRecord } from '../core/json';
+import type { KindName } from '../core/kinds';
 import { DAY_MS } from '../core/time';
 import { isClosedPort, isRemoteAccess, outlineOf } from './exposure';
 import type { Details, Signal } from './facts';
+import { findingIdOf, keyOf, ownIdFieldsOf } from './ids';
 import { cardClaims, credentialClaims, NO_CLAIMS, type Claims } from './ids/claims';
 import { groupOf, type Group } from './ids/group';
-import type { FieldOverrides, Overrides } from './overrides';
-import type { Contents } from './read/contents';
-import { Fields, type Field } from './read/fields';
-import { fieldOf } from './read/reading';
-import { readTime } from './read/times';
-import { isTime, RecordFacts } from './recordFacts';
-import { shorten } from './read/shorten';
+import { subjectOf, type Subject } from './ids/subject';
 import { cardTraits, credentialTraits, documentTraits, type Traits } from './ids/traits';
-import { findingIdOf, keyContentsOf, keyOf, ownIdFieldsOf } from './ids';
-import { summaryOf, type LeakSummary } from './summary';
-import { corrected } from './reader';
+import type { FieldOverrides, Overrides } from './overrides';
+import { Fields, type Field } from './read/fields';
+import { shorten } from './read/shorten';
+import { readTime } from './read/times';
+import { RecordFacts } from './recordFacts';
 import { DEFAULT_SEVERITIES, ratingOf, type Rating, type Severity } from './severity';
-import { meantSubjectOf, type Subject } from './spelling';
+import { summaryOf, type LeakSummary } from './summary';
+
+/*
+ * A record is read once, in three steps, and no step knows of a later one:
+ *   read/  finds what each field states, by the words in its name and the form of its value
+ *   mask/  decides what of that may be shown
+ *   ids/   makes the key, and the IDs of the finding, its subject and its group
+ */
 
 export type { FieldOverrides, Overrides };
 
@@ -29,24 +33,14 @@ export interface ParseOptions {
 
 const NO_OVERRIDES: Overrides = {};
 
-/** When the service found it, or else the one time at its top level. */
-function timeFieldOf(facts: RecordFacts): Field | undefined {
-	const { timeField, kind, overrides } = facts;
-	if (timeField || overrides.time || !isLeak(kind)) return timeField;
-	const { reading } = facts.leakOf().contents;
-	return fieldOf(reading.best('leakedAt', ({ leaf, text }) => leaf.place.steps.length === 1 && isTime(text)));
-}
-
 /** One record as its kind understands it. All is put off until it is asked for, since a scan asks for little. */
 export class ParsedRecord {
 	readonly raw: Fields;
 	readonly overrides: Overrides;
 	readonly isShortened: boolean;
-	/** As the released versions read it. Keys and IDs come from here. */
-	private readonly released: RecordFacts;
+	readonly facts: RecordFacts;
 	private ownKey?: string;
 	private ownFindingId?: string;
-	private ownFacts?: RecordFacts;
 	private ownSummary?: LeakSummary;
 	private ownRating?: Rating;
 	private ownSubject?: Subject;
@@ -61,12 +55,7 @@ export class ParsedRecord {
 		this.raw = new Fields(shorten(record));
 		this.isShortened = this.raw.record !== record;
 		this.overrides = overrides;
-		this.released = new RecordFacts(kindName, this.raw, overrides, domain);
-	}
-
-	/** As it is read today. All that is shown comes from here. */
-	get facts(): RecordFacts {
-		return (this.ownFacts ??= corrected(this.released));
+		this.facts = new RecordFacts(kindName, this.raw, overrides, domain);
 	}
 
 	/** Works out what its output will need. For a record that is kept for later, this spares reading it again. */
@@ -75,7 +64,7 @@ export class ParsedRecord {
 	}
 
 	get domain(): string | undefined {
-		return this.released.domain;
+		return this.facts.domain;
 	}
 
 	/** False for a closed port. */
@@ -85,27 +74,23 @@ export class ParsedRecord {
 
 	/** Tells records apart for the trigger. It may hold a secret, so it is stored only as a salted digest. */
 	get key(): string {
-		return (this.ownKey ??= keyOf(this.released));
+		return (this.ownKey ??= keyOf(this.facts));
 	}
 
 	/** The same in every node and instance. No secret enters it. */
 	get findingId(): string {
-		return (this.ownFindingId ??= findingIdOf(this.released));
+		return (this.ownFindingId ??= findingIdOf(this.facts));
 	}
 
 	/** The fields that hold the record's own ID: all of them, or none. */
 	idFields(): Field[] {
-		return ownIdFieldsOf(this.released);
-	}
-
-	/** A credential or a card as its key reads it, unmasked. For digests that are stored. */
-	get keyContents(): Contents | undefined {
-		return keyContentsOf(this.released);
+		return ownIdFieldsOf(this.facts);
 	}
 
 	/** Of a leak that names its account, card or document. */
 	get traits(): Traits | undefined {
-		const { keyContents: contents, kindName, raw } = this;
+		const { kindName, raw } = this;
+		const contents = this.facts.leak?.contents;
 		if (contents)
 			return kindName === 'card' ? cardTraits(contents.card) : credentialTraits(contents.credential);
 		return kindName === 'document' ? documentTraits(raw) : undefined;
@@ -113,18 +98,15 @@ export class ParsedRecord {
 
 	get claims(): Claims {
 		if (this.ownClaims) return this.ownClaims;
-		const { keyContents: contents, kindName, released } = this;
+		const contents = this.facts.leak?.contents;
 		if (!contents) return NO_CLAIMS;
-		const claims = kindName === 'card' ? cardClaims(contents.card) : credentialClaims(contents.credential);
-		// Behind a placeholder, which the released reader took for the password, may be a new one.
-		const shown = kindName === 'credential' && this.facts !== released && this.facts.leakOf().contents;
-		if (shown) claims.mayBeOldNews &&= credentialClaims(shown.credential).mayBeOldNews;
-		return (this.ownClaims = claims);
+		return (this.ownClaims =
+			this.kindName === 'card' ? cardClaims(contents.card) : credentialClaims(contents.credential));
 	}
 
 	/** For exposure: the few masked fields that give the same key, ID, group, priority and title again. */
 	get outline(): JsonRecord {
-		return outlineOf(this.released);
+		return outlineOf(this.facts);
 	}
 
 	get masked(): Fields {
@@ -153,7 +135,7 @@ export class ParsedRecord {
 	}
 
 	private get rating(): Rating {
-		return (this.ownRating ??= ratingOf(this.kindName, this.raw, this.released.overrides.severity));
+		return (this.ownRating ??= ratingOf(this.kindName, this.raw, this.overrides.severity));
 	}
 
 	get severityField(): Field | undefined {
@@ -170,7 +152,7 @@ export class ParsedRecord {
 	}
 
 	get timeField(): Field | undefined {
-		return timeFieldOf(this.released);
+		return this.facts.timeField;
 	}
 
 	get time(): number | undefined {
@@ -185,7 +167,7 @@ export class ParsedRecord {
 	}
 
 	get subject(): Subject {
-		return (this.ownSubject ??= meantSubjectOf(this.facts, this.released, () => this.findingId, this.time));
+		return (this.ownSubject ??= subjectOf(this.facts, this));
 	}
 
 	/** `target` is the watched BIN of a card. */

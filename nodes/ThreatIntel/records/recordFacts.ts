@@ -1,6 +1,7 @@
 import { rememberingLast } from '../core/remember';
 import { isLeak, type KindName } from '../core/kinds';
-import { brief, detailsOf, type Details } from './details';
+import { brief, detailsOf } from './details';
+import type { Details } from './facts';
 import { Leak } from './leak';
 import type { MaskRules } from './mask/meanings';
 import { maskByAllowList, maskByDenyList, maskByNames } from './mask/policies';
@@ -8,13 +9,10 @@ import type { Overrides } from './overrides';
 import { Contents } from './read/contents';
 import { Fields, type Field } from './read/fields';
 import { leavesOf } from './read/leaves';
-import { createReader, type Reader } from './read/reader';
-import { best, fieldOf, Reading } from './read/reading';
+import { best, fieldOf, Reading, type Find } from './read/reading';
 import { readTime } from './read/times';
-import { FOUND_AT, OTHER_TIME, subjectOf } from './read/fieldNames';
-import { MASK_TERMS } from './read/harmlessTerms';
-
-export const RELEASED_READER = createReader(MASK_TERMS);
+import { FOUND_AT, OTHER_TIME, subjectFieldOf } from './read/fieldNames';
+import { CARD_VOCABULARY, LOGIN_VOCABULARY } from './read/vocabulary';
 
 export const maskRulesOf = (kind: KindName, { secrets, shown }: Overrides): MaskRules => ({
 	isLeak: isLeak(kind),
@@ -25,14 +23,25 @@ export const maskRulesOf = (kind: KindName, { secrets, shown }: Overrides): Mask
 });
 
 /** Reading a leak makes many small objects. Those of the last record are kept, so that a long list stays light. */
-const readingsOf = rememberingLast((raw: Fields) => ({
-	leaves: leavesOf(raw.record),
-	leaks: [] as Leak[],
-}));
+const leakOf = rememberingLast(({ kind, raw, overrides, domain }: RecordFacts): Leak => {
+	const vocabulary = kind === 'card' ? CARD_VOCABULARY : LOGIN_VOCABULARY;
+	// A document's facts go by whole names, so it is read by its words only to be masked.
+	const isDocument = kind === 'document';
+	const contents = new Contents(
+		raw.record,
+		new Reading(leavesOf(raw.record), vocabulary, isDocument ? {} : overrides),
+	);
+	return new Leak(
+		contents,
+		maskRulesOf(kind, overrides),
+		isDocument ? maskByDenyList : maskByAllowList,
+		domain,
+	);
+});
 
-export const isTime = (text: string): boolean => readTime(text) !== undefined;
+const isTime = (text: string): boolean => readTime(text) !== undefined;
 
-/** What a record says to one reader. With the released reader, this is all that IDs are made from. */
+/** What a record says, and what of that may be shown. Its IDs are made from this. */
 export class RecordFacts {
 	private maskedFields?: Fields;
 	private ownDetails?: Details;
@@ -42,35 +51,17 @@ export class RecordFacts {
 		readonly raw: Fields,
 		readonly overrides: Overrides,
 		readonly domain: string | undefined,
-		private readonly reader = RELEASED_READER,
 	) {}
-
-	readBy(reader: Reader): RecordFacts {
-		return new RecordFacts(this.kind, this.raw, this.overrides, this.domain, reader);
-	}
-
-	/** Of a credential, card or document. */
-	leakOf(reader = this.reader): Leak {
-		const { kind, raw, overrides, domain } = this;
-		const { leaves, leaks } = readingsOf(raw);
-		for (const leak of leaks) if (leak.contents.reading.reader === reader) return leak;
-		// A document is read by its words only to be masked.
-		const [maskOf, pointers] = kind === 'document' ? [maskByDenyList, {}] : [maskByAllowList, overrides];
-		const contents = new Contents(raw.record, new Reading(leaves, reader, pointers));
-		const leak = new Leak(contents, maskRulesOf(kind, overrides), maskOf, domain);
-		leaks.push(leak);
-		return leak;
-	}
 
 	/** For a credential or a card, whose facts are found by the words in their names. */
 	get leak(): Leak | undefined {
-		return this.kind === 'credential' || this.kind === 'card' ? this.leakOf() : undefined;
+		return this.kind === 'credential' || this.kind === 'card' ? leakOf(this) : undefined;
 	}
 
 	get masked(): Fields {
 		if (this.maskedFields) return this.maskedFields;
 		const { kind, raw, overrides } = this;
-		const mask = isLeak(kind) ? this.leakOf().mask : maskByNames(raw.record, maskRulesOf(kind, overrides));
+		const mask = isLeak(kind) ? leakOf(this).mask : maskByNames(raw.record, maskRulesOf(kind, overrides));
 		return (this.maskedFields = new Fields(mask.apply()));
 	}
 
@@ -79,14 +70,14 @@ export class RecordFacts {
 		return (this.ownDetails ??= this.leak?.details ?? detailsOf(this.kind, this.masked, this.overrides));
 	}
 
-	/** The account, masked card, host, document or CVE. */
+	/** The account, masked card, host, document or CVE, as the record writes it. It may be a placeholder. */
 	get subjectName(): string | undefined {
 		const { kind, details } = this;
 		const leak = kind === 'card' ? this.leak : undefined;
 		const isNamed = kind === 'document' || kind === 'cve';
 		const number = leak?.contents.card.number;
 		const name = isNamed ? details.name : (details.account ?? details.host ?? brief(leak?.show(number)));
-		return name ?? brief(subjectOf(kind, this.masked, this.overrides.subject)?.text) ?? undefined;
+		return name ?? brief(subjectFieldOf(kind, this.masked, this.overrides.subject)?.text) ?? undefined;
 	}
 
 	/** The first instant after a card's last month. */
@@ -96,8 +87,8 @@ export class RecordFacts {
 		return year && Date.UTC(year, month ?? 0);
 	}
 
-	/** When the service found it, or else the one time that the record has. */
-	get timeField(): Field | undefined {
+	/** When the service found it, or else a time that goes by one of the usual names. */
+	get foundField(): Field | undefined {
 		const { raw, overrides } = this;
 		const found = () => this.leak?.contents.reading.all('foundAt') ?? [];
 		if (overrides.time) {
@@ -110,5 +101,13 @@ export class RecordFacts {
 			fieldOf(best(found(), ({ text }) => isTime(text))) ??
 			raw.own(OTHER_TIME, isTime)
 		);
+	}
+
+	/** The same, or else the one time at a leak's top level. */
+	get timeField(): Field | undefined {
+		const { foundField, kind, overrides } = this;
+		if (foundField || overrides.time || !isLeak(kind)) return foundField;
+		const isOwnTime = ({ leaf, text }: Find) => leaf.place.steps.length === 1 && isTime(text);
+		return fieldOf(leakOf(this).contents.reading.best('leakedAt', isOwnTime));
 	}
 }

@@ -1,7 +1,7 @@
 import type { KindName } from '../core/kinds';
 import type { Field, Fields } from './read/fields';
 import { names } from './read/names';
-import { FIELD_NAMES } from './terms';
+import { SEVERITY } from './read/fieldNames';
 
 /** From lowest to highest. Stored state holds these positions, so the order must stay. */
 export const SEVERITIES = ['unknown', 'info', 'low', 'medium', 'high', 'critical'] as const;
@@ -57,8 +57,8 @@ export interface Rating {
 
 /** What the service itself says of a record. */
 export function ratingOf(kind: KindName, raw: Fields, path: string | undefined, scale = SCALE): Rating {
-	const first = path ? raw.at(path) : raw.own(FIELD_NAMES.severity);
-	const field = (first && !path && raw.own(FIELD_NAMES.severity, (text) => !!scale(text))) || first;
+	const first = path ? raw.at(path) : raw.own(SEVERITY);
+	const field = (first && !path && raw.own(SEVERITY, (text) => !!scale(text))) || first;
 	const score = kind === 'cve' ? raw.own(['score']) : undefined;
 	return { field, severity: (field && scale(field.text)) ?? severityOfScore(Number(score?.text)) };
 }

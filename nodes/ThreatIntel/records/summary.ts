@@ -1,10 +1,10 @@
 import type { Signal } from './facts';
 import { MAX_LOGINS, type Leak } from './leak';
+import { addressOf } from './read/forms';
 import { statedRoles, type StatedRole } from './read/mainLogin';
 import { exactTextOf } from './read/reading';
 import type { RecordFacts } from './recordFacts';
-import { subjectOf } from './read/fieldNames';
-import { addressOf } from './reader';
+import { subjectFieldOf } from './read/fieldNames';
 
 /** What ranking and text need of a credential or a card, besides its details. */
 export interface LeakSummary {
@@ -35,7 +35,7 @@ function ofCard({ expiresAt }: RecordFacts, { contents: { card } }: Leak): LeakS
 
 function ofCredential({ raw, overrides }: RecordFacts, { contents, main }: Leak): LeakSummary {
 	const { credential, reading } = contents;
-	const account = main.login?.account ?? subjectOf('credential', raw, overrides.subject);
+	const account = main.login?.account ?? subjectFieldOf('credential', raw, overrides.subject);
 	const password = main.login?.passwords.find((find) => credential.formOf(find) !== 'withheld');
 	const roles = credential.logins.length > 1 ? statedRoles(reading) : undefined;
 	return {

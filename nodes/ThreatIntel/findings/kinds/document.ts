@@ -1,5 +1,4 @@
-import { ACCOUNT } from '../../records/read/fieldNames';
-import { FIELD_NAMES } from '../../records/terms';
+import { ACCOUNT, DEVICE, DOCUMENT_PLACE } from '../../records/read/fieldNames';
 import { counted, type Kind } from './kind';
 
 const NEXT_STEPS = [
@@ -15,10 +14,10 @@ export const document: Kind = {
 		summary: 'A document was found in leaked data.',
 		facts: [
 			['Document', subject.name],
-			['Location', fields.text(...FIELD_NAMES.documentPlace)],
+			['Location', fields.text(...DOCUMENT_PLACE)],
 			['Account', fields.text(...ACCOUNT)],
 			['Source', details.source],
-			['Device', fields.text(...FIELD_NAMES.device)],
+			['Device', fields.text(...DEVICE)],
 		],
 		nextSteps: NEXT_STEPS,
 	}),

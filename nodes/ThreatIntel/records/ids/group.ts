@@ -1,7 +1,7 @@
 import { hexId } from '../../core/hexId';
 import { cached } from '../../core/remember';
 import type { KindName } from '../../core/kinds';
-import type { Details } from '../details';
+import type { Details } from '../facts';
 
 export type GroupBy = 'device' | 'person' | 'bin' | 'flaw' | 'host' | 'domain';
 

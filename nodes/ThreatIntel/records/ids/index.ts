@@ -1,28 +1,24 @@
+import { hexId } from '../../core/hexId';
 import { usualSpellingOf } from '../../core/hosts';
-import { idFieldsOf } from '../read/fieldNames';
-import type { Field } from '../read/fields';
 import type { Json } from '../../core/json';
 import { detailFieldsOf } from '../details';
-import { hexId } from '../../core/hexId';
 import { DETAIL_NAMES, type Overrides } from '../overrides';
-import type { Contents } from '../read/contents';
-import { createReader } from '../read/reader';
+import { idFieldsOf } from '../read/fieldNames';
+import type { Field } from '../read/fields';
 import { fieldOf } from '../read/reading';
 import { readTime } from '../read/times';
 import type { RecordFacts } from '../recordFacts';
-import { subjectKeyOf } from './subject';
-import { identityOf, rowIdOf } from './row';
 import { leakKey, leakParts, ownIdsOf } from './leaks';
-import { IDENTITY_TERMS } from '../read/terms';
+import { identityOf, rowIdOf } from './row';
+import { isNamed } from './subject';
 
-const KEY_READER = createReader(IDENTITY_TERMS);
+/*
+ * What makes two records the same. States hold digests of these keys and tickets hold these IDs, so a record whose
+ * result changes comes once more. test/findings/released-ids.test.ts guards those that were read rightly.
+ */
 
 /** The overrides that decide which records are the same. */
 const IDENTIFYING_OVERRIDES = [...DETAIL_NAMES, 'subject', 'role', 'password'] as const;
-
-/** A credential or a card as its key reads it. */
-export const keyContentsOf = (facts: RecordFacts): Contents | undefined =>
-	facts.kind === 'credential' || facts.kind === 'card' ? facts.leakOf(KEY_READER).contents : undefined;
 
 /** What a scan found, whatever its row ID. Undefined for a record that does not say. */
 export function exposureParts(
@@ -48,23 +44,23 @@ function partsOf(facts: RecordFacts): Json[] {
 }
 
 export function findingIdOf(facts: RecordFacts): string {
-	const contents = keyContentsOf(facts);
-	if (!contents) return hexId(...partsOf(facts));
-	const leak = facts.leakOf();
+	const { leak } = facts;
+	if (!leak) return hexId(...partsOf(facts));
+	const { contents } = leak;
 	const parts = leakParts(facts.kind, contents, (find) => leak.show(find));
 	// Without an ID or a name that may be shown, the time keeps strangers off one ticket.
-	const isAnonymous = ownIdsOf(contents.reading).length === 0 && subjectKeyOf(facts) === undefined;
-	return hexId(...parts, isAnonymous ? (readTime(facts.timeField?.text ?? '') ?? null) : null);
+	const isAnonymous = ownIdsOf(contents.reading).length === 0 && !isNamed(facts);
+	return hexId(...parts, isAnonymous ? (readTime(facts.foundField?.text ?? '') ?? null) : null);
 }
 
 export function keyOf(facts: RecordFacts): string {
-	const contents = keyContentsOf(facts);
+	const contents = facts.leak?.contents;
 	return contents ? leakKey(facts.kind, contents) : JSON.stringify(partsOf(facts));
 }
 
 /** The fields that hold the record's own ID: all of them, or none. */
 export function ownIdFieldsOf(facts: RecordFacts): Field[] {
-	const reading = keyContentsOf(facts)?.reading;
+	const reading = facts.leak?.contents.reading;
 	if (!reading) return idFieldsOf(facts.kind, facts.raw, facts.overrides.id);
 	return ownIdsOf(reading).flatMap((find) => fieldOf(find) ?? []);
 }

@@ -4,12 +4,13 @@ import { leakDayOf } from './claims';
 import { hexId } from '../../core/hexId';
 import type { Contents } from '../read/contents';
 import { FORMS } from '../read/forms';
-import { compact } from '../read/names';
+import { compact, names } from '../read/names';
 import { exactTextOf, findAt, isAt, type Find, type Reading } from '../read/reading';
-import { CHANGING_CONCEPTS } from '../read/terms';
 
 type Show = (find: Find) => string;
 
+/** What may change while a leak stays the same. Figures and times are known by their form. */
+const CHANGING_CONCEPTS = names('status rating label remark last changed count reference');
 const RATING = /^(?:none|info|informational|low|medium|moderate|high|critical)$/;
 const CRYPTIC_NAME_LENGTH = 3;
 /** Enough to tell a second password in a row with the same ID, and too little to confirm a guess. */
@@ -78,7 +79,7 @@ export function leakParts(kind: KindName, contents: Contents, show = plainly): J
 
 /** Text under names that we cannot read. It may be the account, the device or the password. */
 function unreadTexts(reading: Reading, maxNameLength: number): string[] {
-	return reading.unknown
+	return reading.unidentified
 		.filter(({ value, place }) => typeof value === 'string' && compact(place.name).length <= maxNameLength)
 		.filter((leaf) => !reading.conceptsOf(leaf).some((concept) => CHANGING_CONCEPTS.includes(concept)))
 		.map(({ value }) => String(value))

@@ -1,6 +1,11 @@
-import { oneLine } from '../../core/text';
+import { hexId } from '../../core/hexId';
+import { addressKey, hostKey } from '../../core/hosts';
 import { MASK } from '../../core/span';
-import type { KindName } from '../../core/kinds';
+import { oneLine } from '../../core/text';
+import { isPlaceholder } from '../read/forms';
+import type { RecordFacts } from '../recordFacts';
+
+/* One ID for one person, device, host or card, however a record spells it. */
 
 const MAX_KEY_LENGTH = 2000;
 
@@ -16,20 +21,58 @@ export const SUBJECT_TYPES = {
 	subdomain: 'host',
 } as const;
 
-interface Subject {
-	kind: KindName;
-	subjectName?: string;
-	expiresAt?: number;
+export interface Subject {
+	/** The account, masked card, host, document or CVE. */
+	name?: string;
+	id: string;
+	/** The hardware ID or name of the device that a login was stolen from. */
+	device?: string | null;
 }
 
-/** What `subject.id` is made from. Undefined where the subject has no name that may be shown. */
-export function subjectKeyOf(subject: Subject): string | undefined {
-	const { kind, subjectName } = subject;
-	// A login that is also the password is masked, and is no name.
-	if (!subjectName || (subjectName === MASK && kind === 'credential')) return undefined;
-	const name = oneLine(subjectName, MAX_KEY_LENGTH);
-	// Many cards share their first six and last four digits.
-	if (kind === 'card') return `${name} ${subject.expiresAt || ''}`;
-	const dropsDot = SUBJECT_TYPES[kind] === 'host';
-	return (dropsDot ? name.replace(/\.$/, '') : name).toLowerCase();
+/** A login that is also the password is masked, and is no name. */
+export const isNamed = ({ kind, subjectName }: RecordFacts): boolean =>
+	subjectName !== undefined && !(subjectName === MASK && kind === 'credential');
+
+function nameOf({ kind, subjectName: name, details }: RecordFacts): string | undefined {
+	if (kind === 'card' && details.last4 && !/\d/.test(name ?? ''))
+		return `${details.bin ?? ''}******${details.last4}`;
+	return kind === 'credential' && name && isPlaceholder(name) ? undefined : name;
+}
+
+/** What a subject's ID is made from. */
+function keyOf(facts: RecordFacts, name: string): string | undefined {
+	const tidy = (text: string) => oneLine(text, MAX_KEY_LENGTH);
+	switch (SUBJECT_TYPES[facts.kind]) {
+		case 'person':
+			return name === MASK ? undefined : tidy(addressKey(name) ?? name).toLowerCase();
+		case 'host':
+			return tidy(hostKey(name)).replace(/\.$/, '').toLowerCase() || undefined;
+		case 'card': {
+			const number = tidy(name.replace(/[ -]/g, '').replace(/[x•#.]/gi, '*'));
+			// Many cards share their first six and last four digits.
+			return number ? `${number} ${facts.expiresAt || ''}` : undefined;
+		}
+		default:
+			return tidy(name).toLowerCase();
+	}
+}
+
+/** What firmware reports where its maker filled in nothing, and so many machines share. */
+const NO_HARDWARE_ID =
+	/^(?:[0-]+|[f-]+|03000200-0400-0500-0006-000700080009|to be filled.*|default string)$/i;
+
+function deviceOf({ leak, details }: RecordFacts): string | null | undefined {
+	const id = leak?.device(leak.contents.credential.deviceId)?.replace(/^\{(.+)\}$/, '$1');
+	return id && !NO_HARDWARE_ID.test(id) && !id.includes('***') ? id : details.device;
+}
+
+/** `finding` is asked only where the subject has no name, since sharing an ID would put strangers on one ticket. */
+export function subjectOf(facts: RecordFacts, finding: { findingId: string; time?: number }): Subject {
+	const name = nameOf(facts);
+	// Those whose login is a placeholder may share a finding's ID, so the time tells them apart too.
+	const key =
+		(name && keyOf(facts, name)) ??
+		(isNamed(facts) ? [finding.findingId, finding.time ?? null] : { findingId: finding.findingId });
+	const device = facts.kind === 'credential' ? deviceOf(facts) : undefined;
+	return { name, id: hexId(SUBJECT_TYPES[facts.kind], key), device };
 }

@@ -6,8 +6,8 @@ import { Contents } from '../read/contents';
 import { leavesOf } from '../read/leaves';
 import { Reading } from '../read/reading';
 import { shorten } from '../read/shorten';
+import { CARD_VOCABULARY } from '../read/vocabulary';
 import { meaningWithin } from './secretNames';
-import { CARD_READER } from '../reader';
 
 /* Masking for records that are no findings, and may hold records of any kind. */
 
@@ -17,7 +17,7 @@ export const isSecretName = (name: string, rules: MaskRules = { isLeak: true }):
 	meaningWithin(rules, 'other', name) === 'secret';
 
 const contentsOf = (record: JsonRecord, overrides: Overrides = {}) =>
-	new Contents(record, new Reading(leavesOf(record), CARD_READER, overrides));
+	new Contents(record, new Reading(leavesOf(record), CARD_VOCABULARY, overrides));
 
 /** Hides what looks secret, at any depth. */
 export const maskRecord = (record: JsonRecord, rules: MaskRules): JsonRecord =>

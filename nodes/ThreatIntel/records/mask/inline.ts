@@ -6,8 +6,7 @@ import { compact } from '../read/names';
 
 /*
  * Secrets that give themselves away by what stands before them. In each pattern group 1 is the secret, and every other
- * repetition is bounded or ends at the pattern's own anchor, which keeps the time linear. What they find is part of
- * version 1's keys, so they must stay as they are.
+ * repetition is bounded or ends at the pattern's own anchor, which keeps the time linear.
  */
 
 const { raw } = String;

@@ -94,7 +94,7 @@ export class Mask {
 	text(text: string, leaf: Leaf, meaning: Meaning = 'other'): string {
 		if (meaning !== 'card' && meaning !== 'bin' && this.isHarmless(text, leaf)) return text;
 		const { place } = leaf;
-		// A `value` is what its label or its parent says. Version 1 took each for a raw line.
+		// Where names are understood, a `value` is what its label or its parent says. Elsewhere it may be a raw line.
 		return this.conceal(text, this.plan.isWary ? place.tellingName : place.name, meaning);
 	}
 

@@ -2,7 +2,7 @@ import type { Contents } from '../read/contents';
 import type { Leaf } from '../read/leaves';
 import { compact, lastNameOf } from '../read/names';
 import { addressesOf, addressOfPath } from '../read/reading';
-import type { Fact } from '../read/vocabulary';
+import type { Fact } from '../read/rule';
 
 export interface MaskRules {
 	/** Whether the record comes from a criminal's dump, and not from a scan. */

@@ -2,8 +2,8 @@ import type { JsonRecord } from '../../core/json';
 import type { Contents } from '../read/contents';
 import { isPlaceholder, mayBePassword } from '../read/forms';
 import { leavesOf, type Leaf, type Place } from '../read/leaves';
-import { isNamedSecret } from '../read/vocabulary';
-import { releasedMeanings } from './secretNames';
+import { isNamedSecret } from '../read/rule';
+import { meaningsByName } from './secretNames';
 import { Mask, type MaskPlan } from './mask';
 import { isMarkedSecret, isMarkedShown, MEANINGS, type MaskRules, type Meaning } from './meanings';
 
@@ -55,9 +55,9 @@ function denyList(contents: Contents, rules: MaskRules): MaskPlan {
 	// A line keeps its account: only its password is hidden.
 	const lines = isCard ? undefined : contents.credential.lines;
 	const codes = isCard ? new Set(contents.card.bareCodes) : undefined;
-	const meanings = releasedMeanings(contents.record, rules).map((meaning, index): Meaning => {
+	const meanings = meaningsByName(contents.record, rules).map((meaning, index): Meaning => {
 		const [leaf, fact] = [leaves[index] as Leaf, facts[index]];
-		// What the release showed within a cookie tells about it, in whatever form.
+		// What its name lets through within a cookie tells about it, in whatever form.
 		if (
 			meaning === 'secret' ||
 			(fact === 'session' && isWithinCookie(leaf.place)) ||
@@ -73,7 +73,7 @@ function denyList(contents: Contents, rules: MaskRules): MaskPlan {
 
 /** By the names of its fields alone, which is all that a scan's record or a watchlist entry needs. */
 export const maskByNames = (record: JsonRecord, rules: MaskRules): Mask =>
-	new Mask(record, leavesOf(record), { meanings: releasedMeanings(record, rules), isLeak: rules.isLeak });
+	new Mask(record, leavesOf(record), { meanings: meaningsByName(record, rules), isLeak: rules.isLeak });
 
 export const maskByAllowList = (contents: Contents, rules: MaskRules): Mask =>
 	new Mask(contents.record, contents.reading.leaves, allowList(contents, rules));

@@ -4,9 +4,7 @@ import type { MaskRules, Meaning } from './meanings';
 import { compact, lastNameOf, names, wordsOf } from '../read/names';
 import { ACCOUNT, CARD_NUMBER, FOUND_AT, OTHER_TIME } from '../read/fieldNames';
 
-/*
- * Frozen. What the first release took for a secret is part of its keys and IDs.
- */
+/* What a name alone says of a field, for the records that keep their unknown fields. Their IDs depend on it. */
 
 /** The name of a field that may hold a whole `user:password` line. */
 export const RAW_LINE_NAME = /^(raw.*|(log|original|source)?lines?|combo.*|credentials?|ulp|value)$/;
@@ -82,7 +80,7 @@ const isLabelledSecret = (rules: MaskRules, holder: JsonRecord) =>
 	);
 
 /** One for each leaf, in the order of `leavesOf`. */
-export function releasedMeanings(record: JsonRecord, rules: MaskRules): Meaning[] {
+export function meaningsByName(record: JsonRecord, rules: MaskRules): Meaning[] {
 	const meanings: Meaning[] = [];
 	const add = (value: Json | undefined, meaning: Meaning, isElement = false) => {
 		if (Array.isArray(value)) {

@@ -3,7 +3,7 @@ import { CardFacts } from './card';
 import { CredentialFacts } from './credential';
 import type { Reading } from './reading';
 
-/** A leak's record as one reader makes it out. Nothing in it is masked. */
+/** A leak's record as it is read. Nothing in it is masked. */
 export class Contents {
 	private credentialFacts?: CredentialFacts;
 	private cardFacts?: CardFacts;

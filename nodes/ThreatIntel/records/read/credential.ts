@@ -1,5 +1,5 @@
 import { names } from './names';
-import { isHash, isWithheld } from './forms';
+import { isHash, isPlaceholder, isWithheld } from './forms';
 import type { Leaf } from './leaves';
 import { loginsOf, type FoundLogin } from './logins';
 import { findAt, type Find, type Reading } from './reading';
@@ -41,7 +41,9 @@ export class CredentialFacts {
 	readonly deviceId?: Find;
 
 	constructor(readonly reading: Reading) {
-		({ logins: this.logins, lines: this.lines } = loginsOf(reading));
+		const { logins, lines } = loginsOf(reading);
+		this.logins = logins;
+		this.lines = lines;
 		this.deviceName = reading.best(
 			'device',
 			(find) => !GENERIC_DEVICE.test(find.text) && !isBotFamily(reading, find),
@@ -60,7 +62,7 @@ export class CredentialFacts {
 	}
 
 	private saysNo(text: string): boolean {
-		return this.reading.reader.isPlaceholder(text) || /^(?:0|n|no|false)$/i.test(text);
+		return isPlaceholder(text) || /^(?:0|n|no|false)$/i.test(text);
 	}
 
 	get device(): Find | undefined {
@@ -103,7 +105,7 @@ export class CredentialFacts {
 	}
 
 	get hasSession(): boolean {
-		const mayHold = this.reading.all('session').length > 0 || this.reading.facts.includes(undefined);
+		const mayHold = this.reading.all('session').length > 0 || this.reading.unknown.length > 0;
 		return (
 			(mayHold && this.sessions.length > 0) ||
 			this.reading.all('hasCookies').some(({ text }) => !this.saysNo(text))

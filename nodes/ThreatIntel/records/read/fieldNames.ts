@@ -2,7 +2,7 @@ import type { KindName } from '../../core/kinds';
 import type { Field, Fields } from './fields';
 import { names } from './names';
 
-/* Frozen. The names that the first release looked fields up by: best first, in lower case and without separators. */
+/* Names that are looked up as they are: best first, in lower case and without separators. Keys depend on most. */
 
 export const ACCOUNT = names(
 	'email emailaddress useremail victimemail mail username login loginname account accountname user',
@@ -12,6 +12,7 @@ export const CARD_NUMBER = names(
 );
 export const EXPIRY = names('expirydate expiry expirationdate expdate exp');
 const DOCUMENT_NAME = names('filename documentname name title path filepath url');
+export const DOCUMENT_PLACE = names('path filepath url');
 const HOST = names('host subdomain hostname ip value');
 
 interface Names {
@@ -44,7 +45,7 @@ export const NAMES: Record<KindName, Names> = {
 	},
 	document: {
 		id: names('id documentid docid fileid uuid'),
-		identity: [DOCUMENT_NAME, names('path filepath url'), names('sha256 sha1 md5 filehash hash'), ACCOUNT],
+		identity: [DOCUMENT_NAME, DOCUMENT_PLACE, names('sha256 sha1 md5 filehash hash'), ACCOUNT],
 		subject: DOCUMENT_NAME,
 	},
 	cve: { id: names('cveid id'), identity: [names('cve description')], subject: names('cveid cve') },
@@ -54,15 +55,18 @@ export const NAMES: Record<KindName, Names> = {
 	subdomain: ofHost('subdomain host', 'domainid'),
 };
 
+export const SEVERITY = names('severity baseseverity risk risklevel criticality riskscore');
+export const DEVICE = names('device devicename computername machinename machineid');
 export const SOURCE = names('source sourcename breach breachname leakname malware malwarefamily stealer');
 export const FOUND_AT = names('createdat discoveredat detectedat firstseen firstseenat addedat indexedat');
 /** For a record that does not say when it was found. */
 export const OTHER_TIME = names(
 	'leakedat leakdate breachdate compromisedat datecompromised publishedat observedat timestamp date',
 );
-export const CHANGING = names(
-	'severity baseseverity risk risklevel criticality riskscore updatedat modifiedat lastseen lastseenat fetchedat generatedat',
-);
+export const CHANGING = [
+	...SEVERITY,
+	...names('updatedat modifiedat lastseen lastseenat fetchedat generatedat'),
+];
 export const PASSWORD = names(
 	'password plainpassword passwordplain plaintextpassword passwordplaintext passwd pass pwd pw',
 );
@@ -75,7 +79,7 @@ export function idFieldsOf(kind: KindName, fields: Fields, idPaths?: string[]): 
 
 const ANY_ADDRESS = /(?<![\w.%+-])[\w.%+-]{1,64}@[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){1,9}/i;
 
-export function subjectOf(kind: KindName, fields: Fields, path?: string): Field | undefined {
+export function subjectFieldOf(kind: KindName, fields: Fields, path?: string): Field | undefined {
 	const found = (path ? fields.at(path) : undefined) ?? fields.find(NAMES[kind].subject);
 	return found ?? (kind === 'credential' ? fields.match(ANY_ADDRESS) : undefined);
 }

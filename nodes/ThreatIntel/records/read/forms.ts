@@ -1,33 +1,52 @@
+import { addressKey } from '../../core/hosts';
 import { wholeCardNumber } from '../../core/cardNumbers';
 import { rememberingLast } from '../../core/remember';
 import { isMonth, readExpiry, readTime } from './times';
 
 const LABEL = String.raw`[\p{L}\p{N}_-]{1,63}`;
-const HOST_NAME = String.raw`(?:${LABEL}\.){1,9}(?:\p{L}{2,24}|xn--[a-z\d-]{1,59})`;
-const IPV4 = String.raw`\d{1,3}(?:\.\d{1,3}){3}`;
+export const HOST_NAME = String.raw`(?:${LABEL}\.){1,9}(?:\p{L}{2,24}|xn--[a-z\d-]{1,59})`;
+export const IPV4 = String.raw`\d{1,3}(?:\.\d{1,3}){3}`;
 
 const BARE_SITE = new RegExp(String.raw`^(?:\*?\.)?(${HOST_NAME}|${IPV4})\.?(?::\d{1,5})?(?:[/?#]|$)`, 'iu');
 const URL_SITE =
 	/^[a-z][a-z\d+.-]{1,20}:\/\/(?:[^\s/]{0,400}@)?(\[[\da-f:.]{2,45}\]|[\p{L}\p{N}_.*-]{1,253})(?:[:|/?#\s]|$)/iu;
-const ADDRESS = String.raw`[\p{L}\p{N}_.%+'-]{1,64}@${HOST_NAME}`;
+export const ADDRESS = String.raw`[\p{L}\p{N}_.%+'-]{1,64}@${HOST_NAME}`;
 const WHOLE_ADDRESS = new RegExp(`^${ADDRESS}$`, 'iu');
 const ADDRESS_IN_TEXT = new RegExp(String.raw`(?<![\p{L}\p{N}_.%+-])(?!')${ADDRESS}`, 'iu');
+
+const IPV6_SITE =
+	/^(?:\[([\da-f:.]{2,45})\](?::\d{1,5})?(?:\/|$)|([\da-f]{0,4}:[\da-f]{0,4}:[\da-f:.]{1,35})$)/i;
+
+/** In brackets, as that of a URL is. */
+function ipv6In(text: string): string | undefined {
+	const [, bracketed, bare] = IPV6_SITE.exec(text) ?? [];
+	const host = (bracketed ?? bare) && `[${bracketed ?? bare}]`;
+	return host && URL.canParse(`http://${host}`) ? host : undefined;
+}
 
 /** The host of a URL or a bare host name, also where the service has defanged it. */
 export const hostOf = rememberingLast((text: string): string | undefined => {
 	const plain = text.includes('[') ? text.replace(/\[([.:])\]/g, '$1') : text;
-	const host = (URL_SITE.exec(plain) ?? BARE_SITE.exec(plain))?.[1];
+	const host = (URL_SITE.exec(plain) ?? BARE_SITE.exec(plain))?.[1] ?? ipv6In(text);
 	return host?.replace(/^\*?\.|\.$/g, '').toLowerCase();
 });
 
-export const addressIn = (text: string): string | undefined =>
-	FORMS.address(text) ? text : ADDRESS_IN_TEXT.exec(text)?.[0];
+/** The mailbox that a login names, as `addressKey` spells it. Undefined for a login that holds no address. */
+export const addressOf = (login: string): string | undefined =>
+	addressKey(login) ?? addressKey(ADDRESS_IN_TEXT.exec(login)?.[0] ?? '');
 
-const PLACEHOLDER =
-	/^(?:[-?_.]*|n\/?a|none|null|nil|unknown|undefined|empty|not (?:found|available|set)|<\w+>)$/i;
+const NO_VALUE =
+	'n/?a|none|null|nil|unknown|undefined|(?:not|no)[ _-](?:saved|stored|found|available|set|provided|captured|data|value|password|login|user(?:name)?)';
+/** Without brackets or stars around them, these could be someone's password. */
+const NO_VALUE_IF_MARKED = 'empty|blank|missing|unavailable|notsaved|nopassword|unk';
+const MARKED_NO_VALUE = String.raw`[[({<*_-]+ ?(?:${NO_VALUE}|${NO_VALUE_IF_MARKED}) ?[\])}>*_-]+`;
+const PLACEHOLDER = new RegExp(
+	String.raw`^(?:[-?_.]{0,13}|<\w{1,11}>|empty|${NO_VALUE}|${MARKED_NO_VALUE})$`,
+	'i',
+);
 
 /** What services write where they have no value. */
-export const isPlaceholder = (text: string): boolean => text.length <= 13 && PLACEHOLDER.test(text);
+export const isPlaceholder = (text: string): boolean => text.length <= 30 && PLACEHOLDER.test(text);
 
 /** Whether the service sent a password or a code without giving it away. */
 export const isWithheld = (text: string): boolean =>

@@ -57,8 +57,7 @@ export interface Leaf {
 	text: string;
 	place: Place;
 	row?: Row;
-	/** The check of a form that it passed, and the mask that found nothing in it. Both are asked for again. */
-	passed?: object;
+	/** The mask that found nothing in it, which is asked again for its details and its ID. */
 	harmlessTo?: object;
 }
 
@@ -83,7 +82,7 @@ function add(leaves: Leaf[], value: Json | undefined, place: Place, row?: Row, i
 		);
 	} else if (value !== null && value !== undefined) {
 		const text = String(value).trim();
-		leaves.push({ value, text, place, row, passed: undefined, harmlessTo: undefined });
+		leaves.push({ value, text, place, row, harmlessTo: undefined });
 	}
 }
 

@@ -1,5 +1,5 @@
 import { isRecord, parseJson, textOf } from '../../core/json';
-import { FORMS } from './forms';
+import { ADDRESS, FORMS, HOST_NAME, IPV4, isPlaceholder } from './forms';
 
 /** A login that was written as text. */
 export interface WrittenLogin {
@@ -8,26 +8,42 @@ export interface WrittenLogin {
 	password?: string;
 }
 
-const SEPARATOR = String.raw`[:|;\t]`;
-const SITE = String.raw`(?<site>(?:[a-z]{2,10}:\/\/[^\s:|;]{1,2000}|[\w-]{1,63}\.[^\s:|;@]{1,2000})(?::\d{2,5}(?:\/[^\s:|;]{0,2000})?)?)`;
-const ADDRESS = String.raw`(?<account>[\w.%+'-]{1,64}@[a-z\d.-]{1,253}\.[a-z]{2,24})`;
-const ACCOUNT = String.raw`(?<account>(?!\d{1,5}[:|;])[^\s:|;/]{1,200})`;
-const PASSWORD = String.raw`(?<password>(?!\/\/)\S.*)`;
+const { raw } = String;
+const SEPARATOR = raw`[:|;\t]`;
+const SCHEME = raw`[a-z]{2,10}:\/\/`;
+const IPV6 = raw`\[[\da-f:.]{2,45}\]`;
+const HOST = `(?:${SCHEME})?(?:${HOST_NAME}|${IPV4}|${IPV6})`;
+const PORT = raw`\d{2,5}`;
+const PATH = raw`(?:\/[^\s:|;?#]{0,2000})?`;
+/** Anything that begins with a scheme or a dotted name. */
+const SITE = raw`(?<site>(?:${SCHEME}[^\s:|;]{1,2000}|[\p{L}\p{N}_-]{1,63}\.[^\s:|;@]{1,2000})(?::${PORT}(?:\/[^\s:|;]{0,2000})?)?)`;
+const MAILBOX = `(?<account>${ADDRESS})`;
+const ACCOUNT = raw`(?<account>[^\s:|;/]{1,200})`;
+/** Where no port has come, a short number is more likely one than a login. */
+const NAMED_ACCOUNT = raw`(?!\d{1,5}[:|;])${ACCOUNT}`;
+const PASSWORD = raw`(?<password>(?!\/\/)\S.*)`;
 
-const lineOf = (...parts: string[]) => new RegExp(`^${parts.join('')}$`, 'i');
+/** `isCertain`: it can be nothing else, wherever it stands. */
+const lineOf = (isCertain: boolean, ...parts: string[]) => ({
+	isCertain,
+	pattern: new RegExp(`^${parts.join('')}$`, 'iu'),
+});
 
-/** These can be nothing else, wherever they stand. */
-const CERTAIN_LINES = [
-	lineOf(ADDRESS, String.raw`[:|;,\t]`, PASSWORD),
-	lineOf(SITE, String.raw`[:|;\t ]`, ADDRESS, SEPARATOR, PASSWORD),
-	lineOf(String.raw`(?=\w+:\/\/)`, SITE, String.raw`[:|;\t ]`, ACCOUNT, SEPARATOR, PASSWORD),
+/** The first that fits a line counts. */
+const LINES = [
+	lineOf(true, `(?<site>${HOST}:${PORT}${PATH})`, SEPARATOR, ACCOUNT, SEPARATOR, PASSWORD),
+	lineOf(false, `(?<site>${HOST})`, SEPARATOR, PORT, PATH, SEPARATOR, ACCOUNT, SEPARATOR, PASSWORD),
+	lineOf(true, `(?<site>(?:${SCHEME})?${IPV6}${PATH})`, SEPARATOR, ACCOUNT, SEPARATOR, PASSWORD),
+	lineOf(true, MAILBOX, raw`[:|;,\t]`, PASSWORD),
+	lineOf(true, SITE, raw`[:|;\t ]`, MAILBOX, SEPARATOR, PASSWORD),
+	lineOf(true, `(?=${SCHEME})`, SITE, raw`[:|;\t ]`, NAMED_ACCOUNT, SEPARATOR, PASSWORD),
+	lineOf(false, SITE, SEPARATOR, NAMED_ACCOUNT, SEPARATOR, PASSWORD),
+	lineOf(false, NAMED_ACCOUNT, SEPARATOR, PASSWORD),
 ];
-const LIKELY_LINES = [
-	...CERTAIN_LINES,
-	lineOf(SITE, SEPARATOR, ACCOUNT, SEPARATOR, PASSWORD),
-	lineOf(ACCOUNT, SEPARATOR, PASSWORD),
-];
 
+/** The colons of an IPv6 address, or of a link to a mailbox, part no login. */
+const STARTS_WITH_IPV6 = new RegExp(`^(?:${SCHEME})?${IPV6}`, 'i');
+const MAIL_LINK = /^mailto:[^:|;]*$/i;
 /** `ftp://user:password@host:21` has the same parts as a line, in another order. */
 const URL_WITH_LOGIN = /^\w+:\/\/[^\s/:]+:[^\s/:]+@[^\s/:]+:\d{1,5}(?:\/|$)/;
 
@@ -50,9 +66,16 @@ function labelledLogins(pairs: Array<[label: string, value: string | undefined]>
 	return drafts.filter(({ account, password }) => account && password);
 }
 
-/** `isLine`: whether the field's name promises a login, so that `user:password` is enough. */
-export function loginsIn(text: string, isLine: boolean): WrittenLogin[] {
-	if (!/[:|;,\t]/.test(text)) return [];
+function loginOfLine(line: string, isLine: boolean): WrittenLogin | undefined {
+	if (URL_WITH_LOGIN.test(line) || MAIL_LINK.test(line)) return undefined;
+	const form = LINES.find(({ isCertain, pattern }) => (isCertain || isLine) && pattern.test(line));
+	const { site, account, password } = form?.pattern.exec(line)?.groups ?? {};
+	if (!account || !password || (STARTS_WITH_IPV6.test(line) && !site?.includes(']'))) return undefined;
+	// Two addresses are a list, and no login.
+	return FORMS.address(password.split(/[;,]/)[0]?.trim() ?? '') ? undefined : { site, account, password };
+}
+
+function writtenLoginsIn(text: string, isLine: boolean): WrittenLogin[] {
 	const json = text.startsWith('{') ? parseJson(text) : undefined;
 	if (isRecord(json))
 		return labelledLogins(Object.entries(json).map(([name, value]) => [name, textOf(value)]));
@@ -64,15 +87,17 @@ export function loginsIn(text: string, isLine: boolean): WrittenLogin[] {
 			return [label, value];
 		}),
 	);
-	if (labelled.length > 0) return labelled;
-	return lines
-		.filter((line) => !URL_WITH_LOGIN.test(line))
-		.flatMap((line) => {
-			const form = (isLine ? LIKELY_LINES : CERTAIN_LINES).find((pattern) => pattern.test(line));
-			const { site, account, password } = form?.exec(line)?.groups ?? {};
-			// Two addresses are a list, and no login.
-			return account && password && !FORMS.address(password.split(/[;,]/)[0]?.trim() ?? '')
-				? { site, account, password }
-				: [];
-		});
+	return labelled.length > 0 ? labelled : lines.flatMap((line) => loginOfLine(line, isLine) ?? []);
+}
+
+const unlessPlaceholder = (text?: string) => (text && isPlaceholder(text) ? undefined : text);
+
+/** `isLine`: whether the field's name promises a login, so that `user:password` is enough. */
+export function loginsIn(text: string, isLine: boolean): WrittenLogin[] {
+	if (!/[:|;,\t]/.test(text)) return [];
+	return writtenLoginsIn(text, isLine).map(({ site, account, password }) => ({
+		site,
+		account: unlessPlaceholder(account),
+		password: unlessPlaceholder(password),
+	}));
 }

@@ -1,7 +1,9 @@
 import { FORMS, isWithheld } from './forms';
 import type { Leaf, Row } from './leaves';
+import { loginsIn } from './lines';
 import { addressesOf, addressOfPath, best, findAt, type Find, type Reading } from './reading';
-import { RANKS, type Fact } from './vocabulary';
+import type { Fact } from './rule';
+import { RANKS } from './vocabulary';
 
 export interface FoundLogin {
 	account?: Find;
@@ -34,16 +36,16 @@ function writtenFinds(reading: Reading): Find[] {
 			(known ? !fact && String(leaf.value).startsWith(known) : last === 'credential' || fact === 'account');
 		const mayHoldLine = !fact || isLine || HOLDS_LINES.includes(fact) || (fact === 'password' && !known);
 		if (typeof leaf.value !== 'string' || !mayHoldLine) return [];
-		return reading.reader.loginsIn(leaf.value, isLine).flatMap((login) => {
+		return loginsIn(leaf.value, isLine).flatMap((login) => {
 			const row = { parent: leaf.row };
 			return WRITTEN_PARTS.flatMap((part) => (login[part] ? findAt(leaf, part, login[part], row) : []));
 		});
 	});
 }
 
-/** The one value of a form among the unknown fields. Of several, any could be a password. */
+/** The one value of a form among the fields that state no fact. Of several, any could be a password. */
 function onlyOfForm(reading: Reading, fact: Fact, isOfForm: (text: string) => boolean): Find[] {
-	const leaves = reading.unknown.filter(
+	const leaves = reading.unidentified.filter(
 		(leaf) => !leaf.row && isOfForm(String(leaf.value)) && !reading.conceptsOf(leaf).some(isElsewhere),
 	);
 	const [first] = leaves;

@@ -1,3 +1,5 @@
+import { hostKey } from '../../core/hosts';
+import { addressOf, hostOf } from './forms';
 import { names } from './names';
 import type { Row } from './leaves';
 import type { FoundLogin } from './logins';
@@ -45,15 +47,14 @@ export function mainLoginOf(reading: Reading, logins: FoundLogin[], watched = ''
 	const [first, second] = logins;
 	if (!second) return { login: first, statedRole: roles.get(first?.row) ?? roles.get(undefined) };
 
-	const { addressKey, hostKey, hostOf } = reading.reader;
 	const domain = watched.slice(watched.indexOf('@') + 1).toLowerCase();
-	const watchedAddress = addressKey(watched);
+	const watchedAddress = addressOf(watched);
 	const isWatched = (host = '') => domain !== '' && `.${hostKey(host)}`.endsWith(`.${domain}`);
-	const addressOf = ({ account }: FoundLogin) => addressKey(account?.text ?? '') ?? '';
-	const isOurs = (login: FoundLogin) => isWatched(addressOf(login).split('@')[1]);
+	const mailboxOf = ({ account }: FoundLogin) => addressOf(account?.text ?? '') ?? '';
+	const isOurs = (login: FoundLogin) => isWatched(mailboxOf(login).split('@')[1]);
 	const weightOf = (login: FoundLogin) =>
 		[
-			addressOf(login) === watchedAddress,
+			mailboxOf(login) === watchedAddress,
 			roles.get(login.row) === 'executive',
 			roles.get(login.row) === 'employee',
 			isOurs(login),

@@ -1,11 +1,11 @@
 import { cached, rememberingLast } from '../../core/remember';
 import type { Field } from './fields';
 import { compact } from './names';
-import { FORMS, TRACK } from './forms';
+import { FORMS, isPlaceholder, TRACK } from './forms';
 import { byPlace, type Leaf, type Place, type Row } from './leaves';
 import type { Overrides } from '../overrides';
-import type { Reader } from './reader';
-import { isNamedSecret, RANKS, type Fact, type Sense } from './vocabulary';
+import { isNamedSecret, type Fact } from './rule';
+import { RANKS, type Sense, type Vocabulary } from './vocabulary';
 
 /** A value, and the fact that it states. */
 export interface Find {
@@ -78,16 +78,19 @@ export function best(finds: Find[], counts?: (find: Find) => boolean): Find | un
 
 const NONE: Find[] = [];
 
-/** What each of a record's leaves says, to one reader. */
+/** What each of a record's leaves says. */
 export class Reading {
 	/** For each leaf. Undefined where its field is unknown. */
 	readonly facts: Array<Fact | undefined>;
-	private unknownLeaves?: Leaf[];
+	/** The strings and numbers whose fields are unknown. */
+	readonly unknown: Leaf[] = [];
+	/** Those too whose fields are known only to be harmless. A fact that no name gives away may be among them. */
+	readonly unidentified: Leaf[] = [];
 	private readonly finds = new Map<Fact, Find[]>();
 
 	constructor(
 		readonly leaves: Leaf[],
-		readonly reader: Reader,
+		private readonly vocabulary: Vocabulary,
 		readonly overrides: Overrides,
 	) {
 		const pointers = pointersOf(overrides);
@@ -96,7 +99,7 @@ export class Reading {
 
 	private read(leaf: Leaf, pointers: typeof POINTERS): Fact | undefined {
 		const { text } = leaf;
-		const isBlank = this.reader.isPlaceholder(text);
+		const isBlank = isPlaceholder(text);
 		const named = this.senseOf(leaf, isBlank);
 		const isSecret = isNamedSecret(named?.fact);
 		const byForm = isSecret ? undefined : secretByForm(text);
@@ -106,19 +109,17 @@ export class Reading {
 		const fact = isPointed ? this.fitting(pointed, text) : (byForm ?? named?.fact);
 		const rank = isPointed ? RANKS.override : (named?.rank ?? 0);
 		if (fact && !isBlank) this.add({ fact, text, leaf, row: leaf.row, rank });
+		if (!isPointed && !byForm && !named?.identifies && typeof leaf.value !== 'boolean' && leaf.value !== '') {
+			this.unidentified.push(leaf);
+			if (!fact) this.unknown.push(leaf);
+		}
 		return fact;
 	}
 
 	/** The first thing that its name can mean and whose form its value has. */
 	private senseOf(leaf: Leaf, isBlank: boolean): Sense | undefined {
-		const { vocabulary, forms } = this.reader;
-		for (const sense of vocabulary(leaf.place).senses) {
-			const check = typeof sense.form === 'string' ? forms[sense.form] : sense.form;
-			if (isBlank || check === leaf.passed) return sense;
-			if (!check(leaf.text, leaf.value)) continue;
-			leaf.passed = check;
-			return sense;
-		}
+		for (const sense of this.vocabulary(leaf.place).senses)
+			if (isBlank || sense.fits(leaf.text, leaf.value)) return sense;
 		return undefined;
 	}
 
@@ -148,14 +149,7 @@ export class Reading {
 	}
 
 	conceptsOf({ place }: Leaf): string[] {
-		return this.reader.vocabulary(place).concepts;
-	}
-
-	/** The strings and numbers whose fields are unknown. */
-	get unknown(): Leaf[] {
-		return (this.unknownLeaves ??= this.leaves.filter(
-			({ value }, index) => !this.facts[index] && typeof value !== 'boolean' && value !== '',
-		));
+		return this.vocabulary(place).concepts;
 	}
 }
 

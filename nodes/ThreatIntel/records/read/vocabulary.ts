@@ -1,74 +1,19 @@
 import { cached } from '../../core/remember';
 import { names } from './names';
-import type { Form } from './forms';
+import { ACCOUNT_NUMBER, BANK_DETAILS, FACT_RULES } from './factRules';
+import { FORMS } from './forms';
+import { HARMLESS_RULES } from './harmlessRules';
 import { byPlace, type Place } from './leaves';
-import { createTranslator, UNKNOWN } from './translator';
-
-const SECRET_FACTS = ['password', 'hash', 'session', 'securityCode', 'track', 'secret'] as const;
-
-export type Fact =
-	| (typeof SECRET_FACTS)[number]
-	/** Whatever else stands under a secret's name. */
-	| 'withinSecret'
-	| 'id'
-	| 'account'
-	| 'site'
-	| 'app'
-	| 'device'
-	| 'deviceId'
-	| 'ip'
-	| 'malware'
-	| 'source'
-	| 'sourceId'
-	| 'leakedAt'
-	| 'foundAt'
-	| 'victimId'
-	| 'role'
-	| 'passwordType'
-	| 'cookieName'
-	| 'hasCookies'
-	| 'hasCode'
-	| 'category'
-	| 'cardNumber'
-	| 'bin'
-	| 'last4'
-	| 'expiresOn'
-	| 'month'
-	| 'year'
-	| 'holder'
-	/** Harmless, and of no further use to us. */
-	| 'otherId'
-	| 'figure'
-	| 'other';
-
-/**
- * A field states a fact if its path, read as concepts, has one of the endings and its value has the form.
- * So `victim.computerName` and `pc_name` both end in "device name".
- */
-export interface Rule {
-	fact: Fact;
-	form: Form | ((text: string, value: unknown) => boolean);
-	/** Best first, with commas between them. After `^` comes a whole path. */
-	endings: string;
-	/** Concepts that must not be in the field's name, and with `notUnder` not in its parent's either. */
-	notNamed?: string;
-	notUnder?: string;
-	/** Whether it holds also within a secret, as a cookie's domain does. */
-	inSecrets?: true;
-}
-
-export interface Terms {
-	/** Each concept, and the other words for it. Those for `filler` are skipped, and see `unwrap`. */
-	words: Record<string, string>;
-	/** The first that fits a field counts. For a fact, the field that fits an earlier rule is the better. */
-	rules: Rule[];
-}
+import { isNamedSecret, type Fact, type Rule } from './rule';
+import { translate, UNKNOWN } from './translator';
 
 export interface Sense {
 	fact: Fact;
-	form: Rule['form'];
+	fits(text: string, value: unknown): boolean;
 	/** Lower is better. */
 	rank: number;
+	/** Whether it says what the leak is, and not merely how to mask the field. */
+	identifies: boolean;
 }
 
 interface Judgement {
@@ -77,7 +22,7 @@ interface Judgement {
 	concepts: string[];
 }
 
-type Vocabulary = (place: Place) => Judgement;
+export type Vocabulary = (place: Place) => Judgement;
 
 /** A rule's own ranks lie between the first two. */
 export const RANKS = { override: -1, byForm: 1e5, sideNote: 1e6, lastResort: 1e7 };
@@ -90,7 +35,6 @@ const SIDE_NOTES = 'cookie session autofill';
 /** Values of these forms give no secret away, whatever else their name says. */
 const STRICT_FORMS: Array<Rule['form']> = ['time', 'writtenTime', 'count', 'few', 'flag'];
 
-export const isNamedSecret = (fact?: Fact): boolean => (SECRET_FACTS as readonly unknown[]).includes(fact);
 const isSecretConcept = (concept: string) => SECRET_CONCEPTS.includes(concept);
 
 /**
@@ -110,6 +54,7 @@ function unwrap(named: string[][]): string[][] {
 }
 
 interface Pattern extends Rule {
+	identifies: boolean;
 	position: number;
 	/** What the path's concepts must end in. */
 	suffix: string;
@@ -121,6 +66,7 @@ const patternsOf = (rules: Rule[]): Pattern[] =>
 		.flatMap((rule) => rule.endings.split(', ').map((ending) => ({ rule, ending })))
 		.map(({ rule, ending }, position) => ({
 			...rule,
+			identifies: FACT_RULES.includes(rule),
 			position,
 			suffix: ending.startsWith('^') ? `^ ${ending.slice(1)}` : ` ${ending}`,
 			length: names(ending).length,
@@ -150,22 +96,28 @@ function judge(patterns: Pattern[], levels: string[][]): Judgement {
 		.filter(({ suffix }) => phrase.endsWith(suffix))
 		.filter(({ notNamed, notUnder }) => !hasAny(own, notNamed) && !hasAny([...own, ...parent], notUnder))
 		.filter((pattern) => !isInSecret || holdsInSecret(pattern, own, above))
-		.map(({ fact, form, position }): Sense => {
+		.map(({ fact, form, position, identifies }): Sense => {
 			const isVictims = !hasAny(concepts, STRANGERS) || isNamedSecret(fact) || fact === 'malware';
-			return { fact: isVictims ? fact : 'other', form, rank: penalty + position * 100 + concepts.length };
+			return {
+				fact: isVictims ? fact : 'other',
+				fits: typeof form === 'string' ? FORMS[form] : form,
+				rank: penalty + position * 100 + concepts.length,
+				identifies: identifies || isInSecret,
+			};
 		});
 	if (isInSecret) {
 		senses.push({
 			fact: above.includes('cookie') ? 'session' : 'withinSecret',
-			form: 'any',
+			fits: FORMS.any,
 			rank: RANKS.lastResort,
+			identifies: true,
 		});
 	}
 	return { senses, concepts };
 }
 
-export function createVocabulary({ words, rules }: Terms): Vocabulary {
-	const translate = createTranslator(words);
+/** The first rule that fits a field counts. For a fact, the field that fits an earlier rule is the better. */
+function createVocabulary(rules: Rule[]): Vocabulary {
 	const patterns = patternsOf(rules);
 	// The thousands of names in a map of cookies come to the same few concepts.
 	const judgeOnce = cached((levels) => judge(patterns, levels.split('/').map(names)));
@@ -177,3 +129,11 @@ export function createVocabulary({ words, rules }: Terms): Vocabulary {
 		),
 	);
 }
+
+export const LOGIN_VOCABULARY = createVocabulary([BANK_DETAILS, ...FACT_RULES, ...HARMLESS_RULES]);
+export const CARD_VOCABULARY = createVocabulary([
+	BANK_DETAILS,
+	ACCOUNT_NUMBER,
+	...FACT_RULES,
+	...HARMLESS_RULES,
+]);

@@ -1,4 +1,4 @@
-/** Each concept, and the other words for it. Frozen, like the rules of terms.ts that are written in them. */
+/** Each concept, and the other words for it. Those for `filler` are skipped, and see `unwrap` for the next two. */
 export const WORDS = {
 	filler: 'value val string list of on the utc gmt iso exposed primary full',
 	wrapper:
@@ -36,7 +36,7 @@ export const WORDS = {
 	user: 'victim person employee customer member individual',
 	credential: 'cred',
 	phone: 'mobile tel telephone msisdn',
-	private: 'passport ssn birth dob',
+	private: 'passport birth dob',
 
 	url: 'uri link href',
 	site: 'website web webpage page portal',
@@ -103,4 +103,27 @@ export const WORDS = {
 	month: 'mm mon',
 	year: 'yy yyyy yr',
 	holder: 'cardholder owner',
+	iban: 'bban',
+	routing: 'aba sortcode',
+	ssn: 'socialsecurity taxid nationalid',
+
+	found:
+		'fnd discovered discovery detected detection index indexed scanned added crawled uploaded upload ingested ingestion imported import inserted downloaded observed collected created create creation received scraped acquired acquisition processed',
+	published: 'publish publication reported posted listed',
+	role: 'relationship affiliation',
+	length: 'len size',
+	strength: 'complexity entropy charset',
+	flag: 'verified unverified validated active compilation sensitive fabricated secure httponly hostonly duplicate unique new resolved prepaid enabled',
+	samesite: '',
+	bucket: '',
+	grade: 'tlp credibility reliability admiralty ttl precision',
+	place: 'country city region continent location geo timezone tz language lang locale nationality',
+	network: 'isp asn org organization organisation company department watchlist',
+	software:
+		'browser antivirus av useragent soft model platform profile protocol method build arch architecture',
+	bank: 'issuer issuing',
+	brand: 'product tier funding',
+	price: 'currency cost amount',
+	given: 'firstname lastname surname fullname displayname givenname jobtitle',
+	description: 'desc summary',
 };

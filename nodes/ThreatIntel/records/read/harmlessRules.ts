@@ -1,33 +1,10 @@
-import { IDENTITY_TERMS } from './terms';
-import type { Rule, Terms } from './vocabulary';
+import type { Rule } from './rule';
 
-/* Frozen. The fields that are known beyond those of a key. IDs are made from what these leave unmasked. */
-
-const WORDS = {
-	found:
-		'fnd discovered discovery detected detection index indexed scanned added crawled uploaded upload ingested ingestion imported import inserted downloaded observed collected created create creation received scraped acquired acquisition processed',
-	published: 'publish publication reported posted listed',
-	role: 'relationship affiliation',
-	length: 'len size',
-	strength: 'complexity entropy charset',
-	flag: 'verified unverified validated valid active compilation sensitive fabricated secure httponly hostonly duplicate unique new resolved prepaid enabled',
-	samesite: '',
-	bucket: '',
-	grade: 'tlp credibility reliability admiralty ttl precision',
-	place: 'country city region continent location geo timezone tz language lang locale nationality',
-	network: 'isp asn org organization organisation company department watchlist',
-	software:
-		'browser antivirus av useragent soft model platform profile protocol method build arch architecture',
-	bank: 'issuer issuing',
-	brand: 'product tier funding',
-	price: 'currency cost amount',
-	given: 'firstname lastname surname fullname displayname givenname jobtitle',
-	description: 'desc summary',
-};
+/* Fields that say nothing of which leak it is. Knowing them decides what is shown, and no key depends on them. */
 
 const NOT_THE_RECORDS = 'user account device os domain holder cookie password';
 
-const RULES: Rule[] = [
+export const HARMLESS_RULES: Rule[] = [
 	{
 		fact: 'foundAt',
 		form: 'time',
@@ -91,8 +68,3 @@ const RULES: Rule[] = [
 	{ fact: 'other', form: 'site', endings: 'url, domain, subdomain, host, hostname, site, c2, reference' },
 	{ fact: 'other', form: 'ip', endings: 'ip, ip address' },
 ];
-
-export const MASK_TERMS: Terms = {
-	words: { ...IDENTITY_TERMS.words, ...WORDS },
-	rules: [...IDENTITY_TERMS.rules, ...RULES],
-};

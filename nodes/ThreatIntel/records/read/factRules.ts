@@ -1,11 +1,8 @@
+import { findCardNumbers, wholeCardNumber } from '../../core/cardNumbers';
 import { names } from './names';
-import type { Rule, Terms } from './vocabulary';
-import { WORDS } from './words';
+import type { Rule } from './rule';
 
-/*
- * Frozen. Version 2's keys and IDs depend on how these terms read a record, so a change here repeats records.
- * New words and rules go in records/terms.ts.
- */
+/* Keys and IDs are made from what these rules find. A record that a change reads otherwise comes once more. */
 
 /** Such as "password used". */
 const inThePast = (verbs: string) =>
@@ -201,19 +198,24 @@ const CARDS: Rule[] = [
 	{ fact: 'holder', form: 'name', endings: 'name card, holder, holder name, card name' },
 ];
 
-/** What may change while a leak stays the same. Figures and times are known by their form. */
-export const CHANGING_CONCEPTS = [
-	'status',
-	'rating',
-	'label',
-	'remark',
-	'last',
-	'changed',
-	'count',
-	'reference',
-];
+export const FACT_RULES: Rule[] = [...ABOUT_SECRETS, ...SECRETS, ...LOGINS, ...CARDS];
 
-export const IDENTITY_TERMS: Terms = {
-	words: WORDS,
-	rules: [...ABOUT_SECRETS, ...SECRETS, ...LOGINS, ...CARDS],
+const hasDigits = (text: string) => !text.includes('@') && /(?:\d[ -]?){5}/.test(text);
+
+/** Some services call the card's own number its account number. */
+const isOtherNumber = (text: string) =>
+	hasDigits(text) && !/^[2-6]\d{14}/.test(wholeCardNumber(text) ?? '') && findCardNumbers(text).length === 0;
+
+export const BANK_DETAILS: Rule = {
+	fact: 'secret',
+	form: hasDigits,
+	endings:
+		'bank account, bank account number, bank account id, iban, iban number, iban code, routing, routing number, routing code, ssn, ssn number',
+};
+
+/** Beside a card, an account that is a number is a bank's. In a credential it may be the login. */
+export const ACCOUNT_NUMBER: Rule = {
+	fact: 'secret',
+	form: isOtherNumber,
+	endings: 'account, account number',
 };
