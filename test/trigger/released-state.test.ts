@@ -1,6 +1,7 @@
 import infections from '../fixtures/state-infections.json';
 import released from '../fixtures/state-v1.json';
 import format2 from '../fixtures/state-v2.json';
+import saved from '../fixtures/states-0.2.0.json';
 import states from '../fixtures/states-v1.json';
 import { PublishedTrigger } from '../support/n8n';
 import { passMinutes, useSandbox } from '../support/service';
@@ -32,18 +33,18 @@ test('a state of version 1 opens whole', async () => {
 
 test.each(Object.entries(states))(
 	'a %s state of version 1 goes on without loss or repeat',
-	async (_, saved) => {
+	async (_, stored) => {
 		const { watchlists, records, settings, url } = service.sandbox;
 		Object.assign(settings, { pageSize: 3, order: 'newestFirst' });
 		watchlists.watch('domain', 'example.com');
 		watchlists.watch('bin', '411111');
-		for (const [kind, target, list] of saved.lists) records.addRaw(kind, target, structuredClone(list));
+		for (const [kind, target, list] of stored.lists) records.addRaw(kind, target, structuredClone(list));
 		const credential = { ...service.credential, baseUrl: 'http://127.0.0.1:9', servedBy: url };
-		const trigger = new PublishedTrigger(credential, saved.parameters, { 'node:Node': saved.staticData });
+		const trigger = new PublishedTrigger(credential, stored.parameters, { 'node:Node': stored.staticData });
 		const drained = async () =>
 			(await trigger.drain()).map(({ record }) => String(record.cardid ?? record.id));
 
-		expect((await drained()).sort()).toEqual(saved.owed);
+		expect((await drained()).sort()).toEqual(stored.owed);
 		records.add('card', '411111', { cardid: 'arrived' });
 		passMinutes(61);
 		expect([await drained(), trigger.warnings]).toEqual([['arrived'], []]);
@@ -94,4 +95,112 @@ test.each([
 		results.push(...(await poll(trigger, 3, HOUR)));
 		expect([itemsOf(results), errorsOf(results), trigger.warnings]).toEqual([[], [], []]);
 	})(),
+);
+
+// Release 0.2.0 saved these, in each node version. They hold baselined and emitted records, with and without IDs,
+// hosts in several spellings, and in the versions that knew of resolving a port that was resolved.
+describe.each([1, 2, 2.1])('a state that 0.2.0 saved in version %s', (typeVersion) => {
+	const RESPELLED = {
+		'2001:0DB8:0000:0000:0000:0000:0000:0001': '2001:db8::1',
+		'[2001:db8::2]': '2001:db8:0:0:0:0:0:2',
+		'2001:db8:0:0:0:0:0:3': '[2001:DB8::3]',
+		'2001:db8::4': '2001:0db8:0000:0000:0000:0000:0000:0004',
+	};
+	const resumed = (play) =>
+		story({ pageSize: 2 }, async (stage) => {
+			const { world, watchlists, records, poll } = stage;
+			watchlists.watch('bin', '411111');
+			const rows = Object.entries(saved.lists).flatMap(([kind, list]) =>
+				records.addRaw(kind, kind === 'card' ? '411111' : 'example.com', structuredClone(list)),
+			);
+			await world.clock.sleep(saved.savedAfterHours * HOUR);
+			const trigger = world.publish(saved.parameters, { typeVersion, credential: saved.credential });
+			trigger.workflow.database = { staticData: structuredClone(saved.staticData[typeVersion]) };
+			trigger.restart();
+			const overDays = async () => {
+				const results = await poll(trigger, 8, 13 * HOUR);
+				expect([errorsOf(results), trigger.warnings]).toEqual([[], []]);
+				return itemsOf(results);
+			};
+			const respell = (spellings) => {
+				for (const row of rows) if (spellings[row.host]) records.alter(row, { host: spellings[row.host] });
+			};
+			await play({ ...stage, trigger, rows, overDays, respell });
+		});
+
+	test(
+		'repeats nothing, and gives what came during the upgrade',
+		resumed(async ({ add, overDays, trigger }) => {
+			const arrived = ['credential', 'card', 'document', 'port'];
+			for (const kind of arrived) add(kind, 1, { id: 900, created_at: undefined });
+			expect((await overDays()).map(({ kind }) => kind).sort()).toEqual(arrived.toSorted());
+			trigger.restart();
+			expect(await overDays()).toEqual([]);
+		}),
+	);
+
+	test(
+		'repeats nothing from a page that fails meanwhile',
+		resumed(async ({ faults, poll, trigger, overDays }) => {
+			const heal = faults.inject({ type: 'html', page: 2 });
+			expect(itemsOf(await poll(trigger, 4, HOUR))).toEqual([]);
+			heal();
+			expect(itemsOf(await poll(trigger, 4, HOUR))).toEqual([]);
+			trigger.warnings.length = 0;
+			expect(await overDays()).toEqual([]);
+		}),
+	);
+
+	test.each(['during', 'after'])('has no news if its hosts are respelled %s the upgrade', (when) =>
+		resumed(async ({ overDays, respell }) => {
+			if (when === 'after') expect(await overDays()).toEqual([]);
+			respell({
+				...RESPELLED,
+				...(when === 'after' && { 'bücher.example.com': 'xn--bcher-kva.example.com' }),
+			});
+			expect(await overDays()).toEqual([]);
+		})(),
+	);
+
+	test(
+		'resolves a respelled port once',
+		resumed(async ({ records, rows, overDays, respell }) => {
+			const port = rows.find(({ host, port }) => host === '[2001:db8::2]' && port === 3389);
+			respell(RESPELLED);
+			await overDays();
+			records.remove(port);
+			expect(await overDays()).toMatchObject([{ kind: 'port', status: 'resolved' }]);
+		}),
+	);
+
+	test(
+		'gives a resolved port that is back in another spelling once, if it could tell it resolved',
+		resumed(async ({ records, overDays }) => {
+			records.addRaw('port', 'example.com', [{ ...saved.resolved, host: '2001:db8::5' }]);
+			expect((await overDays()).map(({ status }) => status)).toEqual(typeVersion === 1 ? [] : ['reopened']);
+			expect(await overDays()).toEqual([]);
+		}),
+	);
+});
+
+test.each(['vulnerability', 'port', 'host'])(
+	'a %s whose IPv6 host is respelled is no news, and keeps its ID',
+	(kind) =>
+		story({}, async ({ world, records, add, poll }) => {
+			const trigger = world.publish({ events: [kind], statuses: ['new', 'resolved', 'reopened'] });
+			await poll(trigger);
+			const [row] = add(kind, 1, { host: '2001:0db8:0::00a1' });
+			const results = await poll(trigger);
+			for (const host of ['[2001:DB8::A1]', '2001:db8:0:0:0:0:0:a1', '2001:db8::0.0.0.161']) {
+				records.alter(row, { host });
+				results.push(...(await poll(trigger, 4, 13 * HOUR)));
+			}
+			records.remove(row);
+			results.push(...(await poll(trigger, 4, 13 * HOUR)));
+			const [{ id, group }] = itemsOf(results);
+			expect(itemsOf(results)).toMatchObject([
+				{ status: 'new' },
+				{ status: 'resolved', id, group: { id: group.id } },
+			]);
+		})(),
 );

@@ -19,7 +19,8 @@ export function hasOtherSecret(one: Found, other: Found): boolean {
 }
 
 function hardwareIdOf(record: ParsedRecord): string | undefined {
-	const id = record.keyContents?.credential.deviceId?.text.toLowerCase().replace(/[^a-z\d]/g, '') ?? '';
+	const id =
+		record.facts.leak?.contents?.credential.deviceId?.text.toLowerCase().replace(/[^a-z\d]/g, '') ?? '';
 	// Firmware that has no ID reports all zeros, or all F.
 	return id.length >= MIN_HARDWARE_ID_LENGTH && new Set(id).size > 1 ? digestOf(id) : undefined;
 }

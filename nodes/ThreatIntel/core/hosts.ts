@@ -20,15 +20,18 @@ export function usualSpellingOf(place: string): string {
 	return text.replace(IPV6_IN_BRACKETS, (address) => `[${hostKey(address)}]`);
 }
 
-/** Whether a host is one of the domains, or lies under one. The domains are spelled as `hostKey` spells them. */
-export function isUnder(domains: ReadonlySet<string>, host: string): boolean {
-	if (domains.size === 0) return false;
+/** The longest of the domains that a host is, or lies under. The domains are spelled as `hostKey` spells them. */
+export function nearestOf(domains: ReadonlySet<string>, host: string): string | undefined {
+	if (domains.size === 0) return undefined;
 	const name = hostKey(host).slice(-MAX_HOST_LENGTH);
 	let start = 0;
-	do if (domains.has(name.slice(start))) return true;
+	do if (domains.has(name.slice(start))) return name.slice(start);
 	while ((start = name.indexOf('.', start) + 1) > 0);
-	return false;
+	return undefined;
 }
+
+export const isUnder = (domains: ReadonlySet<string>, host: string): boolean =>
+	nearestOf(domains, host) !== undefined;
 
 const PLAIN_ADDRESS = /^[a-z\d_.-]+@[a-z\d-]+(?:\.[a-z\d-]+)+$/;
 /** After a Windows domain, `mailto:` or a person's name, and with or without a +tag. */

@@ -1,7 +1,7 @@
 import { rememberingLast } from '../core/remember';
-import { addressKey, domainOfAddress, isUnder } from '../core/hosts';
+import { addressKey, domainOfAddress, isUnder, nearestOf } from '../core/hosts';
 import { ROLES, type Details, type Login, type Role } from '../records/facts';
-import { addressOf } from '../records/read/forms';
+import { addressOf, windowsLoginOf } from '../records/read/forms';
 import type { ParsedRecord } from '../records/record';
 import type { Organisation } from './organisation';
 
@@ -10,20 +10,44 @@ const executivesOf = rememberingLast(
 	({ executives }: Organisation) => new Set([...executives].map(addressKey)),
 );
 
+/** A Windows domain's short name is usually the first word of its full one. */
+const domainsByFirstWord = rememberingLast(
+	({ domains }: Organisation) => new Map([...domains].map((domain) => [domain.split('.')[0], domain])),
+);
+
+/** `example.com\jdoe` and `EXAMPLE\jdoe` are jdoe@example.com, if that domain is watched. Any other is no address. */
+function mailboxOf({ account }: Login, organisation: Organisation): string | undefined {
+	if (!account) return undefined;
+	const address = addressOf(account);
+	const windows = address ? undefined : windowsLoginOf(account);
+	if (!windows) return address;
+	const domain = domainsByFirstWord(organisation).get(windows.domain) ?? windows.domain;
+	return isUnder(organisation.domains, domain) ? `${windows.name}@${domain}` : undefined;
+}
+
+/** Of a site that lies under both lists, the nearer entry counts. */
+function roleAtSite({ account, site }: Login, { staffSites, customerSites }: Organisation): Role {
+	const ofStaff = site && nearestOf(staffSites, site);
+	const ofCustomers = site && nearestOf(customerSites, site);
+	if (ofStaff && ofStaff.length >= (ofCustomers?.length ?? 0)) return 'employee';
+	// Customers have no Windows login.
+	return ofCustomers && !account?.includes('\\') ? 'customer' : 'unknown';
+}
+
 function roleOfLogins(logins: Login[], organisation: Organisation, statedRole: Role | undefined): Role {
-	const { domains, staffSites, customerSites, isComplete } = organisation;
-	const addresses = logins.map(({ account }) => account && addressOf(account));
+	const { domains, isComplete } = organisation;
+	const addresses = logins.map((login) => mailboxOf(login, organisation));
 	const hasAddress = (test: (address: string) => boolean) =>
 		addresses.some((address) => address && test(address));
 
 	// What the user watches and lists outranks the service's label, which knows neither.
 	if (statedRole === 'executive' || hasAddress((address) => executivesOf(organisation).has(address)))
 		return 'executive';
-	if (logins.some(({ site }) => site && isUnder(staffSites, site))) return 'employee';
+	if (logins.some((login) => roleAtSite(login, organisation) === 'employee')) return 'employee';
 	if (statedRole) return statedRole;
 	if (hasAddress((address) => isUnder(domains, domainOfAddress(address)))) return 'employee';
 	if (addresses.some(Boolean)) return isComplete && domains.size > 0 ? 'customer' : 'unknown';
-	return logins.every(({ site }) => site && isUnder(customerSites, site)) ? 'customer' : 'unknown';
+	return logins.every((login) => roleAtSite(login, organisation) === 'customer') ? 'customer' : 'unknown';
 }
 
 /** Undefined where the subject is not a person. Of several logins in one record, the one nearest to us counts. */
@@ -34,7 +58,7 @@ export function roleOf(
 ): Role | undefined {
 	if (record.kindName !== 'credential') return undefined;
 	const { summary, details } = record;
-	const main = { account: summary.accountAddress ?? null, site: details.site ?? null };
+	const main = summary.login ?? { account: null, site: null };
 	return roleOfLogins(
 		details.logins ? [main, ...details.logins] : [main],
 		organisation,

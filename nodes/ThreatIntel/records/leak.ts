@@ -9,7 +9,7 @@ import type { DetailName } from './overrides';
 import type { Contents } from './read/contents';
 import { hostOf } from './read/forms';
 import { mainLoginOf, type MainLogin } from './read/mainLogin';
-import type { Find } from './read/reading';
+import type { Find } from './read/find';
 import { isMonth, readTime } from './read/times';
 
 export const MAX_LOGINS = 1000;

@@ -4,7 +4,7 @@ import { unknownLeaves } from './mask/meanings';
 import type { DetailName } from './overrides';
 import { mayBePassword } from './read/forms';
 import type { Leaf } from './read/leaves';
-import { fieldOf } from './read/reading';
+import { fieldOf } from './read/find';
 import type { ParsedRecord } from './record';
 
 export type FactName = DetailName | 'password' | 'time';

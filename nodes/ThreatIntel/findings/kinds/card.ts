@@ -5,6 +5,8 @@ import { counted, joined, leakDay, type Kind, type View } from './kind';
 const CODE_LEAKED = 'Block and reissue the card: its security code leaked too, so it can be used at once.';
 const EXPIRED = 'Check whether its successor kept the number, and if so watch or reissue it.';
 
+const AS_ON_CARD = /^\d\d\/\d\d$/;
+
 function stepsFor(signals: Signal[]): string[] {
 	const ofLiveCard = signals.includes('securityCode')
 		? CODE_LEAKED
@@ -26,7 +28,8 @@ export const card: Kind = {
 
 	describe(view) {
 		const { fields, subject, details, signals } = view;
-		const expiry = fields.text(...EXPIRY) ?? details.expiresOn;
+		const written = fields.text(...EXPIRY);
+		const expiry = written && AS_ON_CARD.test(written) ? written : (details.expiresOn ?? written);
 		return {
 			headline: isExpired(view) ? 'Leaked card (expired)' : 'Leaked card',
 			titleParts: [

@@ -2,7 +2,8 @@ import { dayOf } from '../../core/time';
 import type { CardFacts } from '../read/card';
 import type { CredentialFacts } from '../read/credential';
 import { hostOf, isWithheld } from '../read/forms';
-import { exactTextOf, type Reading } from '../read/reading';
+import { exactTextOf } from '../read/find';
+import type { Reading } from '../read/reading';
 import { readTime } from '../read/times';
 
 /** What a leak asserts. Its keys hold secrets, so only their keyed digests may be stored. */

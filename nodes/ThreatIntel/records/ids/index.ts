@@ -5,7 +5,7 @@ import { detailFieldsOf } from '../details';
 import { DETAIL_NAMES, type Overrides } from '../overrides';
 import { idFieldsOf } from '../read/fieldNames';
 import type { Field } from '../read/fields';
-import { fieldOf } from '../read/reading';
+import { fieldOf } from '../read/find';
 import { readTime } from '../read/times';
 import type { RecordFacts } from '../recordFacts';
 import { leakKey, leakParts, ownIdsOf } from './leaks';

@@ -5,7 +5,8 @@ import { hexId } from '../../core/hexId';
 import type { Contents } from '../read/contents';
 import { FORMS } from '../read/forms';
 import { compact, names } from '../read/names';
-import { exactTextOf, findAt, isAt, type Find, type Reading } from '../read/reading';
+import { exactTextOf, findAt, type Find } from '../read/find';
+import { isAt, type Reading } from '../read/reading';
 
 type Show = (find: Find) => string;
 

@@ -4,7 +4,7 @@ import type { CredentialFacts } from '../read/credential';
 import type { Fields } from '../read/fields';
 import { hostOf, isWithheld } from '../read/forms';
 import { compact } from '../read/names';
-import { exactTextOf } from '../read/reading';
+import { exactTextOf } from '../read/find';
 import { identityOf } from './row';
 
 /** What stays of a leak when its provider edits the row. It holds secrets, so only short digests of it are stored. */

@@ -6,13 +6,12 @@ import { INVISIBLE_MARKS } from '../../core/text';
 import { parseIso } from '../../core/time';
 import { PASSWORD } from '../read/fieldNames';
 import { compact } from '../read/names';
-import { mayBePassword } from '../read/forms';
+import { FORMS, hostOf, mayBePassword } from '../read/forms';
 import { replaceLeaves, type Leaf } from '../read/leaves';
 import { findInlineSecrets, findOpaqueParameters, textKindOf } from './inline';
-import { createRepeatFinder } from './repeats';
+import { createCaselessFinder, createRepeatFinder } from './repeats';
 import type { Meaning } from './meanings';
 
-const EMAIL_ADDRESS = /^[\w.%+'-]{1,64}@[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){1,9}$/i;
 const ADDRESS_OR_SITE =
 	/^(?:[\w.%+'-]{1,64}@|https?:\/\/|\.)?[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){0,8}\.[a-z]{2,24}\/?$/i;
 /** Left alone, or the password "email" would rename a field. */
@@ -42,7 +41,8 @@ export interface MaskPlan {
 export class Mask {
 	private readonly cardNumbers: ReadonlySet<string>;
 	private readonly hasSecrets: boolean;
-	private readonly findRepeats: (text: string) => Span[];
+	private readonly findExact: (text: string) => Span[];
+	private readonly findInOtherCase: (text: string) => Span[];
 	private readonly findGluedCards: (text: string) => Span[];
 
 	constructor(
@@ -67,7 +67,8 @@ export class Mask {
 		});
 		this.cardNumbers = cardNumbers.length > 0 ? new Set(cardNumbers) : NO_CARDS;
 		this.hasSecrets = secrets.length > 0;
-		this.findRepeats = createRepeatFinder(secrets);
+		this.findExact = createRepeatFinder(secrets);
+		this.findInOtherCase = createCaselessFinder(passwords);
 		this.findGluedCards = createRepeatFinder(cardNumbers);
 	}
 
@@ -96,6 +97,16 @@ export class Mask {
 		const { place } = leaf;
 		// Where names are understood, a `value` is what its label or its parent says. Elsewhere it may be a raw line.
 		return this.conceal(text, this.plan.isWary ? place.tellingName : place.name, meaning);
+	}
+
+	private findRepeats(text: string): Span[] {
+		const exact = this.findExact(text);
+		const inOtherCase = this.findInOtherCase(text);
+		if (inOtherCase.length === 0) return exact;
+		// The password "Example" is no reason to hide example.com, and the gap would give it away.
+		const isWordOfSite = ({ start, end }: Span) =>
+			/^\p{L}+$/u.test(text.slice(start, end)) && hostOf(text) !== undefined;
+		return exact.concat(inOtherCase.filter((span) => !isWordOfSite(span)));
 	}
 
 	private isHarmless(text: string, leaf: Leaf): boolean {
@@ -151,7 +162,7 @@ export class Mask {
 		const repeats = this.findRepeats(text);
 
 		// A gap in an address would give away a password such as "john1985" that merely occurs in it.
-		const isAddress = repeats.length > 0 && EMAIL_ADDRESS.test(text);
+		const isAddress = repeats.length > 0 && FORMS.address(text);
 		return findCardNumbers(text, this.cardNumbers).concat(
 			this.findOwnCards(text),
 			findInlineSecrets(text, isLeak ? textKindOf(fieldName) : 'any'),

@@ -136,3 +136,23 @@ export function createRepeatFinder(secrets: string[]): Finder {
 		return findPlain(text).concat(encoded);
 	};
 }
+
+/** In lower case and of the same length, so that what is found in it can be hidden in the original. */
+function foldCase(text: string): string {
+	const lower = text.toLowerCase();
+	return lower.length === text.length ? lower : text.replaceAll('İ', 'i').toLowerCase();
+}
+
+/** A device's name cannot hold the symbol that people put at the end of a password. */
+const BEFORE_SYMBOLS = /^(?=.*\d)([\w-]{8,64})[^\w-]{1,3}$/;
+
+/** Finds passwords in any case, as Windows writes a computer's name in capitals and a URL its host in lower case. */
+export function createCaselessFinder(passwords: string[]): Finder {
+	if (passwords.length === 0) return NOTHING;
+	const spellings = passwords.map((password) => foldCase(BEFORE_SYMBOLS.exec(password)?.[1] ?? password));
+	// In capitals, ß is SS.
+	for (const password of passwords)
+		if (password.includes('ß')) spellings.push(foldCase(password.toUpperCase()));
+	const find = createFinder(spellings);
+	return (text) => find(foldCase(text));
+}

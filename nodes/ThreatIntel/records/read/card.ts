@@ -1,7 +1,8 @@
 import { findCardNumbers, maskDigits, wholeCardNumber } from '../../core/cardNumbers';
 import { FORMS, isWithheld, TRACK } from './forms';
 import type { Leaf } from './leaves';
-import { findAt, type Find, type Reading } from './reading';
+import { findAt, type Find } from './find';
+import type { Reading } from './reading';
 import { readExpiry } from './times';
 
 const CARD_LINE =
@@ -33,8 +34,8 @@ export class CardFacts {
 
 	/** A made-up or mistyped number fails the Luhn check, and may still be all but the real one. */
 	private get numberByForm(): Find | undefined {
-		const leaf = this.reading.unknown.find(({ value }) => {
-			const digits = wholeCardNumber(String(value)) ?? '';
+		const leaf = this.reading.unknown.find(({ text }) => {
+			const digits = wholeCardNumber(text) ?? '';
 			return /^[2-6]\d{14}/.test(digits) || findCardNumbers(digits).length > 0;
 		});
 		return leaf && findAt(leaf, 'cardNumber');
@@ -57,11 +58,16 @@ export class CardFacts {
 	/** Its text is YYYY-MM. */
 	get expiry(): Find | undefined {
 		const { reading, written } = this;
-		const [named, month, year] = [reading.best('expiresOn'), reading.best('month'), reading.best('year')];
+		// Three digits may be a spreadsheet's 01/39 or any count, so whatever else names a month comes first.
+		const named = reading.best('expiresOn', ({ text }) => !FORMS.few(text));
+		const short = reading.best('expiresOn');
+		const month = reading.best('month');
+		const year = reading.best('year');
 		const candidates: Array<[Leaf | undefined, string]> = [
 			[named?.leaf, named?.text ?? ''],
 			[month?.leaf, `${month?.text}/${year?.text}`],
 			[written?.leaf, `${written?.parts.month}/${written?.parts.year}`],
+			[short?.leaf, short?.text ?? ''],
 		];
 		const [leaf, text = ''] = candidates.find(([, candidate]) => readExpiry(candidate)) ?? [];
 		return leaf && findAt(leaf, 'expiresOn', readExpiry(text));
@@ -70,7 +76,7 @@ export class CardFacts {
 	/** Beside a card, a bare `code` of three or four digits is its security code. */
 	get bareCodes(): Leaf[] {
 		return this.reading.unknown.filter(
-			(leaf) => CODE_NAME.test(leaf.place.steps.at(-1) ?? '') && FORMS.code(String(leaf.value)),
+			(leaf) => CODE_NAME.test(leaf.place.steps.at(-1) ?? '') && FORMS.code(leaf.text),
 		);
 	}
 

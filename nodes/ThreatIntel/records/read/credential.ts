@@ -2,7 +2,8 @@ import { names } from './names';
 import { isHash, isPlaceholder, isWithheld } from './forms';
 import type { Leaf } from './leaves';
 import { loginsOf, type FoundLogin } from './logins';
-import { findAt, type Find, type Reading } from './reading';
+import { findAt, type Find } from './find';
+import type { Reading } from './reading';
 import { RANKS } from './vocabulary';
 
 const FAMILY =

@@ -1,4 +1,4 @@
-import { addressKey } from '../../core/hosts';
+import { addressKey, hostKey } from '../../core/hosts';
 import { wholeCardNumber } from '../../core/cardNumbers';
 import { rememberingLast } from '../../core/remember';
 import { isMonth, readExpiry, readTime } from './times';
@@ -12,7 +12,7 @@ const URL_SITE =
 	/^[a-z][a-z\d+.-]{1,20}:\/\/(?:[^\s/]{0,400}@)?(\[[\da-f:.]{2,45}\]|[\p{L}\p{N}_.*-]{1,253})(?:[:|/?#\s]|$)/iu;
 export const ADDRESS = String.raw`[\p{L}\p{N}_.%+'-]{1,64}@${HOST_NAME}`;
 const WHOLE_ADDRESS = new RegExp(`^${ADDRESS}$`, 'iu');
-const ADDRESS_IN_TEXT = new RegExp(String.raw`(?<![\p{L}\p{N}_.%+-])(?!')${ADDRESS}`, 'iu');
+export const ADDRESS_IN_TEXT = new RegExp(String.raw`(?<![\p{L}\p{N}_.%+-])(?!')${ADDRESS}`, 'iu');
 
 const IPV6_SITE =
 	/^(?:\[([\da-f:.]{2,45})\](?::\d{1,5})?(?:\/|$)|([\da-f]{0,4}:[\da-f]{0,4}:[\da-f:.]{1,35})$)/i;
@@ -34,6 +34,14 @@ export const hostOf = rememberingLast((text: string): string | undefined => {
 /** The mailbox that a login names, as `addressKey` spells it. Undefined for a login that holds no address. */
 export const addressOf = (login: string): string | undefined =>
 	addressKey(login) ?? addressKey(ADDRESS_IN_TEXT.exec(login)?.[0] ?? '');
+
+const WINDOWS_LOGIN = /^(?<domain>[^\s@\\/]{1,253})[\\/]+(?<name>[^\s@\\/]{1,64})$/;
+
+/** The parts of `CORP\jdoe` or `example.com\jdoe`, in lower case. */
+export function windowsLoginOf(login: string): { domain: string; name: string } | undefined {
+	const { domain, name } = WINDOWS_LOGIN.exec(login)?.groups ?? {};
+	return domain && name ? { domain: hostKey(domain), name: name.toLowerCase() } : undefined;
+}
 
 const NO_VALUE =
 	'n/?a|none|null|nil|unknown|undefined|(?:not|no)[ _-](?:saved|stored|found|available|set|provided|captured|data|value|password|login|user(?:name)?)';

@@ -1,5 +1,6 @@
 import { isRecord, type Json, type JsonRecord } from '../../core/json';
 import { captionOf, isLabel, isValueName, labelledValueOf } from './labels';
+import { unquote } from './quotes';
 
 /** Where a value stands in a record. A list's records share their places, so each is judged once. */
 export class Place {
@@ -53,7 +54,7 @@ export interface Row {
 
 export interface Leaf {
 	value: string | number | boolean;
-	/** The value as trimmed text. */
+	/** The value as text, without spaces or quotes around it. */
 	text: string;
 	place: Place;
 	row?: Row;
@@ -81,7 +82,7 @@ function add(leaves: Leaf[], value: Json | undefined, place: Place, row?: Row, i
 			add(leaves, element, index === 1 && label ? place.second(label) : place, row, true),
 		);
 	} else if (value !== null && value !== undefined) {
-		const text = String(value).trim();
+		const text = unquote(String(value).trim());
 		leaves.push({ value, text, place, row, harmlessTo: undefined });
 	}
 }

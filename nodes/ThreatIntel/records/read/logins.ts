@@ -1,7 +1,8 @@
 import { FORMS, isWithheld } from './forms';
 import type { Leaf, Row } from './leaves';
 import { loginsIn } from './lines';
-import { addressesOf, addressOfPath, best, findAt, type Find, type Reading } from './reading';
+import { best, findAt, type Find } from './find';
+import { addressesOf, addressOfPath, type Reading } from './reading';
 import type { Fact } from './rule';
 import { RANKS } from './vocabulary';
 
@@ -33,10 +34,10 @@ function writtenFinds(reading: Reading): Find[] {
 		const last = reading.conceptsOf(leaf).at(-1);
 		const isLine =
 			last === 'line' ||
-			(known ? !fact && String(leaf.value).startsWith(known) : last === 'credential' || fact === 'account');
+			(known ? !fact && leaf.text.startsWith(known) : last === 'credential' || fact === 'account');
 		const mayHoldLine = !fact || isLine || HOLDS_LINES.includes(fact) || (fact === 'password' && !known);
 		if (typeof leaf.value !== 'string' || !mayHoldLine) return [];
-		return loginsIn(leaf.value, isLine).flatMap((login) => {
+		return loginsIn(leaf.text, isLine).flatMap((login) => {
 			const row = { parent: leaf.row };
 			return WRITTEN_PARTS.flatMap((part) => (login[part] ? findAt(leaf, part, login[part], row) : []));
 		});
@@ -46,10 +47,10 @@ function writtenFinds(reading: Reading): Find[] {
 /** The one value of a form among the fields that state no fact. Of several, any could be a password. */
 function onlyOfForm(reading: Reading, fact: Fact, isOfForm: (text: string) => boolean): Find[] {
 	const leaves = reading.unidentified.filter(
-		(leaf) => !leaf.row && isOfForm(String(leaf.value)) && !reading.conceptsOf(leaf).some(isElsewhere),
+		(leaf) => !leaf.row && isOfForm(leaf.text) && !reading.conceptsOf(leaf).some(isElsewhere),
 	);
 	const [first] = leaves;
-	return first && leaves.every(({ value }) => value === first.value) ? [findAt(first, fact)] : [];
+	return first && leaves.every(({ text }) => text === first.text) ? [findAt(first, fact)] : [];
 }
 
 const isElsewhere = (concept: string) =>

@@ -1,5 +1,5 @@
 import { hostKey } from '../../core/hosts';
-import { addressOf, hostOf } from './forms';
+import { addressOf, hostOf, windowsLoginOf } from './forms';
 import { names } from './names';
 import type { Row } from './leaves';
 import type { FoundLogin } from './logins';
@@ -51,7 +51,8 @@ export function mainLoginOf(reading: Reading, logins: FoundLogin[], watched = ''
 	const watchedAddress = addressOf(watched);
 	const isWatched = (host = '') => domain !== '' && `.${hostKey(host)}`.endsWith(`.${domain}`);
 	const mailboxOf = ({ account }: FoundLogin) => addressOf(account?.text ?? '') ?? '';
-	const isOurs = (login: FoundLogin) => isWatched(mailboxOf(login).split('@')[1]);
+	const isOurs = (login: FoundLogin) =>
+		isWatched(mailboxOf(login).split('@')[1] ?? windowsLoginOf(login.account?.text ?? '')?.domain);
 	const weightOf = (login: FoundLogin) =>
 		[
 			mailboxOf(login) === watchedAddress,

@@ -1,21 +1,12 @@
 import { cached, rememberingLast } from '../../core/remember';
-import type { Field } from './fields';
+import { best, type Find } from './find';
 import { compact } from './names';
 import { FORMS, isPlaceholder, TRACK } from './forms';
-import { byPlace, type Leaf, type Place, type Row } from './leaves';
+import { byPlace, type Leaf, type Place } from './leaves';
 import type { Overrides } from '../overrides';
+import { putInPlace } from './misplaced';
 import { isNamedSecret, type Fact } from './rule';
 import { RANKS, type Sense, type Vocabulary } from './vocabulary';
-
-/** A value, and the fact that it states. */
-export interface Find {
-	fact: Fact;
-	/** Trimmed. It is a part of the leaf's value where that is a whole line. */
-	text: string;
-	leaf: Leaf;
-	row?: Row;
-	rank: number;
-}
 
 /** The overrides that point a fact at a field. */
 const POINTERS: Array<[Exclude<keyof Overrides, 'id' | 'secrets' | 'shown' | 'query'>, Fact]> = [
@@ -69,13 +60,6 @@ function secretByForm(text: string): Fact | undefined {
 	return COOKIE_FILE_LINE.test(text) || BASIC_AUTHORIZATION.test(text) ? 'session' : undefined;
 }
 
-export function best(finds: Find[], counts?: (find: Find) => boolean): Find | undefined {
-	let winner: Find | undefined;
-	for (const find of finds)
-		if ((!winner || find.rank < winner.rank) && (!counts || counts(find))) winner = find;
-	return winner;
-}
-
 const NONE: Find[] = [];
 
 /** What each of a record's leaves says. */
@@ -95,6 +79,23 @@ export class Reading {
 	) {
 		const pointers = pointersOf(overrides);
 		this.facts = leaves.map((leaf) => this.read(leaf, pointers));
+		this.correctLogins();
+	}
+
+	/** Dumps are parsed carelessly, so a field named for the account may hold the password, and the other way round. */
+	private correctLogins(): void {
+		const corrected = putInPlace(this.all('account'), this.all('password'));
+		if (!corrected) return;
+		const { accounts, passwords } = corrected;
+		this.finds.set('account', accounts);
+		this.finds.set('password', passwords);
+		const withAccount = new Set(accounts.map(({ leaf }) => leaf));
+		const withPassword = new Set(passwords.map(({ leaf }) => leaf));
+		this.leaves.forEach((leaf, index) => {
+			if (!withAccount.has(leaf) && withPassword.has(leaf)) this.facts[index] = 'password';
+			// It stays hidden where it stands, but is no secret that other fields could repeat.
+			else if (withAccount.has(leaf) && this.facts[index] === 'password') this.facts[index] = undefined;
+		});
 	}
 
 	private read(leaf: Leaf, pointers: typeof POINTERS): Fact | undefined {
@@ -152,18 +153,3 @@ export class Reading {
 		return this.vocabulary(place).concepts;
 	}
 }
-
-/** For a fact that is known by its form alone. */
-export const findAt = (leaf: Leaf, fact: Fact, text = leaf.text, row = leaf.row): Find => ({
-	fact,
-	text,
-	leaf,
-	row,
-	rank: RANKS.byForm,
-});
-
-/** Untrimmed, since a password may begin or end with a space. */
-export const exactTextOf = ({ text, leaf }: Find): string => (leaf.text === text ? String(leaf.value) : text);
-
-export const fieldOf = (find: Find | undefined): Field | undefined =>
-	find && { path: find.leaf.place.path, text: find.text, raw: find.text };

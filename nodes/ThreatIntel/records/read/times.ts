@@ -1,4 +1,4 @@
-import { dayOf, parseIso } from '../../core/time';
+import { DAY_MS, dayOf, parseIso } from '../../core/time';
 import { names } from './names';
 
 const MONTHS = names('jan feb mar apr may jun jul aug sep oct nov dec');
@@ -58,13 +58,32 @@ const EXPIRY_FORMS = [
 	/^(?<year>20\d\d)[/.-](?<month>\d\d?)(?:[/.-]\d\d?(?:[T ].*)?)?$/,
 	/^(?<year>20\d\d|[2-9]\d)[/-]?(?<month>\d\d)$/,
 	/^(?<year>20\d\d)(?<month>\d\d)[0-3]\d$/,
+	// A spreadsheet drops the zero of 0139 and 012039, turns 01/39 into 39-Jan, or makes it the first of that month.
+	/^(?<month>[1-9])(?<year>[1-6]\d|20[1-6]\d)$/,
+	/^(?<year>[1-6]\d|20\d\d)[ -](?<month>[a-z]{3,9})$/i,
+	/^0?1[/. -](?<month>\d\d?|[a-z]{3,9})[/. -](?<year>\d\d|20\d\d)(?: 0?0:00.*)?$/i,
+	/^(?<month>\d\d?)[/-]0?1[/-](?<year>\d\d|20\d\d)(?: (?:0?0|12):00.*)?$/,
 ];
 
+/** Spreadsheets count days from here. */
+const SPREADSHEET_EPOCH = Date.UTC(1899, 11, 30);
+
+/** Only the first or last of a month counts, since a spreadsheet takes 05/26 for 26 May of the current year. */
+function monthsEdgeOf(text: string): number | undefined {
+	const time = /^[4-6]\d{4}$/.test(text) ? SPREADSHEET_EPOCH + Number(text) * DAY_MS : readTime(text);
+	return time && [time, time + DAY_MS].some((day) => dayOf(day).endsWith('-01')) ? time : undefined;
+}
+
 /** A card's expiry as YYYY-MM. */
-export function readExpiry(text: string): string | undefined {
-	const instant = /^\d{10}(\d{3})?$/.test(text) ? readTime(text) : undefined;
-	if (instant) return dayOf(instant).slice(0, 7);
-	const { month = '', year } = EXPIRY_FORMS.find((form) => form.test(text))?.exec(text)?.groups ?? {};
-	const number = monthOf(month);
-	return number >= 1 && number <= 12 ? `20${twoDigits(Number(year) % 100)}-${twoDigits(number)}` : undefined;
+export function readExpiry(written: string): string | undefined {
+	const text = written.replace(/^'|(?<=^\d{3,6})[.,]0+$/g, '');
+	const parts = EXPIRY_FORMS.find((form) => form.test(text))?.exec(text)?.groups;
+	if (!parts) {
+		const time = /^\d{10}(\d{3})?$/.test(text) ? readTime(text) : monthsEdgeOf(text);
+		return time ? dayOf(time).slice(0, 7) : undefined;
+	}
+	const month = monthOf(parts.month ?? '');
+	return month >= 1 && month <= 12
+		? `20${twoDigits(Number(parts.year) % 100)}-${twoDigits(month)}`
+		: undefined;
 }
