@@ -9,6 +9,7 @@ import { searchWatchlists } from '../../../nodes/ThreatIntel/n8n/pickers';
 import { testCasesCredential } from '../../src/case-node/credentialTest';
 import { CASE_CREDENTIALS, CASE_PROPERTIES, CASE_SUBTITLE } from '../../src/case-node/resources';
 import { route } from '../../src/case-node/router';
+import { TICKET_PICKERS } from '../../src/tickets/systems/table';
 
 export class ThreatIntelCase implements INodeType {
 	description: INodeTypeDescription = {
@@ -27,7 +28,7 @@ export class ThreatIntelCase implements INodeType {
 		properties: CASE_PROPERTIES,
 	};
 
-	methods = { credentialTest: { testCasesCredential }, listSearch: { searchWatchlists } };
+	methods = { credentialTest: { testCasesCredential }, listSearch: { searchWatchlists, ...TICKET_PICKERS } };
 
 	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 		return [await route(this)];

@@ -2,12 +2,14 @@ import type { INodeCredentialDescription } from 'n8n-workflow';
 import { describeResources } from '../../../nodes/ThreatIntel/n8n/resources';
 import { CASES_CREDENTIAL_FIELD } from '../database/credential';
 import { flawResource } from '../known-exploited/operation';
+import { ticketResource } from '../tickets/resource';
 import { caseResource } from './caseResource';
 import type { Resource } from './operation';
 
 export const RESOURCES: Record<string, Resource> = {
 	case: caseResource,
 	flaw: flawResource,
+	ticket: ticketResource,
 };
 
 export const {

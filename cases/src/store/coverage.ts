@@ -6,7 +6,7 @@ import type { Found } from './found';
 import type { CaseFinding } from './read';
 import { accountsOf, hostOf, spellTerm } from './terms';
 
-const GRAVE_SIGNALS: Signal[] = ['session', 'malware', 'securityCode'];
+export const GRAVE_SIGNALS: Signal[] = ['session', 'malware', 'securityCode'];
 
 /** A record with several logins is muted only if all are that account's. */
 export function isAbout(subject: string, found: Found): boolean {

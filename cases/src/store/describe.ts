@@ -1,6 +1,7 @@
 import * as containmentEntries from '../containment/entries';
 import type { EntryRow } from '../database/tables/log';
 import * as deliveryEntries from '../delivery/entries';
+import * as ticketEntries from '../tickets/entries';
 import * as watchEntries from '../watch/entries';
 import * as caseEntries from './entries';
 import type { EntryType } from './entry';
@@ -14,6 +15,7 @@ const MODULES: object[] = [
 	caseEntries.CASE_EVENTS,
 	deliveryEntries,
 	containmentEntries,
+	ticketEntries,
 	watchEntries,
 ];
 

@@ -1,0 +1,190 @@
+import { attempt, Fault } from '../../../nodes/ThreatIntel/core/fault';
+import { byPriority } from '../../../nodes/ThreatIntel/findings/priority';
+import { DatabaseFault } from '../database/faults';
+import { isUncertain } from '../http';
+import type { Transaction } from '../store/transaction';
+import { attentionAt, earliest, isFixOverdue, nextAction, type Action } from './actions';
+import { TicketFinder } from './finder';
+import { confirm, confirmCreate, dropIntent, intentOf, planWrite, saveIntent, type Intent } from './intents';
+import { learnRemote, reopenUnfixed } from './learn';
+import { resultOf, type TicketResult } from './output';
+import { holdIfOverLimit, markInStep, reportWarning, roomAt, setAside } from './problems';
+import { recallClosing } from './recover';
+import { destinationOf } from './routes';
+import type { RemoteTicket, StatusChange, TicketSystem } from './systems/system';
+import { knownIdsOf, saveTicket, type Ticket } from './ticket';
+import type { Changed, TicketWriter } from './writer';
+
+/** Enough to learn of a closing, reopen, comment and edit. A long list of cards goes on in the next round. */
+const MAX_STEPS = 10;
+
+/** Keeps the tickets of one system in step with their cases, for one run. */
+export class TicketReconciler {
+	/** What it has done, for the node's output. */
+	readonly results: TicketResult[] = [];
+	/** Faults that may be the whole system's. Whoever runs the reconciler takes them out, and decides whether to go on. */
+	readonly systemFaults: Fault[] = [];
+	private readonly finder: TicketFinder;
+
+	constructor(
+		private readonly system: TicketSystem,
+		private readonly write: TicketWriter,
+		searchLagMs: number,
+	) {
+		this.finder = new TicketFinder(system, write, searchLagMs);
+	}
+
+	/**
+	 * Brings the tickets of one case in step with it, and gives the time at which to come again, or undefined if only
+	 * a change calls for that. It goes by the present state alone, and not by the change that led here, so it may be
+	 * called at any time and any number of times, also after a crash. It may run for several cases at once, but not
+	 * twice for one. A ticket that fails is set aside with the reason. Only a failure of the database is thrown.
+	 */
+	async reconcile(ofCase: Ticket[]): Promise<number | undefined> {
+		let tickets = ofCase;
+		for (let steps = 0; steps < MAX_STEPS; steps++) {
+			const due = tickets.find((ticket) => (attentionAt(ticket) ?? Infinity) <= Date.now());
+			if (!due || this.systemFaults.some(({ code }) => code === 'rateLimited')) break;
+			const outcome = await attempt(async () => await this.step(due));
+			tickets = (outcome instanceof Fault ? await this.fail(due, outcome) : outcome).tickets;
+		}
+		return earliest(tickets.map(attentionAt));
+	}
+
+	/** Reads the ticket, takes over what people have done to it, and makes at most one write. */
+	private async step(stored: Ticket): Promise<Changed<unknown>> {
+		let ticket = stored;
+		let remote: RemoteTicket | undefined;
+		if (ticket.row.remoteId !== null) {
+			remote = await this.system.read(ticket.row.remoteId);
+			const learned = await this.learn(ticket, remote);
+			if (learned.ticket?.row.remoteId !== ticket.row.remoteId) return learned;
+			ticket = learned.ticket;
+		}
+		if (isFixOverdue(ticket)) return await this.write(ticket, reopenUnfixed);
+
+		const action = nextAction(ticket);
+		const closed = remote?.closed;
+		if (remote && closed && (action === 'reopen' || action === 'create')) {
+			const texts = await this.system.readTexts(remote.id);
+			const recalled = await this.write(
+				ticket,
+				async (tx, now) => await recallClosing(tx, now, closed, texts),
+			);
+			if (recalled.result) return recalled;
+		}
+
+		const mayExist = ticket.row.intent !== null;
+		if (action === 'create' && !mayExist && (await roomAt(ticket.setup.store.db, ticket)))
+			return await this.write(ticket, holdIfOverLimit);
+		const found = (action === 'create' || mayExist) && (await this.finder.findLost(ticket, this.results));
+		if (found) return found;
+
+		const intended = await this.write(ticket, async (tx, now) => await intend(tx, now, action));
+		if (!intended.result || !intended.ticket) return intended;
+		return await this.carryOut(intended.ticket, intended.result, remote);
+	}
+
+	private async learn(ticket: Ticket, remote: RemoteTicket | undefined): Promise<Changed<unknown>> {
+		const intent = intentOf(ticket.row);
+		const isOurs = remote?.marks.includes(ticket.row.mark);
+		const texts =
+			remote && isOurs && intent && 'text' in intent.write ? await this.system.readTexts(remote.id) : '';
+		return await this.write(ticket, async (tx, now) => await learnRemote(tx, now, remote, texts));
+	}
+
+	private async carryOut(ticket: Ticket, intent: Intent, remote?: RemoteTicket): Promise<Changed<unknown>> {
+		const finish = await attempt(async () => await this.send(ticket, intent, remote));
+		if (finish instanceof Fault) return await this.fail(ticket, finish, !isUncertain(finish));
+		const finished = await this.write(ticket, finish);
+		if (finished.result && finished.ticket) this.results.push(resultOf(finished.ticket, intent.write.action));
+		return finished;
+	}
+
+	/** Makes the write, and gives the change that records its outcome. That change says whether the write happened. */
+	private async send(ticket: Ticket, intent: Intent, remote?: RemoteTicket) {
+		const { system } = this;
+		const { write } = intent;
+		const confirmed = (warning?: string) => async (tx: Transaction, now: Ticket) => {
+			await confirm(tx, now, intent);
+			await reportWarning(tx, now, warning);
+			return true;
+		};
+
+		if (write.action === 'create') {
+			const { mark, route } = ticket.row;
+			const destination = destinationOf(ticket.setup.routes, route);
+			const link = await system.create({ ...write.content, mark, serial: serialOf(ticket), destination });
+			return async (tx: Transaction, now: Ticket) => {
+				await confirmCreate(tx, now, intent, link);
+				await reportWarning(tx, now, link.warning);
+				return true;
+			};
+		}
+		if (!remote) throw new Error('Only a ticket that has been read can be written to');
+		if (write.action === 'update') {
+			const { priority } = write.changes;
+			const isLower =
+				priority && remote.priority && byPriority({ priority: remote.priority }, { priority }) <= 0;
+			const changes = isLower ? { ...write.changes, priority: undefined } : write.changes;
+			return confirmed((await system.edit(remote, changes)).warning);
+		}
+		if ('text' in write) {
+			await system.comment(remote, write.text);
+			return confirmed();
+		}
+		const change = await system[write.action](remote);
+		return change.outcome === 'done' ? confirmed() : await this.whenRefused(write.action, remote, change);
+	}
+
+	/** If the system has no way to that state, a person may just have put the ticket there. */
+	private async whenRefused(
+		action: 'close' | 'reopen',
+		{ id }: RemoteTicket,
+		{ reason }: Extract<StatusChange, { outcome: 'needsPerson' }>,
+	) {
+		const remote = await this.system.read(id);
+		const isUnmoved = remote !== undefined && (remote.closed === undefined) === (action === 'close');
+		return async (tx: Transaction, now: Ticket) => {
+			await dropIntent(tx, now);
+			if (!isUnmoved) await learnRemote(tx, now, remote, '');
+			else if (action === 'close') await saveTicket(tx, now, { problem: reason }, 'closeRefused');
+			else await saveTicket(tx, now, {}, 'reopenRefused');
+			return false;
+		};
+	}
+
+	/** An intent stays while its write may have happened. Being asked to slow down counts against no ticket. */
+	private async fail(ticket: Ticket, fault: Fault, dropsIntent = false): Promise<Changed<unknown>> {
+		if (fault instanceof DatabaseFault || fault.code === 'stopped') throw fault;
+		const isOfSystem = fault.isTransient || fault.isAccountWide;
+		if (isOfSystem) this.systemFaults.push(fault);
+		const failed = await this.write(ticket, async (tx, now) => {
+			if (dropsIntent) await dropIntent(tx, now);
+			if (fault.code !== 'rateLimited')
+				await setAside(tx, now, fault.withCure, isOfSystem ? 'transient' : 'lasting');
+		});
+		if (failed.ticket && fault.code !== 'rateLimited') this.results.push(resultOf(failed.ticket, 'refuse'));
+		return failed;
+	}
+}
+
+/** Stores the intent, unless the case has changed so that another action is due. */
+async function intend(
+	tx: Transaction,
+	ticket: Ticket,
+	action: Action | undefined,
+): Promise<Intent | undefined> {
+	if (nextAction(ticket) !== action) return undefined;
+	if (!action) await markInStep(tx, ticket);
+	if (!action || (action === 'create' && (await holdIfOverLimit(tx, ticket)))) return undefined;
+	const intent = await planWrite(tx.db, ticket, action);
+	await saveIntent(tx, ticket, intent);
+	return intent;
+}
+
+/** No two tickets with one mark may share it, and all batches of a BIN have one mark. */
+function serialOf({ ofCase, row }: Ticket): number {
+	const first = ofCase.groupBy === 'bin' ? Number.parseInt(ofCase.id.slice(0, 8), 16) : 0;
+	return first + knownIdsOf(row).length;
+}

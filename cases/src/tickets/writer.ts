@@ -1,0 +1,59 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Cause, Transaction } from '../store/transaction';
+import type { Lock } from '../work/lock';
+import { batched } from './batched';
+import { loadTickets, routeFindings } from './load';
+import type { Ticket, TicketSetup } from './ticket';
+
+/** SQLite works on n8n's one thread, so a long transaction pauses this often. */
+const PAUSE_EVERY_MS = 30;
+
+type Change<Result> = (tx: Transaction, ticket: Ticket) => Promise<Result>;
+
+export interface Changed<Result> {
+	/** Undefined if the ticket is no more, as when its findings have gone to another route. */
+	result?: Result;
+	/** All tickets of the case afterwards, and among them this one. */
+	tickets: Ticket[];
+	ticket?: Ticket;
+}
+
+/** Makes a change to a ticket as it is at that moment. */
+export type TicketWriter = <Result>(ticket: Ticket, change: Change<Result>) => Promise<Changed<Result>>;
+
+const isSame = (one: Ticket) => (other: Ticket) =>
+	one.row.caseId === other.row.caseId && one.row.route === other.row.route;
+
+/** The changes of cases that are worked on at the same time share a transaction, which holds only while `lock` does. */
+export function ticketWriter(setup: TicketSetup, cause: Cause, lock: Lock): TicketWriter {
+	async function writeAll(tx: Transaction, calls: Array<{ ticket: Ticket; change: Change<unknown> }>) {
+		const caseIds = calls.map(({ ticket }) => ticket.row.caseId);
+		await lock.renew(tx);
+		await routeFindings(tx.db, setup, caseIds);
+		const before = await loadTickets(tx.db, setup, caseIds);
+
+		const results: unknown[] = [];
+		let pausedAt = performance.now();
+		for (const { ticket, change } of calls) {
+			const current = before.find(isSame(ticket));
+			results.push(current && (await change(tx, current)));
+			if (performance.now() - pausedAt < PAUSE_EVERY_MS) continue;
+			await setImmediate();
+			pausedAt = performance.now();
+		}
+		await tx.refresh();
+		const after = await loadTickets(tx.db, setup, caseIds);
+		return calls.map(({ ticket }, index) => ({
+			result: results[index],
+			tickets: after.filter(({ row }) => row.caseId === ticket.row.caseId),
+			ticket: after.find(isSame(ticket)),
+		}));
+	}
+
+	const write = batched(
+		async (calls: Parameters<typeof writeAll>[1]) =>
+			await setup.store.write(cause, async (tx) => await writeAll(tx, calls)),
+	);
+	return async <Result>(ticket: Ticket, change: Change<Result>) =>
+		(await write({ ticket, change })) as Changed<Result>;
+}
