@@ -1,3 +1,4 @@
+import { alerts } from '../alerts/source';
 import type { On } from '../database/tables/names';
 import type { Source } from './source';
 import { events } from './sources/events';
@@ -8,6 +9,7 @@ import { containmentWork, knownExploitedWork, ticketWork } from './sources/hints
 export const SOURCES = {
 	events,
 	findings,
+	alerts,
 	ticketWork,
 	containmentWork,
 	knownExploitedWork,
