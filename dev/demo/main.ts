@@ -1,14 +1,16 @@
+import '../sqlite/register';
 import { constants } from 'node:os';
 import { parseArgs } from 'node:util';
 import { Jira } from '../stand-ins/jira';
-import { packedTarball, startN8n, waitFor, type N8n } from '../n8n';
+import { startN8n, waitFor, type N8n } from '../n8n';
+import { CasesDatabase } from '../n8n/cases-database';
 import { ensureNode24 } from '../n8n/node24';
 import { CURRENT_VERSION } from '../n8n/release';
 import { leakOneOfEach } from '../sandbox';
 import { prepareScenes } from './scenes';
 import { openSource } from './source';
 import { follow } from './tickets';
-import { dashboardUrlOf, publishDashboard, publishJira, publishWatch } from './workflows';
+import { createCredentials, dashboardUrlOf, publishWorkflows } from './workflows';
 
 const LEAK_INTERVAL_SECONDS = 30;
 /** A real service is polled once a minute, and its first read may be long. */
@@ -36,26 +38,21 @@ async function main(): Promise<void> {
 	const changes = follow(jira);
 	const playScenes = sandbox && prepareScenes(sandbox, jira, changes);
 
-	// The shipped files need n8n 2, whichever version the tests are set to.
-	process.env.N8N_VERSION = CURRENT_VERSION;
 	await ensureNode24();
-	console.log('Building and packing the package');
-	const tarball = await packedTarball();
-	console.log(`Starting n8n ${CURRENT_VERSION} with the package installed`);
-	const n8n = await startN8n({ packages: [tarball] });
+	console.log(`Building both packages, and starting n8n ${CURRENT_VERSION} with them`);
+	const n8n = await startN8n({ withCases: true });
+	const database = new CasesDatabase(n8n, 'main');
+	const credentials = await createCredentials(n8n, source, database, jira.url);
 	console.log(`Publishing watch.json for ${source.baseUrl}, jira.json for a stand-in, and dashboard.json`);
-	const workflowIds = [
-		await publishWatch(n8n, source, events),
-		await publishJira(n8n, jira.url),
-		await publishDashboard(n8n),
-	];
+	const watch = { ...source.triggerParameters, ...(events && { events: events.split(',') }) };
+	const workflowIds = await publishWorkflows(n8n, credentials, watch);
 
 	await explained(n8n, workflowIds, async () => {
 		if (playScenes) {
 			// A record that arrived before the first poll's Status would count as old.
-			await waitFor('the first poll', () => sandbox.requests.length > 10);
+			await waitFor('the first poll', () => database.hasBaseline());
 			console.log('The existing records made no ticket.');
-			await playScenes();
+			await playScenes(database);
 			console.log(
 				'\nOne P1 for the laptop, silence for old news, a ticket that closed and reopened, and an outage that lost nothing.',
 			);

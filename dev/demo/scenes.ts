@@ -1,12 +1,17 @@
 import type { Jira } from '../stand-ins/jira';
 import { waitFor } from '../n8n';
+import type { CasesDatabase } from '../n8n/cases-database';
 import { seeded, type Sandbox } from '../sandbox';
 import { scenesOf, type Scene } from '../sandbox/scenes';
 import { POLL_SECONDS } from './source';
 import type { Change } from './tickets';
 
 /** Call it before the trigger's baseline, and what it returns afterwards. */
-export function prepareScenes(sandbox: Sandbox, jira: Jira, changes: Change[]): () => Promise<void> {
+export function prepareScenes(
+	sandbox: Sandbox,
+	jira: Jira,
+	changes: Change[],
+): (database: CasesDatabase) => Promise<void> {
 	const { laptop, comboList, flaw, fix, relapse } = scenesOf(sandbox);
 	let heard = 0;
 
@@ -26,14 +31,15 @@ export function prepareScenes(sandbox: Sandbox, jira: Jira, changes: Change[]): 
 		if (actual.join() !== expected) throw new Error(`Expected "${expected}" in Jira, and got "${actual}"`);
 	}
 
-	async function outage(): Promise<void> {
+	async function outage(database: CasesDatabase): Promise<void> {
 		console.log('\n▶ Jira goes down, and a payment card leaks.');
 		jira.goDown();
 		sandbox.records.add('card', seeded.bins[0]);
 		const tries = jira.received.length;
-		await waitFor('three more tries', () => jira.received.length >= tries + 3);
+		await waitFor('its case', () => database.count("cases where kind = 'card'"));
+		await waitFor('a try', () => jira.received.length > tries);
 		expectChanges('');
-		console.log('  The case log has it, and n8n keeps trying.');
+		console.log('  The database has its case, and n8n keeps trying.');
 		await scene({ story: 'Jira is back. Nobody presses Retry.', play: () => jira.recover() }, '3 opened P2');
 	}
 
@@ -50,7 +56,7 @@ export function prepareScenes(sandbox: Sandbox, jira: Jira, changes: Change[]): 
 		});
 	}
 
-	return async () => {
+	return async (database) => {
 		await scene(laptop, '1 opened P1');
 
 		console.log(`\n▶ ${comboList.story}`);
@@ -62,6 +68,6 @@ export function prepareScenes(sandbox: Sandbox, jira: Jira, changes: Change[]): 
 		await scene(flaw, '2 opened P2');
 		await scene(fix, '2 closed P2');
 		await scene(relapse, '2 reopened P2');
-		await outage();
+		await outage(database);
 	};
 }

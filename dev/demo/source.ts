@@ -18,11 +18,7 @@ export async function openSource(env: NodeJS.ProcessEnv, shape = 'flat'): Promis
 	const { THREAT_INTEL_BASE_URL: baseUrl, THREAT_INTEL_API_KEY: apiKey } = env;
 	if (baseUrl && apiKey) {
 		// A real service gets n8n's usual pace, and its existing records stand in for new ones.
-		const triggerParameters = {
-			pollTimes: everySeconds(60),
-			firstRun: 'emitExisting',
-			options: { maxPerPoll: 10 },
-		};
+		const triggerParameters = { pollTimes: everySeconds(60), dayOne: true };
 		return { baseUrl, apiKey, triggerParameters };
 	}
 	if (baseUrl || apiKey) {

@@ -23,6 +23,7 @@ function action(name: string, resource: string, operation: string, parameters = 
 	return {
 		name,
 		type: ACTION_TYPE,
+		typeVersion: 3,
 		credential,
 		parameters: { resource, operation, ...parameters },
 		...settings,

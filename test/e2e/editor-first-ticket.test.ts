@@ -4,6 +4,7 @@ import { infectLaptop, LAPTOP } from '../../dev/sandbox/scenes';
 import { Jira, JIRA } from '../../dev/stand-ins/jira';
 import { Editor } from './support/editor';
 import { isN8n1 } from './support/version';
+import { expectSuccess } from './workflows/imported';
 
 (isN8n1 ? describe.skip : describe)('in an empty n8n 2, on an account with no BIN', () => {
 	let n8n: N8n;
@@ -42,9 +43,10 @@ import { isN8n1 } from './support/version';
 		await editor.pick('Security');
 		await editor.openPicker('issueType');
 		await editor.pick('Task');
-		await editor.drop('title', 'parameter-input-summary');
 		await editor.addField('Description');
 		await editor.drop('description', 'parameter-input-description');
+		// The upper field comes last, since a field's preview covers those below it.
+		await editor.drop('title', 'parameter-input-summary');
 		await editor.closeNode();
 	}
 
@@ -58,7 +60,12 @@ import { isN8n1 } from './support/version';
 		await waitFor('the baseline', async () => (await polls()).length === 1);
 
 		infectLaptop(sandbox);
-		await waitFor("the next minute's poll", async () => (await polls()).length === 2, { timeoutMs: 130_000 });
+		const delivery = await waitFor(
+			"the next minute's poll",
+			async () => (await polls()).find(({ runData }) => runData['Create an issue']),
+			{ timeoutMs: 130_000 },
+		);
+		expectSuccess(delivery);
 		expect(jira.tickets()).toMatchObject([
 			{ title: expect.stringContaining(LAPTOP.device), description: expect.stringContaining('Next steps') },
 		]);

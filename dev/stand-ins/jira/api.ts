@@ -277,7 +277,8 @@ export abstract class JiraApi extends TicketSystemStandIn<Issue> {
 		demand(type && !type.subtask, 'issuetype: Specify an issue type');
 		this.demandOnScreen(sent, this.hiddenFields);
 		for (const name of this.requiredFields) demand(name in sent, `${name}: Team is required.`);
-		checkFields(sent, project);
+		const fields = { ...sent, labels: sent.labels ?? [], issuetype: { id: type.id } };
+		checkFields(fields, project);
 		this.demandTeam(sent.summary, 'customfield_10001: ');
 
 		const id = String(20_000 + ++this.lastNumber);
@@ -287,7 +288,7 @@ export abstract class JiraApi extends TicketSystemStandIn<Issue> {
 			id,
 			key,
 			project,
-			fields: { ...sent, issuetype: { id: type.id } },
+			fields,
 			comments: [],
 			status: 'To Do',
 			changes: [],

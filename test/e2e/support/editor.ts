@@ -71,6 +71,8 @@ export class Editor {
 
 	/** Drags a field of the input onto the part with this test ID. */
 	async drop(field: string, target: string): Promise<void> {
+		// This waits until the target has stopped moving and nothing covers it.
+		await this.part(target).hover();
 		await this.part('ndv-input-panel')
 			.locator(`[data-target=mappable][data-name="${field}"]`)
 			.first()
@@ -145,6 +147,7 @@ export class Editor {
 			.last()
 			.click();
 		await this.option(name).click();
+		await this.option(name).waitFor({ state: 'hidden' });
 	}
 
 	option(name: string): Locator {

@@ -23,7 +23,10 @@ function filesUnder(folder: string): string[] {
 }
 
 /** The needles that each place holds. Places without any are left out. */
-export function search({ n8n, standIns }: Stage, needles: string[]): Partial<Record<Place, string[]>> {
+export function search(
+	{ n8n, standIns }: Pick<Stage, 'n8n' | 'standIns'>,
+	needles: string[],
+): Partial<Record<Place, string[]>> {
 	// The write-ahead log comes first, since its pages move on into the main file.
 	const database = [`${n8n.databaseFile}-wal`, n8n.databaseFile];
 	const others = filesUnder(n8n.userFolder).filter((file) => ![...database, n8n.logFile].includes(file));

@@ -12,6 +12,7 @@
  *   });
  *
  * Parameters go by a node's name or by the end of its type. Each node gets the credentials that it asks for.
+ * `stage.database.query(sql)` reads the tenant's tables.
  * `stage.start(new Slack())` starts a further stand-in, and sends n8n there if it has a fixed host.
  */
 import { readFileSync } from 'node:fs';
@@ -29,6 +30,7 @@ import {
 	type N8nOptions,
 	type WorkflowDefinition,
 } from '../../../../dev/n8n';
+import { CasesDatabase } from '../../../../dev/n8n/cases-database';
 import { startSandbox, type Sandbox } from '../../../../dev/sandbox';
 import { Jira, JIRA } from '../../../../dev/stand-ins/jira';
 import { Proxy } from '../../../../dev/stand-ins/proxy';
@@ -49,6 +51,7 @@ export class Stage {
 	sandbox: Sandbox;
 	jira: Jira;
 	tenant: string;
+	database: CasesDatabase;
 	/** The running test's, by type. */
 	credentials: Record<string, Credential> = {};
 	/** Those of earlier tests too, for the secret search. */
@@ -71,6 +74,7 @@ export class Stage {
 	async setScene(): Promise<void> {
 		const seed = this.sandboxes.length + 1;
 		this.tenant = `tenant-${seed}`;
+		this.database = new CasesDatabase(this.n8n, this.tenant);
 		this.sandbox = await startSandbox({ empty: true, acceptedKey: API_KEY, seed });
 		this.sandboxes.push(this.sandbox);
 		this.sandbox.watchlists.watch('domain', DOMAIN);
@@ -98,19 +102,7 @@ export class Stage {
 
 	/** The built-in database, or in queue mode the PostgreSQL that n8n has. */
 	casesCredentialData(): Credential['data'] {
-		const common = { tenant: this.tenant, dashboardUrl: `${this.n8n.url}/form/threat-intel-main` };
-		if (!this.n8n.queue) return { ...common, database: 'builtIn', accessKey: ACCESS_KEY };
-		const { host, port, user, password, database } = this.n8n.queue.postgres;
-		return {
-			...common,
-			database: 'postgres',
-			host,
-			port,
-			user,
-			password,
-			databaseName: database,
-			usesTls: false,
-		};
+		return this.database.credentialData(ACCESS_KEY);
 	}
 
 	/** Later imports get it, in place of any other of its type. */
@@ -148,9 +140,11 @@ export class Stage {
 	/** It polls every second. What the sandbox gains from then on is news. */
 	async watch(parameters: Parameters[string] = {}): Promise<Imported> {
 		const options = { requestsPerHour: 0, ...(parameters.options as object) };
-		return await this.publish('watch.json', {
+		const imported = await this.publish('watch.json', {
 			threatIntelWatchTrigger: { pollTimes: everySeconds(1), ...parameters, options },
 		});
+		await this.until('the baseline', () => this.database.hasBaseline());
+		return imported;
 	}
 
 	async fileInJira(parameters: Parameters[string] = {}): Promise<Imported> {
