@@ -182,6 +182,7 @@ describe('the password again in another case', () => {
 		['Tern7-Wren8', { url: 'https://tern7-wren8.example.org/TERN7-WREN8' }],
 		['Tern7-Wren8', { username: 'tern7-wren8', id: 'TERN7-WREN8' }],
 		['sunshine', { computer_name: 'SUNSHINE-PC', os_user: 'Sunshine' }],
+		['Tern7-Bär', { computer_name: 'TERN7-BA\u0308R' }],
 		['Straße-Tern7', { computer_name: 'STRASSE-TERN7' }],
 		['Tern7-Wren8', { computer_name: 'İİ-TERN7-WREN8' }],
 	])('%s does not show in %j', (password, fields) => {
@@ -338,6 +339,15 @@ describe('an expiry as a spreadsheet leaves it', () => {
 		const { id, subject, description } = cardWith(expirydate);
 		expect({ id, subject }).toMatchObject({ id: cardWith('05/39').id, subject: cardWith('05/39').subject });
 		expect(description).toContain('Expiry: 2039-05');
+	});
+
+	test('is read beside a number and a code that have gained a decimal place', () => {
+		const card = findingOf({ cardnumber: '4111111111111111.0', expirydate: '539.0', cvv: '917.0' }, 'card');
+		expect(card).toMatchObject({
+			subject: cardWith('05/39').subject,
+			details: { last4: '1111' },
+			priority: 'P1',
+		});
 	});
 
 	test.each([139, 1239])('%j has not expired, and 124 has', (expirydate) => {

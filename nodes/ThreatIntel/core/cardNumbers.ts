@@ -12,7 +12,8 @@ export const digitsOf = (text: string): string => text.replace(/\D/g, '');
 /** The digits of a card field, unless the service has already masked some. */
 export function wholeCardNumber(text: string): string | undefined {
 	if (DIGITS_OF_CARD.test(text)) return text;
-	const digits = text.replace(/[\s._\p{Pd}\p{Cf}]/gu, '');
+	// A spreadsheet may have left it as a number with a decimal place.
+	const digits = text.replace(/(?<=^\d{12,19})\.0$|[\s._\p{Pd}\p{Cf}]/gu, '');
 	return DIGITS_OF_CARD.test(digits) ? digits : undefined;
 }
 
@@ -50,7 +51,8 @@ export function findCardNumbers(text: string, known = NO_CARDS): Span[] {
 	const spans: Span[] = [];
 	groups.forEach(({ start }, first) => {
 		if (start < (spans.at(-1)?.end ?? 0)) return;
-		let [digits, isGroupedLikeCard] = ['', mayGuess];
+		let digits = '';
+		let isGroupedLikeCard = mayGuess;
 		for (let group, place = first; (group = groups[place]) && digits.length < 19; place++) {
 			digits += group.digits;
 			if (digits.length >= 12 && (known.has(digits) || (isGroupedLikeCard && looksLikeCard(digits)))) {

@@ -53,10 +53,11 @@ function listLine(
 	};
 	const whole = lineOf(values.length);
 	if (whole.length < room) return whole;
-	let [fits, isTooMany] = [0, values.length];
-	for (let shown; (shown = (fits + isTooMany) >> 1) > fits;) {
+	let fits = 0;
+	let tooMany = values.length;
+	for (let shown; (shown = (fits + tooMany) >> 1) > fits;) {
 		if (lineOf(shown).length < room) fits = shown;
-		else isTooMany = shown;
+		else tooMany = shown;
 	}
 	return lineOf(fits);
 }

@@ -16,8 +16,8 @@ export const MAX_LOGINS = 1000;
 
 type Finds = Partial<Record<DetailName | 'password', Find>>;
 
-function cardFinds({ reading, card: { number, expiry } }: Contents): Finds {
-	const digits = number?.text.replace(/[ -]/g, '') ?? '';
+function cardFinds({ reading, card: { number, wholeNumber, expiry } }: Contents): Finds {
+	const digits = wholeNumber ?? number?.text.replace(/[ -]/g, '') ?? '';
 	return {
 		bin: /^\d{6}/.test(digits) ? number : reading.best('bin'),
 		last4: /\d{4}$/.test(digits) ? number : reading.best('last4'),

@@ -1,4 +1,4 @@
-import { rememberingLast } from '../core/remember';
+import { cached, rememberingLast } from '../core/remember';
 import { isLeak, type KindName } from '../core/kinds';
 import { brief, detailsOf } from './details';
 import type { Details } from './facts';
@@ -39,6 +39,8 @@ const leakOf = rememberingLast(({ kind, raw, overrides, domain }: RecordFacts): 
 		domain,
 	);
 });
+
+const endOfMonth = cached((month) => Date.UTC(Number(month.slice(0, 4)), Number(month.slice(5))));
 
 const isTime = (text: string): boolean => readTime(text) !== undefined;
 
@@ -84,8 +86,7 @@ export class RecordFacts {
 	/** The first instant after a card's last month. */
 	get expiresAt(): number | undefined {
 		const expiry = this.kind === 'card' ? this.leak?.finds.expiresOn : undefined;
-		const [year, month] = expiry?.text.split('-').map(Number) ?? [];
-		return year && Date.UTC(year, month ?? 0);
+		return expiry && endOfMonth(expiry.text);
 	}
 
 	/** When the service found it, or else a time that goes by one of the usual names. */

@@ -1,3 +1,4 @@
+import { cached } from '../../core/remember';
 import { EXPIRY } from '../../records/read/fieldNames';
 import type { Signal } from '../../records/facts';
 import { counted, joined, leakDay, type Kind, type View } from './kind';
@@ -7,15 +8,18 @@ const EXPIRED = 'Check whether its successor kept the number, and if so watch or
 
 const AS_ON_CARD = /^\d\d\/\d\d$/;
 
+/** One list for each, so that its text is rendered once. */
+const stepsAround = cached((step) => [
+	'Match the card in your own records.',
+	step,
+	'Review its transactions since the leak, and tell the cardholder.',
+]);
+
 function stepsFor(signals: Signal[]): string[] {
-	const ofLiveCard = signals.includes('securityCode')
-		? CODE_LEAKED
-		: 'Watch the card for fraud, or block and reissue it.';
-	return [
-		'Match the card in your own records.',
-		signals.includes('expired') ? EXPIRED : ofLiveCard,
-		'Review its transactions since the leak, and tell the cardholder.',
-	];
+	if (signals.includes('expired')) return stepsAround(EXPIRED);
+	return stepsAround(
+		signals.includes('securityCode') ? CODE_LEAKED : 'Watch the card for fraud, or block and reissue it.',
+	);
 }
 
 const isExpired = ({ signals }: View) => signals.includes('expired');
@@ -54,7 +58,8 @@ export const card: Kind = {
 	},
 
 	describeGroup({ lead, members, unlisted = 0 }) {
-		const [withCode, expired] = [members.filter(hasLiveCode), members.filter(isExpired)];
+		const withCode = members.filter(hasLiveCode);
+		const expired = members.filter(isExpired);
 		const others = members.filter((view) => !hasLiveCode(view) && !isExpired(view));
 		const banks = members.map(({ fields }) => fields.text('bankname'));
 		const hasOneBank = new Set(banks.filter(Boolean)).size <= 1;

@@ -49,7 +49,8 @@ export function credentialTraits(facts: CredentialFacts): Traits | undefined {
 }
 
 export function cardTraits({ number, wholeNumber, expiry, reading }: CardFacts): Traits | undefined {
-	const subject = /\d{4}$/.exec(number?.text.replace(/[ -]/g, '') ?? '')?.[0] ?? reading.best('last4')?.text;
+	const subject =
+		/\d{4}$/.exec(wholeNumber ?? number?.text.replace(/[ -]/g, '') ?? '')?.[0] ?? reading.best('last4')?.text;
 	return subject ? { subject, site: expiry?.text, secret: wholeNumber, circumstances: [] } : undefined;
 }
 

@@ -56,7 +56,8 @@ function denyList(contents: Contents, rules: MaskRules): MaskPlan {
 	const lines = isCard ? undefined : contents.credential.lines;
 	const codes = isCard ? new Set(contents.card.bareCodes) : undefined;
 	const meanings = meaningsByName(contents.record, rules).map((meaning, index): Meaning => {
-		const [leaf, fact] = [leaves[index] as Leaf, facts[index]];
+		const leaf = leaves[index] as Leaf;
+		const fact = facts[index];
 		// What its name lets through within a cookie tells about it, in whatever form.
 		if (
 			meaning === 'secret' ||

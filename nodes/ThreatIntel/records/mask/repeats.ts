@@ -13,7 +13,9 @@ const MAX_COMPARISONS = 1000;
 
 const FEW_SECRETS = 4;
 
-const NOTHING: Finder = () => [];
+/** Shared by the many values in which nothing is found, so nobody may add to it. */
+const NO_SPANS: Span[] = [];
+const NOTHING: Finder = () => NO_SPANS;
 
 function anchorAt(text: string, start: number): number {
 	let hash = 0;
@@ -93,7 +95,7 @@ function createFinder(secrets: string[]): Finder {
 	let find: Finder | undefined;
 	return (text) => {
 		const mayHold = secrets.length > FEW_SECRETS || secrets.some((secret) => text.includes(secret));
-		return mayHold ? (find ??= createIndexedFinder(secrets))(text) : [];
+		return mayHold ? (find ??= createIndexedFinder(secrets))(text) : NO_SPANS;
 	};
 }
 
@@ -144,15 +146,17 @@ function foldCase(text: string): string {
 }
 
 /** A device's name cannot hold the symbol that people put at the end of a password. */
-const BEFORE_SYMBOLS = /^(?=.*\d)([\w-]{8,64})[^\w-]{1,3}$/;
+const BEFORE_SYMBOLS = /^([\w-]{8,64})[^\w-]{1,3}$(?<=\d.*)/;
 
 /** Finds passwords in any case, as Windows writes a computer's name in capitals and a URL its host in lower case. */
 export function createCaselessFinder(passwords: string[]): Finder {
 	if (passwords.length === 0) return NOTHING;
 	const spellings = passwords.map((password) => foldCase(BEFORE_SYMBOLS.exec(password)?.[1] ?? password));
-	// In capitals, ß is SS.
-	for (const password of passwords)
-		if (password.includes('ß')) spellings.push(foldCase(password.toUpperCase()));
+	// In capitals ß is SS, and an accent may be a character of its own.
+	for (const password of passwords.filter((each) => /[^ -~]/.test(each)))
+		spellings.push(
+			...[password.toUpperCase(), password.normalize('NFC'), password.normalize('NFD')].map(foldCase),
+		);
 	const find = createFinder(spellings);
 	return (text) => find(foldCase(text));
 }

@@ -14,10 +14,18 @@ interface Written {
 	parts: Partial<Record<'number' | 'month' | 'year' | 'code', string>>;
 }
 
+function expiryAt(leaf: Leaf, text: string): Find | undefined {
+	const month = readExpiry(text);
+	return month ? findAt(leaf, 'expiresOn', month) : undefined;
+}
+
 /** The facts of a leaked card, as they stand in the record. */
 export class CardFacts {
 	/** As the service sent it: whole, or masked. */
 	readonly number?: Find;
+	/** Its digits, unless the service has masked some. */
+	readonly wholeNumber?: string;
+	private ownExpiry?: Find;
 	/** Track data, or a line such as `number|month|year|code`. */
 	private readonly written?: Written;
 
@@ -30,6 +38,7 @@ export class CardFacts {
 		const { written } = this;
 		const inLine = written && findAt(written.leaf, 'cardNumber', written.parts.number);
 		this.number = named.find(({ text }) => wholeCardNumber(text)) ?? inLine ?? named[0] ?? this.numberByForm;
+		this.wholeNumber = this.number && wholeCardNumber(this.number.text);
 	}
 
 	/** A made-up or mistyped number fails the Luhn check, and may still be all but the real one. */
@@ -39,10 +48,6 @@ export class CardFacts {
 			return /^[2-6]\d{14}/.test(digits) || findCardNumbers(digits).length > 0;
 		});
 		return leaf && findAt(leaf, 'cardNumber');
-	}
-
-	get wholeNumber(): string | undefined {
-		return wholeCardNumber(this.number?.text ?? '');
 	}
 
 	/** With no more digits than masking shows. */
@@ -57,20 +62,22 @@ export class CardFacts {
 
 	/** Its text is YYYY-MM. */
 	get expiry(): Find | undefined {
+		return (this.ownExpiry ??= this.findExpiry());
+	}
+
+	private findExpiry(): Find | undefined {
 		const { reading, written } = this;
 		// Three digits may be a spreadsheet's 01/39 or any count, so whatever else names a month comes first.
 		const named = reading.best('expiresOn', ({ text }) => !FORMS.few(text));
 		const short = reading.best('expiresOn');
 		const month = reading.best('month');
 		const year = reading.best('year');
-		const candidates: Array<[Leaf | undefined, string]> = [
-			[named?.leaf, named?.text ?? ''],
-			[month?.leaf, `${month?.text}/${year?.text}`],
-			[written?.leaf, `${written?.parts.month}/${written?.parts.year}`],
-			[short?.leaf, short?.text ?? ''],
-		];
-		const [leaf, text = ''] = candidates.find(([, candidate]) => readExpiry(candidate)) ?? [];
-		return leaf && findAt(leaf, 'expiresOn', readExpiry(text));
+		return (
+			(named && expiryAt(named.leaf, named.text)) ??
+			(month && year && expiryAt(month.leaf, `${month.text}/${year.text}`)) ??
+			(written && expiryAt(written.leaf, `${written.parts.month}/${written.parts.year}`)) ??
+			(short && expiryAt(short.leaf, short.text))
+		);
 	}
 
 	/** Beside a card, a bare `code` of three or four digits is its security code. */
@@ -87,7 +94,7 @@ export class CardFacts {
 
 	get hasSecurityCode(): boolean {
 		const { reading } = this;
-		const isSent = ({ text }: Find) => /^(?:\d{2,4}|true|yes)$/i.test(text) && !isWithheld(text);
+		const isSent = ({ text }: Find) => /^(?:\d{2,4}(?:\.0)?|true|yes)$/i.test(text) && !isWithheld(text);
 		return (
 			reading.all('securityCode').some(isSent) ||
 			reading.all('track').some(({ text }) => FORMS.digits(text)) ||

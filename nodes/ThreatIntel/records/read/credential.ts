@@ -1,7 +1,7 @@
 import { names } from './names';
 import { isHash, isPlaceholder, isWithheld } from './forms';
 import type { Leaf } from './leaves';
-import { loginsOf, type FoundLogin } from './logins';
+import { loginsOf, writtenFinds, type FoundLogin } from './logins';
 import { findAt, type Find } from './find';
 import type { Reading } from './reading';
 import { RANKS } from './vocabulary';
@@ -30,26 +30,36 @@ const namesMalware = ({ text, rank }: Find) =>
 const isBotFamily = (reading: Reading, { text, leaf, rank }: Find): boolean =>
 	rank !== RANKS.override && reading.conceptsOf(leaf).includes('bot') && FAMILY.exec(text)?.[0] === text;
 
+const NO_LINES: ReadonlySet<Leaf> = new Set();
+
 type LoginSignal = 'plaintext' | 'hashed' | 'malware' | 'session';
 type PasswordForm = 'plaintext' | 'hashed' | 'withheld';
 
 /** The facts of a leaked login, or of a log of many, as they stand in the record. */
 export class CredentialFacts {
-	readonly logins: FoundLogin[];
 	/** The fields that hold whole logins as text. */
 	readonly lines: ReadonlySet<Leaf>;
-	readonly deviceName?: Find;
-	readonly deviceId?: Find;
+	private readonly written: Find[];
+	private ownLogins?: FoundLogin[];
+	private typesByRow?: Map<Find['row'], string>;
 
 	constructor(readonly reading: Reading) {
-		const { logins, lines } = loginsOf(reading);
-		this.logins = logins;
-		this.lines = lines;
-		this.deviceName = reading.best(
-			'device',
-			(find) => !GENERIC_DEVICE.test(find.text) && !isBotFamily(reading, find),
-		);
-		this.deviceId = reading.best('deviceId', (find) => !isBotFamily(reading, find));
+		this.written = writtenFinds(reading);
+		this.lines = this.written.length > 0 ? new Set(this.written.map(({ leaf }) => leaf)) : NO_LINES;
+	}
+
+	/** Masking needs only the passwords, so these are put together when they are asked for. */
+	get logins(): FoundLogin[] {
+		return (this.ownLogins ??= loginsOf(this.reading, this.written, this.lines));
+	}
+
+	get deviceName(): Find | undefined {
+		const { reading } = this;
+		return reading.best('device', (find) => !GENERIC_DEVICE.test(find.text) && !isBotFamily(reading, find));
+	}
+
+	get deviceId(): Find | undefined {
+		return this.reading.best('deviceId', (find) => !isBotFamily(this.reading, find));
 	}
 
 	/** Wherever they stand, in fields of their own or in lines. */
@@ -126,8 +136,6 @@ export class CredentialFacts {
 		const mayBeHash = fact === 'hash' && (text.length > MAX_TYPED_LENGTH || !/[!#%&?@^~ -]/.test(text));
 		return mayBeHash || isTypedHash ? 'hashed' : 'plaintext';
 	}
-
-	private typesByRow?: Map<Find['row'], string>;
 
 	private typeIn(row: Find['row']): string {
 		const types = this.reading.all('passwordType');

@@ -1,4 +1,5 @@
 import { isRecord, textOf, type Json, type JsonRecord } from '../../core/json';
+import { rememberingLast } from '../../core/remember';
 import { compact } from './names';
 
 export interface Field {
@@ -26,15 +27,23 @@ function* innerRecords(record: JsonRecord, prefix = '', level = 2): Generator<[s
 	}
 }
 
+/** A record is searched many times in a row, and most often for a name that it lacks. */
+const namesIn = rememberingLast((record: JsonRecord) => {
+	const written = Object.keys(record);
+	return { written, compacted: written.map(compact) };
+});
+
 /** Of the fields that have a value, the one whose name comes first in the list. */
 function firstOf(record: JsonRecord, names: readonly string[], prefix = ''): Field | undefined {
-	let [best, bestRank] = [undefined as Field | undefined, names.length];
-	for (const name in record) {
-		const rank = names.indexOf(compact(name));
-		const field = rank >= 0 && rank < bestRank && toField(prefix + name, record[name]);
-		if (field) [best, bestRank] = [field, rank];
+	const { written, compacted } = namesIn(record);
+	for (const wanted of names) {
+		for (let at = compacted.indexOf(wanted); at >= 0; at = compacted.indexOf(wanted, at + 1)) {
+			const name = written[at] as string;
+			const field = toField(prefix + name, record[name]);
+			if (field) return field;
+		}
 	}
-	return best;
+	return undefined;
 }
 
 function child(holder: Json | undefined, step: string): Json | undefined {

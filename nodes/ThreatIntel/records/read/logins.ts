@@ -21,12 +21,10 @@ const WRITTEN_PARTS = ['account', 'password', 'site'] as const;
 type Part = (typeof PARTS)[number];
 type Parts = Record<Part, Find[]>;
 
-const NO_LINES: ReadonlySet<Leaf> = new Set();
-
 const HOLDS_LINES: Fact[] = ['site', 'app', 'withinSecret'];
 
 /** Logins such as `url:user:password`, where the record has no fields for their parts. */
-function writtenFinds(reading: Reading): Find[] {
+export function writtenFinds(reading: Reading): Find[] {
 	const known = reading.all('account').find(({ text }) => !/[:|;]/.test(text))?.text;
 	if (known && reading.best('password')) return [];
 	return reading.leaves.flatMap((leaf, index) => {
@@ -93,7 +91,8 @@ function partsOf(reading: Reading, written: Find[], lines: ReadonlySet<Leaf>): P
 					...reading.all(fact).filter(({ leaf }) => !lines.has(leaf)),
 					...written.filter((find) => find.fact === fact),
 				];
-	const [account, site] = [all('account'), all('site')];
+	const account = all('account');
+	const site = all('site');
 	return {
 		account: account.length > 0 ? account : onlyOfForm(reading, 'account', FORMS.address),
 		site: site.length > 0 ? site : onlyOfForm(reading, 'site', isWebAddress),
@@ -150,12 +149,10 @@ function splitByRow(reading: Reading, parts: Parts, rows: Row[]): FoundLogin[] {
 	return [...outer.filter(standsAlone), ...inner];
 }
 
-/** At least one login, whose parts may all be missing, and the fields that hold whole logins as text. */
-export function loginsOf(reading: Reading): { logins: FoundLogin[]; lines: ReadonlySet<Leaf> } {
-	const written = writtenFinds(reading);
-	const lines = written.length > 0 ? new Set(written.map(({ leaf }) => leaf)) : NO_LINES;
+/** At least one login, whose parts may all be missing. `lines` are the fields that the written ones stand in. */
+export function loginsOf(reading: Reading, written: Find[], lines: ReadonlySet<Leaf>): FoundLogin[] {
 	const parts = partsOf(reading, written, lines);
 	const hasRows = written.length > 0 || reading.leaves.some(({ row }) => row);
 	const rows = hasRows ? loginRowsOf(parts, reading.overrides.logins) : [];
-	return { logins: rows.length > 0 ? splitByRow(reading, parts, rows) : loginsFrom(reading, parts), lines };
+	return rows.length > 0 ? splitByRow(reading, parts, rows) : loginsFrom(reading, parts);
 }

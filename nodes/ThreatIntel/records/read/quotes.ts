@@ -1,11 +1,13 @@
 const CLOSING_QUOTES = new Map(
 	Object.entries({ '"': '"', "'": "'", '`': '`', '“': '”', '‘': '’', '«': '»' }),
 );
+/** Every value is asked, and its first character settles nearly all. */
+const OPENING = new Set([...CLOSING_QUOTES.keys(), '\\', '='].map((character) => character.charCodeAt(0)));
 const MAX_LAYERS = 3;
 
 /** Without the quotes that a dump or a spreadsheet has left around it, also where they are doubled or escaped. */
 export function unquote(text: string): string {
-	if (!/^[\\=]?["'`“‘«]/.test(text)) return text;
+	if (!OPENING.has(text.charCodeAt(0))) return text;
 	let inner = text.replace(/^=(?=")/, '').replace(/^\\"(.*)\\"$/s, '"$1"');
 	let closing: string | undefined;
 	for (let layer = 0; layer < MAX_LAYERS && inner.length > 1; layer++) {

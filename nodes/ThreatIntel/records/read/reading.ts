@@ -60,6 +60,9 @@ function secretByForm(text: string): Fact | undefined {
 	return COOKIE_FILE_LINE.test(text) || BASIC_AUTHORIZATION.test(text) ? 'session' : undefined;
 }
 
+/** The others only say how to mask their field. */
+const isOfUse = (fact: Fact) => fact !== 'other' && fact !== 'figure' && fact !== 'otherId';
+
 const NONE: Find[] = [];
 
 /** What each of a record's leaves says. */
@@ -109,7 +112,7 @@ export class Reading {
 		const isPointed = pointed && (pointed === 'password' || !(isSecret || byForm));
 		const fact = isPointed ? this.fitting(pointed, text) : (byForm ?? named?.fact);
 		const rank = isPointed ? RANKS.override : (named?.rank ?? 0);
-		if (fact && !isBlank) this.add({ fact, text, leaf, row: leaf.row, rank });
+		if (fact && !isBlank && isOfUse(fact)) this.add({ fact, text, leaf, row: leaf.row, rank });
 		if (!isPointed && !byForm && !named?.identifies && typeof leaf.value !== 'boolean' && leaf.value !== '') {
 			this.unidentified.push(leaf);
 			if (!fact) this.unknown.push(leaf);

@@ -37,7 +37,9 @@ export type Fact =
 	| 'figure'
 	| 'other';
 
-export const isNamedSecret = (fact?: Fact): boolean => (SECRET_FACTS as readonly unknown[]).includes(fact);
+const SECRETS: ReadonlySet<Fact | undefined> = new Set(SECRET_FACTS);
+
+export const isNamedSecret = (fact?: Fact): boolean => SECRETS.has(fact);
 
 /**
  * A field states a fact if its path, read as concepts, has one of the endings and its value has the form.

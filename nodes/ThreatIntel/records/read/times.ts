@@ -1,3 +1,4 @@
+import { cached } from '../../core/remember';
 import { DAY_MS, dayOf, parseIso } from '../../core/time';
 import { names } from './names';
 
@@ -75,7 +76,7 @@ function monthsEdgeOf(text: string): number | undefined {
 }
 
 /** A card's expiry as YYYY-MM. */
-export function readExpiry(written: string): string | undefined {
+export const readExpiry = cached((written): string | undefined => {
 	const text = written.replace(/^'|(?<=^\d{3,6})[.,]0+$/g, '');
 	const parts = EXPIRY_FORMS.find((form) => form.test(text))?.exec(text)?.groups;
 	if (!parts) {
@@ -86,4 +87,4 @@ export function readExpiry(written: string): string | undefined {
 	return month >= 1 && month <= 12
 		? `20${twoDigits(Number(parts.year) % 100)}-${twoDigits(month)}`
 		: undefined;
-}
+});

@@ -61,7 +61,13 @@ function fromFormat1(
 		({ kind, source }) => kinds.has(kind) && !start?.sources.includes(source),
 	);
 	return {
-		...{ version: STATE_FORMAT, revision: 0, salt, service, idFields, hasSucceeded, identity: 'rowId' },
+		version: STATE_FORMAT,
+		revision: 0,
+		salt,
+		service,
+		idFields,
+		hasSucceeded,
+		identity: 'rowId',
 		datasets: Object.fromEntries(met.map(({ kind, source }) => [`${kind} ${source}`, 'met'])),
 		isRestart: start?.isSilent,
 		targets: Object.fromEntries(
