@@ -90,6 +90,15 @@ export class ThreatIntelCasesApi implements ICredentialType {
 			displayOptions: FOR_POSTGRES,
 		},
 		{
+			displayName: 'Access Key',
+			name: 'accessKey',
+			type: 'string',
+			typeOptions: { password: true },
+			default: '',
+			hint: 'Only needed to move a tenant here from the built-in database',
+			displayOptions: FOR_POSTGRES,
+		},
+		{
 			displayName: 'Dashboard URL',
 			name: 'dashboardUrl',
 			type: 'string',

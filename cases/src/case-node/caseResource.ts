@@ -1,3 +1,4 @@
+import { importCases } from '../import/operation';
 import { accept, addNote, close, endException, mute } from './decisions';
 import type { Resource } from './operation';
 import { get, getAll } from './reads';
@@ -13,6 +14,7 @@ export const caseResource: Resource = {
 		endException,
 		get,
 		getAll,
+		import: importCases,
 		mute,
 	},
 };

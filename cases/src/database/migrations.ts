@@ -1,4 +1,5 @@
 import { sql } from 'kysely';
+import { Fault } from '../../../nodes/ThreatIntel/core/fault';
 import { randomKey } from '../digest';
 import type { TenantAccess } from './credential';
 import { schemaOf } from './postgres';
@@ -30,8 +31,13 @@ export async function schemaVersionOf(db: Database, type: DatabaseType, tenant: 
 	return row.schemaVersion;
 }
 
-/** In one transaction, so that a crash leaves the old schema whole. */
-export async function migrate(database: Database, type: DatabaseType, tenant: string): Promise<void> {
+/** In one transaction, so that a crash leaves the old schema whole. `fill` is part of it. */
+export async function migrate(
+	database: Database,
+	type: DatabaseType,
+	tenant: string,
+	fill?: (db: Database) => Promise<void>,
+): Promise<void> {
 	await database.transaction().execute(async (db) => {
 		if (type === 'postgres') {
 			// Workers that start together would each migrate.
@@ -39,8 +45,18 @@ export async function migrate(database: Database, type: DatabaseType, tenant: st
 			await db.schema.createSchema(schemaOf(tenant)).ifNotExists().execute();
 		}
 		const version = await schemaVersionOf(db, type, tenant);
-		if (version >= SCHEMA_VERSION) return;
+		refuseLaterSchema(version, tenant);
 		for (const migration of MIGRATIONS.slice(version)) await migration(db);
 		await db.updateTable('tenant').set({ schemaVersion: SCHEMA_VERSION }).execute();
+		await fill?.(db);
 	});
+}
+
+export function refuseLaterSchema(version: number, tenant: string): void {
+	if (version <= SCHEMA_VERSION) return;
+	throw new Fault(
+		'unreadable',
+		`The tenant '${tenant}' was written by a later release of n8n-nodes-threat-intel-cases`,
+		'Upgrade the package on this n8n and its workers. The database has been left as it is.',
+	);
 }

@@ -1,12 +1,11 @@
 import { existsSync, statSync } from 'node:fs';
 import type { FunctionsBase } from 'n8n-workflow';
-import { Fault } from '../../../nodes/ThreatIntel/core/fault';
 import { digestOf } from '../digest';
 import { Store } from '../store/store';
 import { checkAccessKey, fileOf, makeFolder, refuseUnsafeFolder } from './builtIn';
 import { CASES_CREDENTIAL, readTenantAccess, type PostgresLogin, type TenantAccess } from './credential';
 import { DatabaseFault } from './faults';
-import { migrate, schemaVersionOf, SCHEMA_VERSION } from './migrations';
+import { migrate, refuseLaterSchema, schemaVersionOf, SCHEMA_VERSION } from './migrations';
 import { connectToPostgres } from './postgres';
 import type { Database } from './schema';
 import { connectToSqlite } from './sqlite';
@@ -61,15 +60,18 @@ export async function openTenant(access: TenantAccess, purpose: Purpose = 'use')
 
 	const version = await schemaVersionOf(db, login.type, tenant);
 	if (version === 0 && purpose !== 'create') throw unknownTenant(tenant);
-	if (version > SCHEMA_VERSION) {
-		throw new Fault(
-			'unreadable',
-			`The tenant '${tenant}' was written by a later release of n8n-nodes-threat-intel-cases`,
-			'Upgrade the package on this n8n and its workers. The database has been left as it is.',
-		);
-	}
+	refuseLaterSchema(version, tenant);
 	if (version < SCHEMA_VERSION) await migrate(db, login.type, tenant);
 	return new Store(db, access);
+}
+
+/** Makes a tenant in PostgreSQL if it is not there, and fills it before anyone else can see it. */
+export async function createTenantWith(
+	tenant: string,
+	login: PostgresLogin,
+	fill: (db: Database) => Promise<void>,
+): Promise<void> {
+	await migrate(postgresOf(tenant, login), login.type, tenant, fill);
 }
 
 /** Opens the tenant that a node's credential names. */

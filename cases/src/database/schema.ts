@@ -3,6 +3,7 @@ import { createCaseTables, type CaseTables } from './tables/cases';
 import { createContainmentTables, type ContainmentTables } from './tables/containment';
 import { createDashboardTables, type DashboardTables } from './tables/dashboard';
 import { createDeliveryTables, type DeliveryTables } from './tables/deliveries';
+import { createImportTables, type ImportTables } from './tables/imports';
 import { createLogTables, type LogTables } from './tables/log';
 import { createNameTables, type NameTables } from './tables/names';
 import { createTicketTables, type TicketTables } from './tables/tickets';
@@ -13,6 +14,7 @@ export type Tables = CaseTables &
 	DashboardTables &
 	ContainmentTables &
 	DeliveryTables &
+	ImportTables &
 	LogTables &
 	NameTables &
 	TicketTables &
@@ -26,6 +28,7 @@ export const CREATE_TABLES = [
 	createDashboardTables,
 	createContainmentTables,
 	createDeliveryTables,
+	createImportTables,
 	createLogTables,
 	createNameTables,
 	createTicketTables,
@@ -46,6 +49,8 @@ export const CASE_TABLES = Object.keys({
 	exceptions: true,
 	exploitedFlaws: true,
 	findings: true,
+	importedFindings: true,
+	importedTickets: true,
 	leakChecks: true,
 	recoveredCards: true,
 	reminders: true,

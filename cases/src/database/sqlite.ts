@@ -4,7 +4,7 @@ import { guarded } from './faults';
 import type { Database } from './schema';
 
 const MAX_PREPARED_STATEMENTS = 200;
-const GIVES_ROWS = /^(?:select|with|pragma|explain)\b| returning /i;
+const GIVES_ROWS = /^\s*(?:select|with|pragma|explain)\b| returning /i;
 
 const SETTINGS = `
 	-- SQLite holds n8n up while it waits for a lock.

@@ -2,6 +2,7 @@ import * as containmentEntries from '../containment/entries';
 import type { EntryRow } from '../database/tables/log';
 import * as deliveryEntries from '../delivery/entries';
 import * as ticketEntries from '../tickets/entries';
+import * as importEntries from '../import/entries';
 import * as watchEntries from '../watch/entries';
 import * as caseEntries from './entries';
 import type { EntryType } from './entry';
@@ -17,6 +18,7 @@ const MODULES: object[] = [
 	containmentEntries,
 	ticketEntries,
 	watchEntries,
+	importEntries,
 ];
 
 const TYPES = new Map(

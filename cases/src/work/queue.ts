@@ -6,6 +6,9 @@ import type { NameRow, WorkRow } from '../database/tables/names';
 import { watchlistsOf } from '../store/read';
 import { passes, type CaseFilter } from './filter';
 
+/** While it is held, no Name gets work, since a case that is half imported would seem to lack its ticket. */
+export const IMPORT_LOCK = 'the import';
+
 /**
  * The work that some cases give one Name. A customer's login gets no ticket, alert or containment. The filter goes by
  * the highest priority, so that a case is followed to its end.
@@ -46,22 +49,27 @@ export async function addWork(db: Database, cases: CaseRow[], changedBy?: string
 	);
 }
 
-export async function hasDueWork(db: Database, name: string): Promise<boolean> {
-	const query = db
-		.selectFrom('work')
-		.select('caseId')
-		.where('name', '=', name)
-		.where('dueAt', '<=', Date.now());
-	return (await query.limit(1).executeTakeFirst()) !== undefined;
-}
-
-/** The most urgent first. Within a priority, news goes before a backlog and the latest change before earlier ones. */
-export const readDueWork = async (db: Database, name: string, limit: number): Promise<WorkRow[]> =>
-	await db
+function selectDueWork(db: Database, name: string) {
+	const now = Date.now();
+	const runningImport = db
+		.selectFrom('locks')
+		.select('holder')
+		.where('locks.name', '=', IMPORT_LOCK)
+		.where('until', '>', now);
+	return db
 		.selectFrom('work')
 		.selectAll()
 		.where('name', '=', name)
-		.where('dueAt', '<=', Date.now())
+		.where('dueAt', '<=', now)
+		.where(({ not, exists }) => not(exists(runningImport)));
+}
+
+export const hasDueWork = async (db: Database, name: string): Promise<boolean> =>
+	(await selectDueWork(db, name).limit(1).executeTakeFirst()) !== undefined;
+
+/** The most urgent first. Within a priority, news goes before a backlog and the latest change before earlier ones. */
+export const readDueWork = async (db: Database, name: string, limit: number): Promise<WorkRow[]> =>
+	await selectDueWork(db, name)
 		.orderBy('priority')
 		.orderBy('isBacklog')
 		.orderBy('revision', 'desc')

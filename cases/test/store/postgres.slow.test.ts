@@ -9,6 +9,7 @@ describe.each([
 	'./exceptions.test',
 	'../case-node.test',
 	'../known-exploited.test',
+	'../import/log.test',
 	'../watch/retention.test',
 ])('%s on PostgreSQL', (file) => {
 	jest.requireActual(file);

@@ -1,0 +1,113 @@
+import { inBatches } from '../../../nodes/ThreatIntel/core/steps';
+import { selectFor } from '../database/bulk';
+import { CASE_TABLES, type Database } from '../database/schema';
+import type { Found } from '../store/found';
+import { KnownFindings } from '../store/known';
+import { selectFindings, toCaseFinding, type CaseFinding } from '../store/read';
+import { recordFindings } from '../store/record';
+import type { Store } from '../store/store';
+import type { Transaction } from '../store/transaction';
+
+// The new watch is published before the import, so that no leak falls between the two. It therefore records some
+// findings that the log has too, and some that belong in the log's cases.
+
+const FINDINGS_PER_WRITE = 100;
+
+async function withoutTicket(db: Database, findings: CaseFinding[]): Promise<CaseFinding[]> {
+	const routed = await selectFor(findings, (some) =>
+		db
+			.selectFrom('ticketFindings')
+			.select('finding')
+			.where('caseId', 'in', [...new Set(some.map(({ caseId }) => caseId))])
+			.where(
+				'finding',
+				'in',
+				some.map(({ id }) => id),
+			),
+	);
+	const ids = new Set(routed.map(({ finding }) => finding));
+	return findings.filter(({ id }) => !ids.has(id));
+}
+
+/** Deletes findings that are about to be recorded again, and each case that had no other. */
+async function takeOut(tx: Transaction, findings: CaseFinding[]): Promise<void> {
+	if (findings.length === 0) return;
+	const { db } = tx;
+	await tx.refresh();
+	await db
+		.deleteFrom('findings')
+		.where(
+			'id',
+			'in',
+			findings.map(({ id }) => id),
+		)
+		.execute();
+	await db
+		.deleteFrom('entries')
+		.where(
+			'revision',
+			'in',
+			findings.map(({ factsRevision }) => factsRevision),
+		)
+		.execute();
+
+	for (const [caseId, { newsKey, revision }] of new Map(findings.map((one) => [one.caseId, one]))) {
+		if (
+			await db.selectFrom('findings').select('id').where('caseId', '=', caseId).limit(1).executeTakeFirst()
+		) {
+			tx.touch({ caseId, key: newsKey, revision });
+			continue;
+		}
+		for (const table of CASE_TABLES) await db.deleteFrom(table).where('caseId', '=', caseId).execute();
+		await db.deleteFrom('cases').where('id', '=', caseId).execute();
+	}
+}
+
+/** The log's copy of a finding wins, since its case has the ticket. It keeps the hashes that only the watch has. */
+export async function replaceWatchedCopies(tx: Transaction, findings: Found[]): Promise<Found[]> {
+	const known = await KnownFindings.load(tx.db, findings);
+	const copies = new Map<Found, CaseFinding>();
+	for (const found of findings) {
+		const isSameEscalation = (other: CaseFinding) =>
+			other.origin !== 'import' && other.findingId === found.id && other.found.status === 'escalated';
+		const copy =
+			(found.status === 'escalated' && known.ofSubject(found).find(isSameEscalation)) || known.match(found);
+		if (copy && copy.origin !== 'import') copies.set(found, copy);
+	}
+	await takeOut(tx, await withoutTicket(tx.db, [...new Set(copies.values())]));
+	return findings.map((found) => {
+		const { passwordId, numberId, hardwareId, facts } = copies.get(found)?.found ?? found;
+		return { ...found, passwordId, numberId, hardwareId, facts: { ...facts, ...found.facts } };
+	});
+}
+
+/** Records the watch's own findings of imported groups again, so that they join those cases as their latest news. */
+export async function putNewsLast(store: Store, timeZone: string): Promise<void> {
+	const { db } = store;
+	const importedGroups = db
+		.selectFrom('cases')
+		.select('groupId')
+		.where('groupBy', '!=', 'bin')
+		.where('id', 'in', db.selectFrom('importedFindings').select('caseId'));
+	const rows = await db
+		.selectFrom('cases')
+		.innerJoin('findings', 'findings.caseId', 'cases.id')
+		.select('findings.id')
+		.where('groupId', 'in', importedGroups)
+		.where('findings.origin', '!=', 'import')
+		.where('findings.state', 'in', ['open', 'accepted'])
+		.orderBy('factsRevision')
+		.execute();
+
+	for (const ids of inBatches(
+		rows.map(({ id }) => id),
+		FINDINGS_PER_WRITE,
+	)) {
+		await store.write({ actor: 'the import' }, async (tx) => {
+			const current = await selectFindings(tx.db).where('id', 'in', ids).orderBy('factsRevision').execute();
+			const findings = await withoutTicket(tx.db, current.map(toCaseFinding));
+			await takeOut(tx, findings);
+			for (const { found, origin } of findings) await recordFindings(tx, [found], { origin, timeZone });
+		});
+	}
+}
