@@ -14,7 +14,11 @@ export const NOTICE_TYPES = [NOTICE.type, DELIVERY.type];
 
 /** An undelivered alert raises no further one, so the Names of alerts are left out. */
 function alertOf(entry: EntryRow, alertNames: string[]): Alert | undefined {
-	if (entry.type === NOTICE.type) return { type: 'notice', ...NOTICE.dataOf(entry) };
+	if (entry.type === NOTICE.type) {
+		const { headline, text } = NOTICE.dataOf(entry);
+		// A headline may name a ticket or an account.
+		return { type: 'notice', headline: quote(headline), text };
+	}
 	const { name, outcome, count, error } = DELIVERY.dataOf(entry);
 	if (outcome !== 'parked' || alertNames.includes(name)) return undefined;
 	return {

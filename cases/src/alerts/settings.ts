@@ -1,8 +1,9 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { listOf, numberIn, oneOf } from '../../../nodes/ThreatIntel/core/input';
+import { numberIn, oneOf } from '../../../nodes/ThreatIntel/core/input';
 import { HOUR_MS } from '../../../nodes/ThreatIntel/core/time';
 import { PRIORITIES, type Priority } from '../../../nodes/ThreatIntel/findings/priority';
 import { MIN_PRIORITY } from '../../../nodes/ThreatIntel/n8n/scope/parameters';
+import { picksOf } from '../delivery/fields';
 import type { SourceSetup } from '../delivery/source';
 import { ALERT_TYPES, type AlertType } from './alert';
 import { MESSAGE_FORMATS, type MessageFormat } from './formats';
@@ -75,12 +76,11 @@ export interface AlertSettings extends Pick<SourceSetup, 'filter' | 'timeZone'> 
 }
 
 export function readAlertSettings({ parameters, filter, timeZone }: SourceSetup): AlertSettings {
-	const types = parameters.unlessUnset(TYPES, listOf(oneOf(TYPE_NAMES)));
 	return {
 		filter,
 		timeZone,
 		format: parameters.required(FORMAT, oneOf(MESSAGE_FORMATS)),
-		types: types?.length ? types : TYPE_NAMES,
+		types: parameters.unlessUnset(TYPES, picksOf(TYPE_NAMES)) ?? TYPE_NAMES,
 		lowestPriority: parameters.required(LOWEST_PRIORITY, oneOf(PRIORITIES)),
 		ticketWaitMs: parameters.required(TICKET_WAIT, numberIn(0, MAX_TICKET_WAIT_SECONDS)) * 1000,
 		silenceMs: parameters.required(SILENCE, numberIn(2)) * HOUR_MS,

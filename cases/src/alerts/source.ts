@@ -24,6 +24,8 @@ import { checkTroubles } from './troubles';
 /** Slack takes one message a second. */
 const PAUSE_MS = 1000;
 const CHECK_HEALTH_EVERY_MS = 5000;
+/** A dump should make one digest, but its first P1 must not wait for more than a few seconds' work. */
+const WRITES_BEFORE_SENDING = 20;
 
 class AlertFeed implements Feed {
 	readonly entries: EntryReader = {
@@ -46,14 +48,15 @@ class AlertFeed implements Feed {
 		if (row.lastRunAt === null) await startRun(store, name, 'alerts');
 		await this.checkHealth(store, row);
 
-		const hasWork = await hasDueWork(store.db, name);
-		if (hasWork) {
+		await foldIntoDigests(store, name);
+		for (let writes = 0; await hasDueWork(store.db, name); writes++) {
+			if (writes === WRITES_BEFORE_SENDING) return true;
 			await store.write({ actor: name }, async ({ db }) => {
 				await queueDeliveries(db, name, await alertsOfChangedCases(db, row, this.settings));
 			});
+			await foldIntoDigests(store, name);
 		}
-		await foldIntoDigests(store, name);
-		return hasWork;
+		return false;
 	}
 
 	async toItem(store: Store, { data }: DeliveryRow): Promise<JsonRecord | undefined> {

@@ -1,5 +1,5 @@
 import type { INodeProperties, INodePropertyOptions } from 'n8n-workflow';
-import { listOf, numberIn, oneOf, parseText } from '../../../nodes/ThreatIntel/core/input';
+import { numberIn, oneOf, parseText } from '../../../nodes/ThreatIntel/core/input';
 import { KIND_NAMES } from '../../../nodes/ThreatIntel/core/kinds';
 import { PRIORITIES } from '../../../nodes/ThreatIntel/findings/priority';
 import type { Parameters } from '../../../nodes/ThreatIntel/n8n/reader';
@@ -7,6 +7,7 @@ import { EVENTS, MIN_PRIORITY } from '../../../nodes/ThreatIntel/n8n/scope/param
 import { ROLES } from '../../../nodes/ThreatIntel/records/facts';
 import { NAME, parseName } from '../names/name';
 import type { CaseFilter } from '../work/filter';
+import { picksOf } from './fields';
 import type { Source } from './source';
 import { SOURCES } from './sources';
 
@@ -99,12 +100,11 @@ function parseWatchlists(value: unknown): string[] {
 }
 
 function readFilter(filters: Parameters): CaseFilter {
-	const some = <T>(list?: T[]) => (list?.length ? list : undefined);
 	return {
-		kinds: some(filters.unlessUnset(KINDS, listOf(oneOf(KIND_NAMES)))),
+		kinds: filters.unlessUnset(KINDS, picksOf(KIND_NAMES)),
 		lowestPriority: filters.unlessUnset(PRIORITY, oneOf(PRIORITIES)),
-		roles: some(filters.unlessUnset(ROLE_LIST, listOf(oneOf(ROLES)))),
-		watchlists: some(filters.unlessUnset(WATCHLISTS, parseWatchlists)),
+		roles: filters.unlessUnset(ROLE_LIST, picksOf(ROLES)),
+		watchlists: filters.unlessUnset(WATCHLISTS, parseWatchlists),
 	};
 }
 

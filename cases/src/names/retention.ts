@@ -1,6 +1,4 @@
-import { inert } from '../../../nodes/ThreatIntel/core/text';
 import { DAY_MS } from '../../../nodes/ThreatIntel/core/time';
-import { selectFor } from '../database/bulk';
 import type { Database } from '../database/schema';
 import { digestOf } from '../digest';
 import { NOTICE } from '../store/entries';
@@ -27,7 +25,7 @@ export async function expireNames(store: Store): Promise<void> {
 		for (const { name, seenAt } of await readAbandoned(tx.db)) {
 			await deleteName(tx.db, name);
 			const notice = {
-				headline: `The Name '${inert(name, 100)}' has expired`,
+				headline: `The Name '${name}' has expired`,
 				text: `It has not been published for ${EXPIRY_DAYS} days, so what waited for it has been dropped. If it is published again, it starts afresh.`,
 			};
 			await tx.append(NOTICE.make(WATCH, notice, { key: digestOf('expired', name, seenAt) }));
@@ -42,19 +40,4 @@ export async function revisionReadByAll(db: Database): Promise<number> {
 		.select(({ fn }) => fn.min('cursor').as('cursor'))
 		.executeTakeFirstOrThrow();
 	return cursor ?? Number.MAX_SAFE_INTEGER;
-}
-
-/** Which of these cases retention must keep, since a Name has yet to read, deliver or work on them. */
-export async function casesStillNeeded(db: Database, caseIds: string[]): Promise<Set<string>> {
-	const readByAll = await revisionReadByAll(db);
-	const rows = await selectFor(caseIds, (some) =>
-		db
-			.selectFrom('cases')
-			.select('id as caseId')
-			.where('id', 'in', some)
-			.where('revision', '>', readByAll)
-			.union(db.selectFrom('deliveries').select('caseId').where('caseId', 'in', some))
-			.union(db.selectFrom('work').select('caseId').where('caseId', 'in', some)),
-	);
-	return new Set(rows.map(({ caseId }) => caseId));
 }

@@ -1,5 +1,5 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { oneOf, parseBoolean, someOf } from '../../../../nodes/ThreatIntel/core/input';
+import { oneOf, parseBoolean } from '../../../../nodes/ThreatIntel/core/input';
 import type { JsonRecord } from '../../../../nodes/ThreatIntel/core/json';
 import { toIso } from '../../../../nodes/ThreatIntel/core/time';
 import { TEXT_FORMATS } from '../../../../nodes/ThreatIntel/findings/formats';
@@ -12,9 +12,9 @@ import { CASE_EVENTS, type CaseEventName } from '../../store/entries';
 import { toCaseItem } from '../../store/item';
 import { readCase, watchlistsOf } from '../../store/read';
 import { passes, type CaseFilter } from '../../work/filter';
+import { INCLUDE_OLD, picksOf } from '../fields';
 import { SAMPLE_TICKET, sampleCase } from '../sample';
 import type { NewDelivery, Source } from '../source';
-import { INCLUDE_OLD } from './fields';
 
 const EVENT_NAMES = Object.keys(CASE_EVENTS) as CaseEventName[];
 
@@ -80,7 +80,9 @@ export const events: Source = {
 	fields: [EVENTS, TEXT_FORMAT, INCLUDE_OLD],
 	keepsOrder: true,
 	open({ parameters, filter, workflowId, timeZone }) {
-		const chosen = parameters.required(EVENTS, someOf(oneOf(EVENT_NAMES)));
+		const chosen =
+			parameters.required(EVENTS, picksOf(EVENT_NAMES)) ??
+			parameters.refuse(EVENTS, 'is empty', 'Choose at least one.');
 		const format = parameters.required(TEXT_FORMAT, oneOf(TEXT_FORMATS));
 		const includesOld = parameters.required(INCLUDE_OLD, parseBoolean);
 		const isWanted = (entry: EntryRow) =>

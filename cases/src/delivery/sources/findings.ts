@@ -1,4 +1,4 @@
-import { parseBoolean } from '../../../../nodes/ThreatIntel/core/input';
+import { parseBoolean, parseEmail, tryParse } from '../../../../nodes/ThreatIntel/core/input';
 import type { JsonRecord } from '../../../../nodes/ThreatIntel/core/json';
 import { isLeak } from '../../../../nodes/ThreatIntel/core/kinds';
 import { toIso } from '../../../../nodes/ThreatIntel/core/time';
@@ -13,10 +13,10 @@ import type { Found } from '../../store/found';
 import { rowIdOf } from '../../store/known';
 import { hostOf, spellTerm } from '../../store/terms';
 import { passes, type CaseFilter } from '../../work/filter';
+import { INCLUDE_OLD } from '../fields';
 import { keepUnheard } from '../reminders';
 import { sampleCase } from '../sample';
 import type { NewDelivery, Source } from '../source';
-import { INCLUDE_OLD } from './fields';
 
 /** Which entry, and which of its logins. */
 type Reference = { key: string; login: number };
@@ -65,6 +65,12 @@ async function toDeliveries(db: Database, entries: EntryRow[], filter: CaseFilte
 	});
 }
 
+/** A step may mail it, so only an account that is one plain address counts. */
+function emailOf(account: string | null | undefined): string | null {
+	const email = tryParse(parseEmail, account);
+	return email && email === account?.toLowerCase() ? email : null;
+}
+
 /** Only `title` is safe to render: the rest is outside text. */
 function toFindingItem(found: ItemFacts, index: number): JsonRecord {
 	const { details, facts } = found;
@@ -76,6 +82,7 @@ function toFindingItem(found: ItemFacts, index: number): JsonRecord {
 		status: found.status,
 		priority: found.priority,
 		account: login?.account ?? null,
+		email: emailOf(login?.account),
 		site: login?.site ?? null,
 		role: login?.role ?? null,
 		device: details.device ?? null,
