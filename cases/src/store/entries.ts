@@ -19,6 +19,11 @@ const END_WORDS = {
 
 export const FOUND = entryType<Found>('found', ({ title }) => title);
 
+export const RECOUNTED = entryType<{ listedCount: number | null }>(
+	'recounted',
+	({ listedCount }) => `A host that was never recorded is fixed. Still listed: ${listedCount ?? 'unknown'}`,
+);
+
 export const NOTED = entryType<object>('noted', () => 'Note added');
 
 export const SETTLED = entryType<{ count: number; reason: string }>(

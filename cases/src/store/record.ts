@@ -6,7 +6,7 @@ import type { CaseRow, CaseTermRow, ExceptionRow, FindingRow } from '../database
 import type { EntryRow, Origin } from '../database/tables/log';
 import { digestOf } from '../digest';
 import { judge } from './coverage';
-import { FOUND } from './entries';
+import { FOUND, RECOUNTED } from './entries';
 import { MUTES } from './entry';
 import { endException, expireExceptions, liveExceptionsOf } from './exceptions';
 import type { Found } from './found';
@@ -87,6 +87,7 @@ class Recorder {
 		const before = this.known.match(reported);
 		const row = this.cases.get(before?.caseId ?? caseId) ?? emptyCase(caseId, reported, origin, tx.now);
 		const news = withRaisedPriority(reported, row);
+		if (!before && news.status === 'resolved') return this.recount(row, news);
 		if (!isNews(news, origin, before)) return;
 		this.cases.set(row.id, row);
 		addToCase(row, news, origin);
@@ -122,6 +123,15 @@ class Recorder {
 		await upsert(db, 'findings', ['id'], rows);
 		await insertNew(db, 'caseTerms', [...this.terms.values()]);
 		return news;
+	}
+
+	/** The fix of a host that was never recorded, as one of the baseline, still changes how many are left. */
+	private recount(row: CaseRow, { open }: Found): void {
+		if (row.listedCount === 0 || open === undefined || open === row.listedCount) return;
+		row.listedCount = open;
+		const entry = this.tx.toRow(RECOUNTED.make(row.id, { listedCount: open }), row);
+		this.entries.push(entry);
+		this.tx.touch(entry).row = row;
 	}
 
 	private apply(news: Found, { caseId, key, revision, at }: EntryRow, before?: CaseFinding): CaseFinding {
