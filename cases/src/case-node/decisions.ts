@@ -82,7 +82,7 @@ const EXCEPTION_OF: INodeProperties = {
 	],
 };
 
-const SAMPLE_RESULT = {
+export const SAMPLE_RESULT = {
 	changed: false,
 	isTest: true,
 	message: "Nothing is written for a test run's made-up case",

@@ -1,5 +1,6 @@
 import { alerts } from '../alerts/source';
 import type { On } from '../database/tables/names';
+import { ticketTasks } from '../tickets/taskSource';
 import type { Source } from './source';
 import { events } from './sources/events';
 import { findings } from './sources/findings';
@@ -10,6 +11,7 @@ export const SOURCES = {
 	events,
 	findings,
 	alerts,
+	ticketTasks,
 	ticketWork,
 	containmentWork,
 	knownExploitedWork,

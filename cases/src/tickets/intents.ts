@@ -4,11 +4,12 @@ import type { Database } from '../database/schema';
 import { digestOf, randomKey } from '../digest';
 import { CASE_EVENTS } from '../store/entries';
 import type { Transaction } from '../store/transaction';
-import { describedNow, type Action } from './actions';
+import { describedNow, nextAction, type Action } from './actions';
 import { commentOf, requestToClose } from './comment';
 import { contentOf, readOpenFindings } from './content';
 import { followingDue, freshDue } from './due';
 import { TICKET_CHANGED, TICKET_CLOSED, TICKET_COMMENTED, TICKET_REOPENED } from './entries';
+import { holdIfOverLimit, markInStep } from './problems';
 import { refLineOf } from './references';
 import type { TicketEvent } from './stages';
 import type { TicketContent, TicketLink } from './systems/system';
@@ -132,7 +133,7 @@ export async function planWrite(db: Database, ticket: Ticket, action: Action): P
 	return { ...(await PLANNERS[action](db, ticket, ref)), ref, at: Date.now() };
 }
 
-export async function saveIntent(tx: Transaction, ticket: Ticket, intent: Intent): Promise<void> {
+async function saveIntent(tx: Transaction, ticket: Ticket, intent: Intent): Promise<void> {
 	const { row } = ticket;
 	const { write, at } = intent;
 	// A ticket that may have been made counts towards New Tickets Per Hour too.
@@ -144,6 +145,20 @@ export async function saveIntent(tx: Transaction, ticket: Ticket, intent: Intent
 		needsReading: 0,
 		retryAt: null,
 	});
+}
+
+/** Stores the intent, unless the case has changed so that another action is due. */
+export async function intend(
+	tx: Transaction,
+	ticket: Ticket,
+	action: Action | undefined,
+): Promise<Intent | undefined> {
+	if (nextAction(ticket) !== action) return undefined;
+	if (!action) await markInStep(tx, ticket);
+	if (!action || (action === 'create' && (await holdIfOverLimit(tx, ticket)))) return undefined;
+	const intent = await planWrite(tx.db, ticket, action);
+	await saveIntent(tx, ticket, intent);
+	return intent;
 }
 
 /** For a write that is known not to have happened. */

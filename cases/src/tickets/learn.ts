@@ -185,7 +185,7 @@ export async function confirmMove(
 }
 
 /** Nobody has dealt with the findings of a ticket that is gone, so they stay open. */
-async function learnMissing(tx: Transaction, ticket: Ticket): Promise<void> {
+export async function learnMissing(tx: Transaction, ticket: Ticket): Promise<void> {
 	const { caseId, system, state, name } = ticket.row;
 	if (intentOf(ticket.row)?.write.action !== 'create') await dropIntent(tx, ticket);
 	if (state !== 'open') return await saveTicket(tx, ticket, {}, 'vanished');

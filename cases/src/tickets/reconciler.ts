@@ -3,12 +3,12 @@ import { byPriority } from '../../../nodes/ThreatIntel/findings/priority';
 import { DatabaseFault } from '../database/faults';
 import { isUncertain } from '../http';
 import type { Transaction } from '../store/transaction';
-import { attentionAt, earliest, isFixOverdue, nextAction, type Action } from './actions';
+import { attentionAt, earliest, isFixOverdue, nextAction } from './actions';
 import { TicketFinder } from './finder';
-import { confirm, confirmCreate, dropIntent, intentOf, planWrite, saveIntent, type Intent } from './intents';
+import { confirm, confirmCreate, dropIntent, intend, intentOf, type Intent } from './intents';
 import { learnRemote, reopenUnfixed } from './learn';
 import { resultOf, type TicketResult } from './output';
-import { holdIfOverLimit, markInStep, reportWarning, roomAt, setAside } from './problems';
+import { holdIfOverLimit, reportWarning, roomAt, setAside } from './problems';
 import { recallClosing } from './recover';
 import { destinationOf } from './routes';
 import type { RemoteTicket, StatusChange, TicketSystem } from './systems/system';
@@ -167,20 +167,6 @@ export class TicketReconciler {
 		if (failed.ticket && fault.code !== 'rateLimited') this.results.push(resultOf(failed.ticket, 'refuse'));
 		return failed;
 	}
-}
-
-/** Stores the intent, unless the case has changed so that another action is due. */
-async function intend(
-	tx: Transaction,
-	ticket: Ticket,
-	action: Action | undefined,
-): Promise<Intent | undefined> {
-	if (nextAction(ticket) !== action) return undefined;
-	if (!action) await markInStep(tx, ticket);
-	if (!action || (action === 'create' && (await holdIfOverLimit(tx, ticket)))) return undefined;
-	const intent = await planWrite(tx.db, ticket, action);
-	await saveIntent(tx, ticket, intent);
-	return intent;
 }
 
 /** No two tickets with one mark may share it, and all batches of a BIN have one mark. */

@@ -5,6 +5,7 @@ import { OPTIONS } from '../../../nodes/ThreatIntel/n8n/output';
 import { readWorkHint, type Operation, type OperationCall, type Resource } from '../case-node/operation';
 import { loginOf } from '../http';
 import { noteOutage } from '../store/outages';
+import { linkTicket, updateTicket } from './linked';
 import { previewTickets } from './preview';
 import { runTickets, type TicketRun } from './run';
 import { numberField, parseAmount, policyFields, readPolicy } from './settings';
@@ -67,5 +68,7 @@ export const ticketResource: Resource = {
 	defaultOperation: 'fileInJira',
 	operations: {
 		...Object.fromEntries(Object.entries(TICKET_SYSTEMS).map(([name, type]) => [name, fileIn(type)])),
+		linkTicket,
+		updateTicket,
 	},
 };
