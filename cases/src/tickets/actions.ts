@@ -84,3 +84,5 @@ export function attentionAt(ticket: Ticket): number | undefined {
 	// A refused edit or closing must not hold up news.
 	return ticket.latestRevision > (row.triedRevision ?? 0) ? 0 : (row.retryAt ?? 0);
 }
+
+export const isDue = (ticket: Ticket): boolean => (attentionAt(ticket) ?? Infinity) <= Date.now();

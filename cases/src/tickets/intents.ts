@@ -200,7 +200,7 @@ export async function confirmCreate(
 	await tx.append(CASE_EVENTS.ticketFiled.make(caseId, { system, name: link.name, url: link.url }, { key }));
 }
 
-/** For any write but a create. `at` is the latest time at which it is sure not to have been on the ticket yet. */
+/** For any write but a create. `at` is a time by which it had reached the ticket. */
 export async function confirm(tx: Transaction, ticket: Ticket, intent: Intent, at = tx.now): Promise<void> {
 	const { caseId, dueOn, tries } = ticket.row;
 	const { action } = intent.write;

@@ -5,6 +5,7 @@ import { localDay } from '../../../nodes/ThreatIntel/core/zone';
 import { counted } from '../../../nodes/ThreatIntel/findings/kinds/kind';
 import { byPriority } from '../../../nodes/ThreatIntel/findings/priority';
 import type { Tables } from '../database/schema';
+import { REQUEST_TIMEOUT_MS } from '../http';
 import { settle, undoClosing, unsettle } from '../store/changes';
 import { isSameTheft } from '../store/coverage';
 import { NOTICE } from '../store/entries';
@@ -209,7 +210,8 @@ async function resolveIntent(
 ): Promise<void> {
 	const intent = intentOf(ticket.row);
 	if (!intent || intent.write.action === 'create' || (await confirmMove(tx, ticket, remote.closed))) return;
-	if (texts.includes(intent.ref)) return await confirm(tx, ticket, intent, intent.at);
+	const landedBy = Math.min(intent.at + 2 * REQUEST_TIMEOUT_MS, tx.now);
+	if (texts.includes(intent.ref)) return await confirm(tx, ticket, intent, landedBy);
 	// An edit is simply made again, but what it may have written must not pass for a person's.
 	const { title, dueOn } = intent.write.action === 'update' ? intent.write.changes : {};
 	if (intent.write.action === 'update') ticket.row.described = '';

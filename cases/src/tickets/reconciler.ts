@@ -3,7 +3,7 @@ import { byPriority } from '../../../nodes/ThreatIntel/findings/priority';
 import { DatabaseFault } from '../database/faults';
 import { isUncertain } from '../http';
 import type { Transaction } from '../store/transaction';
-import { attentionAt, earliest, isFixOverdue, nextAction } from './actions';
+import { attentionAt, earliest, isDue, isFixOverdue, nextAction } from './actions';
 import { TicketFinder } from './finder';
 import { confirm, confirmCreate, dropIntent, intend, intentOf, type Intent } from './intents';
 import { learnRemote, reopenUnfixed } from './learn';
@@ -43,7 +43,7 @@ export class TicketReconciler {
 	async reconcile(ofCase: Ticket[]): Promise<number | undefined> {
 		let tickets = ofCase;
 		for (let steps = 0; steps < MAX_STEPS; steps++) {
-			const due = tickets.find((ticket) => (attentionAt(ticket) ?? Infinity) <= Date.now());
+			const due = tickets.find(isDue);
 			if (!due || this.systemFaults.some(({ code }) => code === 'rateLimited')) break;
 			const outcome = await attempt(async () => await this.step(due));
 			tickets = (outcome instanceof Fault ? await this.fail(due, outcome) : outcome).tickets;
@@ -58,7 +58,7 @@ export class TicketReconciler {
 		if (ticket.row.remoteId !== null) {
 			remote = await this.system.read(ticket.row.remoteId);
 			const learned = await this.learn(ticket, remote);
-			if (learned.ticket?.row.remoteId !== ticket.row.remoteId) return learned;
+			if (learned.ticket?.row.remoteId !== ticket.row.remoteId || !isDue(learned.ticket)) return learned;
 			ticket = learned.ticket;
 		}
 		if (isFixOverdue(ticket)) return await this.write(ticket, reopenUnfixed);

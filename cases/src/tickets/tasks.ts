@@ -9,7 +9,7 @@ import { digestOf } from '../digest';
 import type { Transaction } from '../store/transaction';
 import { finishWork } from '../work/queue';
 import { reviewCases } from '../work/review';
-import { attentionAt, earliest, isFixOverdue, nextAction } from './actions';
+import { attentionAt, earliest, isDue, isFixOverdue, nextAction } from './actions';
 import { confirm, dropIntent, intend, intentOf, type Intent } from './intents';
 import { reopenUnfixed } from './learn';
 import { loadTickets, routeFindings } from './load';
@@ -76,7 +76,7 @@ async function advance(tx: Transaction, tickets: Ticket[]): Promise<number | und
 		return 0;
 	}
 
-	const due = tickets.find((ticket) => (attentionAt(ticket) ?? Infinity) <= now);
+	const due = tickets.find(isDue);
 	if (!due) return earliest(tickets.map(attentionAt));
 	if (isFixOverdue(due)) {
 		await reopenUnfixed(tx, due);

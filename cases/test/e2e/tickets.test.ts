@@ -18,11 +18,23 @@ function leak(name) {
 /** Closes a case as another workflow would. */
 async function closeCaseOf(ticket) {
 	const type = 'n8n-nodes-threat-intel-cases.threatIntelCase';
-	const parameters = { resource: 'case', operation: 'close', caseId: ticket, reason: 'The password was reset' };
+	const parameters = {
+		resource: 'case',
+		operation: 'close',
+		caseId: ticket,
+		reason: 'The password was reset',
+	};
 	const workflow = await stage.import({
 		name: 'Close',
 		nodes: [
-			{ id: '1', name: 'Start', type: 'n8n-nodes-base.manualTrigger', typeVersion: 1, position: [0, 0], parameters: {} },
+			{
+				id: '1',
+				name: 'Start',
+				type: 'n8n-nodes-base.manualTrigger',
+				typeVersion: 1,
+				position: [0, 0],
+				parameters: {},
+			},
 			{ id: '2', name: 'Close', type, typeVersion: 1, position: [200, 0], parameters },
 		],
 		connections: { Start: { main: [[{ node: 'Close', type: 'main', index: 0 }]] } },
@@ -59,14 +71,21 @@ test('github.json keeps one issue a case in Gitea, through a lost reply, an outa
 		async () => (await stored("stage = 'open'")) === 2 && /2 logins/.test((await gitea.issues())[0].title),
 		120_000,
 	);
-	expect(await gitea.comments(1)).toEqual([expect.anything(), expect.stringMatching(/^This ticket was closed/)]);
+	expect(await gitea.comments(1)).toEqual([
+		expect.anything(),
+		expect.stringMatching(/^This ticket was closed/),
+	]);
 
 	await gitea.edit(2, { state: 'closed' });
 	await stage.until("the person's closing", () => stored("stage = 'closedByPerson'"));
 	expect(await stage.database.count("cases where state = 'closed'")).toBe(1);
 	leak('cy');
 	await stage.until('a third issue', () => stateOf(3));
-	expect(await gitea.issues()).toMatchObject([{ state: 'open' }, { state: 'closed', comments: 0 }, { state: 'open' }]);
+	expect(await gitea.issues()).toMatchObject([
+		{ state: 'open' },
+		{ state: 'closed', comments: 0 },
+		{ state: 'open' },
+	]);
 	expect(JSON.stringify(gitea.received)).not.toContain('Marked-');
 });
 
