@@ -11,6 +11,10 @@ export interface Account extends Required<Person> {
 	hasTokens: boolean;
 	/** Another directory holds the password. */
 	isSynced: boolean;
+	/** A member whom another organisation signs in. */
+	isExternal: boolean;
+	isGuest: boolean;
+	isMarkedAsCompromised: boolean;
 }
 
 /** The accounts of a cloud directory. A subclass serves them in its vendor's way. */
@@ -18,7 +22,7 @@ export abstract class CloudDirectory extends HttpStandIn implements Directory {
 	protected readonly accounts: Account[] = [];
 	abstract readonly credential: Directory['credential'];
 
-	async add(person: Person & { isSynced?: boolean }): Promise<string> {
+	async add(person: Person & Partial<Account>): Promise<string> {
 		const login = `${person.name}@corp.${DOMAIN}`;
 		this.accounts.push({
 			id: randomUUID(),
@@ -29,6 +33,9 @@ export abstract class CloudDirectory extends HttpStandIn implements Directory {
 			isDisabled: false,
 			isOutOfReach: false,
 			isSynced: false,
+			isExternal: false,
+			isGuest: false,
+			isMarkedAsCompromised: false,
 			hasFirstPassword: true,
 			hasSessions: true,
 			hasTokens: true,
@@ -43,7 +50,17 @@ export abstract class CloudDirectory extends HttpStandIn implements Directory {
 	}
 
 	async renew(login: string): Promise<void> {
-		this.account(login).passwordChangedAt = new Date().toISOString();
+		const account = this.account(login);
+		account.passwordChangedAt = new Date().toISOString();
+		account.hasFirstPassword = false;
+	}
+
+	async enable(login: string): Promise<void> {
+		this.account(login).isDisabled = false;
+	}
+
+	remove(login: string): void {
+		this.accounts.splice(this.accounts.indexOf(this.account(login)), 1);
 	}
 
 	async snapshot(): Promise<unknown> {
@@ -55,7 +72,7 @@ export abstract class CloudDirectory extends HttpStandIn implements Directory {
 		return hasSessions || hasTokens;
 	}
 
-	protected account(key: string | undefined): Account {
+	account(key: string | undefined): Account {
 		const account = this.accounts.find(({ id, login }) => id === key || login === key);
 		demand(account, `No user ${key}`, 404);
 		return account;

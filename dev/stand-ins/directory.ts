@@ -23,6 +23,8 @@ export interface Directory {
 	signsIn(name: string): Promise<boolean>;
 	/** Its owner sets a new password. */
 	renew(name: string): Promise<void>;
+	/** The help desk enables it, and leaves its password as it is. */
+	enable(name: string): Promise<void>;
 	/** Differs after any change to any account. */
 	snapshot(): Promise<unknown>;
 }

@@ -9,11 +9,18 @@ const TERM =
 	/(?<isPrefix>startswith\()?(?<field>\w+)(?:\/any\(\w+:\w+)?(?: eq |,)'(?<value>(?:[^']|'')*)'\)?/g;
 const DEFAULT_FIELDS = 'id,userPrincipalName,mail';
 
+const DENIED = {
+	status: 403,
+	body: { error: { code: 'Authorization_RequestDenied', message: 'You do not have permission' } },
+};
+
 /** Microsoft Graph's routes for users, and the sign-in of an app. */
 export class Entra extends CloudDirectory {
 	readonly hosts = ['graph.microsoft.com'];
 	/** How many reads after a write still show the account as it was. */
 	staleReads = 0;
+	/** Whether the app has the permission IdentityRiskyUser.ReadWrite.All. */
+	mayMarkUsers = true;
 	private stale?: Account;
 	private readonly revokedAt = new Map<string, string>();
 
@@ -52,6 +59,13 @@ export class Entra extends CloudDirectory {
 			return { status: 200, body: { value } };
 		}
 
+		if (`${method} ${path}` === 'POST /v1.0/identityProtection/riskyUsers/confirmCompromised') {
+			if (!this.mayMarkUsers) return DENIED;
+			const { userIds } = JSON.parse(body) as { userIds: string[] };
+			for (const userId of userIds) this.account(userId).isMarkedAsCompromised = true;
+			return { status: 204 };
+		}
+
 		const [, id, rest] = /^\/v1\.0\/users\/([^/]+)(.*)/.exec(path) ?? [];
 		const account = this.account(id);
 		switch (`${method} ${rest}`) {
@@ -71,16 +85,14 @@ export class Entra extends CloudDirectory {
 				return { status: 200, body: { value: account.isAdmin ? [{ id: 'role', displayName: null }] : [] } };
 			case 'PATCH ':
 				demand(!account.isSynced, 'The user is mastered on premises');
-				if (account.isOutOfReach) {
-					const error = { code: 'Authorization_RequestDenied', message: 'You do not have permission' };
-					return { status: 403, body: { error } };
-				}
+				if (account.isOutOfReach) return DENIED;
 				this.stale = { ...account };
 				account.isDisabled = (JSON.parse(body) as { accountEnabled?: unknown }).accountEnabled === false;
 				return { status: 204 };
 			default:
 				demand(`${method} ${rest}` === 'POST /revokeSignInSessions', 'No such route', 404);
-				account.hasSessions = account.hasTokens = false;
+				// Graph skips every external user, and says nothing of it.
+				if (!account.isExternal && !account.isGuest) account.hasSessions = account.hasTokens = false;
 				this.revokedAt.set(account.id, new Date().toISOString());
 				return { status: 200, body: { value: true } };
 		}
@@ -92,7 +104,8 @@ export class Entra extends CloudDirectory {
 			userPrincipalName: account.login,
 			mail: account.mail,
 			proxyAddresses: [`SMTP:${account.mail}`],
-			userType: 'Member',
+			userType: account.isGuest ? 'Guest' : 'Member',
+			externalUserState: account.isExternal || account.isGuest ? 'Accepted' : null,
 			accountEnabled: !account.isDisabled,
 			onPremisesSyncEnabled: account.isSynced || null,
 			lastPasswordChangeDateTime: account.passwordChangedAt,

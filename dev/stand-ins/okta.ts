@@ -1,3 +1,4 @@
+import { MINUTE_MS } from '../../nodes/ThreatIntel/core/time';
 import type { Reply } from '../sandbox/http';
 import { CloudDirectory, type Account } from './cloud-directory';
 import { demand, type Received } from './server';
@@ -15,7 +16,31 @@ export class Okta extends CloudDirectory {
 		data: { url: 'https://example.okta.com', accessToken: OKTA_TOKEN },
 	};
 
-	protected answer({ method, path, query, headers }: Received): Reply {
+	/** Okta counts the whole organisation's requests by the minute, and names that minute's end in a header of its own. */
+	requestsPerMinute = Infinity;
+	private minute = { start: 0, requests: 0 };
+
+	override async renew(login: string): Promise<void> {
+		await super.renew(login);
+		this.resetAt.delete(this.account(login).id);
+	}
+
+	private limitReply(): Reply | undefined {
+		const start = Date.now() - (Date.now() % MINUTE_MS);
+		if (start !== this.minute.start) this.minute = { start, requests: 0 };
+		if (++this.minute.requests <= this.requestsPerMinute) return undefined;
+		return {
+			status: 429,
+			headers: { date: new Date().toUTCString(), 'x-rate-limit-reset': String((start + MINUTE_MS) / 1000) },
+			body: { errorCode: 'E0000047', errorSummary: 'Too many requests' },
+		};
+	}
+
+	protected answer(request: Received): Reply {
+		return this.limitReply() ?? this.route(request);
+	}
+
+	private route({ method, path, query, headers }: Received): Reply {
 		demand(headers.authorization === `SSWS ${OKTA_TOKEN}`, 'Invalid token provided', 401);
 		// n8n tests the credential here.
 		if (`${method} ${path}` === 'GET /api/v1/api-tokens') return { status: 200, body: [] };
@@ -50,10 +75,10 @@ export class Okta extends CloudDirectory {
 		}
 	}
 
-	private user({ id, login, mail, isDisabled, isSynced, hasFirstPassword, passwordChangedAt }: Account) {
+	private user({ id, login, mail, isDisabled, isSynced, passwordChangedAt }: Account) {
 		return {
 			id,
-			status: isDisabled ? 'SUSPENDED' : hasFirstPassword ? 'ACTIVE' : 'RECOVERY',
+			status: isDisabled ? 'SUSPENDED' : this.resetAt.has(id) ? 'RECOVERY' : 'ACTIVE',
 			statusChanged: this.resetAt.get(id) ?? null,
 			passwordChanged: isSynced ? null : passwordChangedAt,
 			profile: { login, email: mail },

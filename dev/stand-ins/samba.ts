@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { Attribute, Change, Client, InvalidCredentialsError } from 'ldapts';
@@ -11,7 +12,7 @@ import { DOMAIN, type Directory, type Person } from './directory';
 
 const PORT = 636;
 export const BASE = 'DC=corp,DC=test';
-const STAFF = `OU=Staff,${BASE}`;
+export const STAFF = `OU=Staff,${BASE}`;
 const HELP_DESK = `CN=Help desk,${STAFF}`;
 const PASSWORD = 'Us3r-Passw0rd';
 const USER_ACCOUNT_CONTROL_GUID = 'bf967a68-0de6-11d0-a285-00aa003049e2';
@@ -60,6 +61,9 @@ export class Samba implements Directory {
 		return { type: 'ldap', data };
 	}
 
+	/** The authority that Samba has made for its own certificate, which names dc1.corp.test. */
+	caCertificate = '';
+
 	async start(): Promise<void> {
 		await demandFreePort();
 		const cwd = temporaryFolder('samba');
@@ -94,6 +98,7 @@ export class Samba implements Directory {
 			),
 		);
 
+		this.caCertificate = readFileSync(join(cwd, 'private', 'tls', 'ca.pem'), 'utf8');
 		await this.admin.add(STAFF, { objectClass: 'organizationalUnit' });
 		await this.admin.add(HELP_DESK, { objectClass: 'group' });
 		await this.change(`CN=Domain Admins,CN=Users,${BASE}`, 'add', attributesOf({ member: HELP_DESK }));
@@ -143,6 +148,21 @@ export class Samba implements Directory {
 
 	async renew(name: string): Promise<void> {
 		await this.change(String(this.names.get(name)), 'replace', [asUnicodePwd(`New-${PASSWORD}`)]);
+	}
+
+	async enable(name: string): Promise<void> {
+		await this.set(name, { userAccountControl: String((await this.flagsOf(name)) & ~FLAGS.disabled) });
+	}
+
+	async set(name: string, fields: Record<string, string>): Promise<void> {
+		await this.change(String(this.names.get(name)), 'replace', attributesOf(fields));
+	}
+
+	/** As a help desk moves a disabled account into a folder of its own. */
+	async moveOutOfStaff(name: string): Promise<void> {
+		const dn = `CN=${name},CN=Users,${BASE}`;
+		await this.admin.modifyDN(String(this.names.get(name)), dn);
+		this.names.set(name, dn);
 	}
 
 	async snapshot(): Promise<unknown> {

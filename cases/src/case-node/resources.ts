@@ -1,5 +1,6 @@
 import type { INodeCredentialDescription } from 'n8n-workflow';
 import { describeResources } from '../../../nodes/ThreatIntel/n8n/resources';
+import { accountResource } from '../containment/accountResource';
 import { CASES_CREDENTIAL_FIELD } from '../database/credential';
 import { flawResource } from '../known-exploited/operation';
 import { ticketResource } from '../tickets/resource';
@@ -7,6 +8,7 @@ import { caseResource } from './caseResource';
 import type { Resource } from './operation';
 
 export const RESOURCES: Record<string, Resource> = {
+	account: accountResource,
 	case: caseResource,
 	flaw: flawResource,
 	ticket: ticketResource,

@@ -38,6 +38,9 @@ export const NEED_A_PERSON: Outcome[] = [
 /** After these, a login whose finding is still open is looked up again. */
 export const JUDGED_AFRESH: Outcome[] = ['changed', 'replaced', 'withdrawn', 'undone'];
 
+/** With other settings, a login that has ended in one of these is looked up again. */
+export const DEPEND_ON_SETTINGS: Outcome[] = ['lesser', 'notStaff', 'notFound', 'protected'];
+
 /** The states of a request that has not ended, and those that may follow each. Every other state is an outcome. */
 export const TRANSITIONS = {
 	waiting: ['answered', 'unanswered', 'replaced', 'withdrawn'],

@@ -9,5 +9,7 @@ import { saveWork } from '../work/queue';
 export async function wakeAt(db: Database, name: string, dueAt: number | undefined): Promise<void> {
 	if (dueAt === undefined)
 		await db.deleteFrom('work').where('name', '=', name).where('caseId', '=', WATCH).execute();
-	else await saveWork(db, [{ name, caseId: WATCH, dueAt, priority: 'P1', isBacklog: 0, revision: 0 }]);
+	// The trigger slows down while the due work looks the same, so each call has a new revision.
+	else
+		await saveWork(db, [{ name, caseId: WATCH, dueAt, priority: 'P1', isBacklog: 0, revision: Date.now() }]);
 }

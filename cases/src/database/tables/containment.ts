@@ -9,6 +9,7 @@ export type DirectoryKind = 'activeDirectory' | 'okta' | 'entraId';
 export interface DirectoryRow {
 	/** As people call it, such as Okta. */
 	directory: string;
+	kind: DirectoryKind;
 	/** The Name of its Case Trigger. */
 	name: string;
 	/** JSON: their addresses, in lower case. */
@@ -22,7 +23,6 @@ export interface DirectoryRow {
 	mailTimes: string;
 	/** The tenant's revision as of the last mail. A later finding is news to the approvers. */
 	mailedRevision: number;
-	mailFailedAt: number | null;
 }
 
 /** What one directory has made of one login of one finding. */
@@ -31,7 +31,7 @@ export interface LeakCheckRow {
 	/** As the leak spells it, in lower case. It is empty where the finding has none. */
 	login: string;
 	directory: string;
-	directoryKind: DirectoryKind;
+
 	caseId: string;
 	/** The finding's facts that it goes by. */
 	factsRevision: number;
@@ -53,8 +53,8 @@ export interface LeakCheckRow {
 	hasRevokedSessions: Flag;
 	/** JSON: the kinds of directory in which stopping the password would complete a partial containment. */
 	passwordHeldBy: string | null;
-	/** The same for each login that one infection took. */
-	infection: string | null;
+	/** Set for good by a decline: the infection that it was about, or empty without one. */
+	declinedInfection: string | null;
 	/** The entry by which containment settled the finding. */
 	settledRevision: number | null;
 }
@@ -76,15 +76,15 @@ export interface ApprovalRequestRow {
 	askedAt: number;
 	/** Null until it is mailed, since the time to answer runs from the mail. */
 	expiresAt: number | null;
-	/** Null with a time for one that nobody was asked about. */
+	/** One that went ahead without asking has a time, and nobody's address. */
 	answeredBy: string | null;
 	answeredAt: number | null;
 	isApproved: Flag | null;
 	/** JSON: its `Progress`, from the first write to the directory on. */
 	progress: string | null;
-	/** When the directory last failed for this account or did not show a change yet, and how often it has. */
-	triedAt: number | null;
+	/** How often the directory has failed for this account or not shown a change yet, and when to try again. */
 	tries: number;
+	retryAt: number;
 }
 
 /** An outcome that the approvers have yet to be mailed. */
@@ -111,6 +111,7 @@ export async function createContainmentTables(schema: SchemaModule): Promise<voi
 	await createTable<DirectoryRow>(schema, 'directories', {
 		columns: {
 			directory: 'text',
+			kind: 'text',
 			name: 'text',
 			approvers: 'text',
 			firstRunAt: 'number',
@@ -118,7 +119,6 @@ export async function createContainmentTables(schema: SchemaModule): Promise<voi
 			pausedUntil: 'number',
 			mailTimes: 'text',
 			mailedRevision: 'number',
-			mailFailedAt: 'number?',
 		},
 		primaryKey: ['directory'],
 	});
@@ -127,7 +127,7 @@ export async function createContainmentTables(schema: SchemaModule): Promise<voi
 			findingId: 'text',
 			login: 'text',
 			directory: 'text',
-			directoryKind: 'text',
+
 			caseId: 'text',
 			factsRevision: 'number',
 			outcome: 'text',
@@ -142,11 +142,17 @@ export async function createContainmentTables(schema: SchemaModule): Promise<voi
 			readAt: 'number?',
 			hasRevokedSessions: 'number',
 			passwordHeldBy: 'text?',
-			infection: 'text?',
+			declinedInfection: 'text?',
 			settledRevision: 'number?',
 		},
 		primaryKey: ['findingId', 'directory', 'login'],
-		indexes: [['caseId', 'directory', 'outcome'], ['requestId'], ['accountId'], ['readAt'], ['outcome']],
+		indexes: [
+			['caseId', 'directory', 'outcome'],
+			['requestId'],
+			['accountId'],
+			['directory', 'readAt'],
+			['outcome', 'checkedAt'],
+		],
 	});
 	await createTable<ApprovalRequestRow>(schema, 'approvalRequests', {
 		columns: {
@@ -165,8 +171,8 @@ export async function createContainmentTables(schema: SchemaModule): Promise<voi
 			answeredAt: 'number?',
 			isApproved: 'number?',
 			progress: 'text?',
-			triedAt: 'number?',
 			tries: 'number',
+			retryAt: 'number',
 		},
 		primaryKey: ['id'],
 		indexes: [['caseId'], ['state', 'directory', 'expiresAt'], ['accountId', 'state'], ['answeredAt']],

@@ -1,0 +1,89 @@
+import { Fault } from '../../../nodes/ThreatIntel/core/fault';
+import { MINUTE_MS } from '../../../nodes/ThreatIntel/core/time';
+import { partition } from '../../../nodes/ThreatIntel/findings/group';
+import type { Database } from '../database/schema';
+import { unsettle } from '../store/changes';
+import { withIds } from '../store/read';
+import type { Transaction } from '../store/transaction';
+import { reviewCases } from '../work/review';
+import { readLeaks, updateChecks } from './checks';
+import type { Account } from './directories/directory';
+import { announce, findingIdsOf } from './outcomes';
+import { ACCOUNTS_AT_ONCE, together, type ContainmentRun } from './run';
+import { summaryOf } from './texts';
+
+// An account that is disabled with its leaked password is safe only until someone enables it, so it is read again
+// and again until it has a new one.
+
+/** Under an hour, so that each hourly run takes every account. */
+const INTERVAL_MS = 30 * MINUTE_MS;
+/** With more, each is read less often, so that the directory's rate limit is left to new leaks. */
+const ACCOUNTS_PER_INTERVAL = 500;
+
+const UNDONE = 'The account was enabled again without a new password, so the leaked one works.';
+
+const selectStopped = (db: Database, run: ContainmentRun) =>
+	db.selectFrom('leakChecks').where('directory', '=', run.directory.name).where('readAt', 'is not', null);
+
+/** Reopens the account's leaks if its old password works again, whoever has closed them. */
+export async function noticeUndoing(tx: Transaction, run: ContainmentRun, account: Account): Promise<void> {
+	const stopped = await readLeaks(tx.db, run, (checks) =>
+		checks('accountId', '=', account.id).and('readAt', 'is not', null),
+	);
+	if (!account.isEnabled || account.isStopped)
+		return await updateChecks(tx, stopped, ({ check }) => ({ readAt: tx.now, checkedAt: check.checkedAt }));
+
+	const undone = stopped.filter(
+		({ check }) => (account.passwordChangedAt ?? 0) <= (check.passwordSetAt ?? 0),
+	);
+	// Someone wanted it enabled, so it is not disabled again without asking.
+	await updateChecks(tx, undone, () => ({ outcome: 'new', needsApproval: 1 }));
+	await updateChecks(tx, stopped, () => ({ readAt: null }));
+	if (undone.length === 0) return;
+
+	const summary = summaryOf(undone, [UNDONE], account);
+	await announce(tx, run, 'undone', summary, { isForTicket: true });
+	for (const ofCase of partition(undone, ({ finding }) => finding.caseId))
+		await unsettle(tx, ofCase[0].finding.caseId, withIds(findingIdsOf(ofCase)), {
+			reason: 'its account was enabled again with the leaked password',
+		});
+	await reviewCases(tx.db, run.name, summary.caseIds);
+}
+
+async function recheck(run: ContainmentRun, accountId: string): Promise<void> {
+	const account = await run.forOneAccount(async () => await run.directory.read(accountId));
+	await run.write(async (tx) => {
+		if (!(account instanceof Fault)) return await noticeUndoing(tx, run, account);
+		await tx.db
+			.updateTable('leakChecks')
+			.set({ readAt: account.code === 'rejected' ? null : tx.now })
+			.where('accountId', '=', accountId)
+			.where('directory', '=', run.directory.name)
+			.where('readAt', 'is not', null)
+			.execute();
+	});
+}
+
+/** Reads a few of the stopped accounts that are due. False if there were none. */
+export async function recheckAccounts(run: ContainmentRun): Promise<boolean> {
+	const now = Date.now();
+	const stopped = selectStopped(run.store.db, run);
+	const { recent } = await stopped
+		.select(({ fn }) => fn.count<number>('accountId').distinct().as('recent'))
+		.where('readAt', '>', now - INTERVAL_MS)
+		.where('readAt', '<=', now)
+		.whereRef('readAt', '>', 'checkedAt')
+		.executeTakeFirstOrThrow();
+	if (recent >= ACCOUNTS_PER_INTERVAL) return false;
+
+	const due = await stopped
+		.select('accountId')
+		// A time that has not come was written before the clock went back.
+		.where((checks) => checks('readAt', '<=', now - INTERVAL_MS).or('readAt', '>', now))
+		.orderBy('readAt')
+		.limit(ACCOUNTS_AT_ONCE)
+		.execute();
+	const accountIds = [...new Set(due.flatMap(({ accountId }) => accountId ?? []))];
+	await together(accountIds, async (accountId) => await recheck(run, accountId));
+	return accountIds.length > 0;
+}
