@@ -16,7 +16,7 @@ let service, watch, builtIn;
 beforeEach(async () => {
 	tenant.credential.database = 'builtIn';
 	service = emptyService();
-	watch = await new WatchWorkflow(tenant, service, clock).publish();
+	watch = await new WatchWorkflow(tenant, service, clock, { options: { floodLimit: 0 } }).publish();
 	service.records.addMany('card', '411111', 700);
 	await watch.poll();
 	builtIn = tenant.store;
