@@ -28,7 +28,6 @@ test("the changelog's steps move over from release 0.2.0 while leaks arrive, and
 		'Every minute': { rule: { interval: [{ field: 'seconds', secondsInterval: 3 }] } },
 		'Project and issue type': { project: byId(JIRA.projectId), issueType: byId(JIRA.issueTypeId) },
 	});
-	await oldWatch.next();
 	const flaw = flawOn('vpn', 'Default login');
 	for (const name of ['done', 'accepted']) leak(name);
 	await stage.until('three tickets', () => jira.tickets().length === 3);
