@@ -37,7 +37,8 @@ interface Written {
 }
 
 /** `tells` has the revisions of the findings that the ticket has heard of, and the keys of notes. */
-type Filed = Place & Written & { id: string; name: string; url: string; tells?: string[] };
+type Filed = Place &
+	Written & { id: string; name: string; url: string; isAdopted?: boolean; tells?: string[] };
 type Updated = Place & { tells?: string[]; writes?: Written };
 type Closed = Place & { how: Closing['how'] | 'deleted'; byPerson: boolean; settles?: string[] };
 type Reopened = Place & { byPerson: boolean };
@@ -135,9 +136,11 @@ export async function replayFiled(
 ): Promise<void> {
 	const { caseId, key, at, data } = entry;
 	const { system, route, id, name, url } = data;
+	// A ticket that those workflows took over from still earlier ones bears its group's ID.
+	const mark = data.isAdopted ? caseId : logDigestOf(tenant, caseId, route);
 	const before = await readTicket(tx.db, entry);
 	const row: StoredTicket = {
-		...blankRow({ caseId, system, route, mark: logDigestOf(tenant, caseId, route) }),
+		...blankRow({ caseId, system, route, mark }),
 		remoteId: id,
 		name,
 		url,

@@ -7,7 +7,8 @@ import { expectSuccess } from '../../../test/e2e/workflows/imported';
 import { BIN, DOMAIN, useStage } from './support/stage';
 
 const stage = useStage({
-	install: async (folder) => await installCommunityPackages(folder, [await releasedTarball(), await packedTarball('cases')]),
+	install: async (folder) =>
+		await installCommunityPackages(folder, [await releasedTarball(), await packedTarball('cases')]),
 });
 
 const RESOLVES_AT_ONCE = { requestsPerHour: 0, fullScanMinutes: 0, resolveAfterHours: 0 };
@@ -16,9 +17,13 @@ test("the changelog's steps move over from release 0.2.0 while leaks arrive, and
 	const { sandbox, jira } = stage;
 	const ticketsOf = (text) => jira.tickets().filter(({ title }) => title.includes(text));
 	const people = [];
-	const leak = (name) => sandbox.records.addRaw('credential', DOMAIN, [{ email: `${name}@${DOMAIN}`, password: `Secret-${name}`, created_at: new Date().toISOString() }]);
+	const leak = (name) =>
+		sandbox.records.addRaw('credential', DOMAIN, [
+			{ email: `${name}@${DOMAIN}`, password: `Secret-${name}`, created_at: new Date().toISOString() },
+		]);
 	const leakNext = () => leak(people[people.push(`person${people.length}x`) - 1]);
-	const flawOn = (host, name) => sandbox.records.addRaw('vulnerability', DOMAIN, [{ host: `${host}.${DOMAIN}`, name, severity: 'high' }]);
+	const flawOn = (host, name) =>
+		sandbox.records.addRaw('vulnerability', DOMAIN, [{ host: `${host}.${DOMAIN}`, name, severity: 'high' }]);
 
 	flawOn('www', 'Old flaw');
 	const oldWatch = await stage.publish(releasedWorkflow('watch.json'), {
@@ -61,7 +66,10 @@ test("the changelog's steps move over from release 0.2.0 while leaks arrive, and
 	await stage.until('a ticket for each person', () => people.every((name) => ticketsOf(name).length > 0));
 	await stage.until('the imported flaw to close', () => !ticketsOf('Default login')[0].isOpen);
 	expect(jira.tickets()).toHaveLength(people.length + 4);
-	expect([...ticketsOf('done@'), ...ticketsOf('accepted@')]).toMatchObject([{ isOpen: false }, { isOpen: false }]);
+	expect([...ticketsOf('done@'), ...ticketsOf('accepted@')]).toMatchObject([
+		{ isOpen: false },
+		{ isOpen: false },
+	]);
 	const commented = jira.tickets().filter(({ comments }) => comments.length > 0);
 	expect(commented.map(({ title }) => title)).toEqual([expect.stringContaining('Default login')]);
 });
