@@ -34,7 +34,9 @@ async function setUpWatch() {
 	await editor.screenshot('cases-2-watch-empty');
 	await editor.createCredential({ baseUrl: sandbox.url, apiKey: sandbox.apiKey });
 	await editor.createCredential({ accessKey: 'made up in the editor' });
-	await editor.part('parameter-input-dayOne').getByRole('switch').click();
+	// Day one starts with the second poll, for which the file would wait up to five minutes.
+	await editor.part('parameter-input-value').locator('input').fill('1');
+	await editor.part('parameter-input-dayOne').locator('.el-switch').click();
 	await editor.screenshot('cases-3-watch-filled-in');
 	await editor.closeNode();
 	await publish();
@@ -60,9 +62,9 @@ test('from an empty n8n, a first ticket takes two imports, three credentials and
 	await setUpJira();
 	expect(await n8n.rest.request('GET', '/credentials')).toHaveLength(3);
 
-	await waitFor('the ticket', () => jira.issues.length > 0, { timeoutMs: 340_000 });
+	await waitFor('the ticket', () => jira.issues.length > 0, { timeoutMs: 130_000 });
 	expect(jira.tickets()).toMatchObject([
 		{ title: expect.stringContaining('test.clerk@example.com'), priority: 'P2' },
 	]);
 	expect(jira.refusals).toEqual([]);
-}, 480_000);
+});

@@ -22,7 +22,7 @@ export const SECRETS = [
 /** Takes marked secrets through a watch, a lost reply of Jira's and a failed poll that repeats them. */
 export async function fileMarkedLeaks(stage: Stage): Promise<void> {
 	const { sandbox, jira, database } = stage;
-	await stage.watch();
+	const watch = await stage.watch();
 	await stage.fileInJira();
 	jira.fail({ type: 'replyLost', times: 1 });
 	sandbox.records.add('credential', ACCOUNT, {
@@ -51,7 +51,6 @@ export async function fileMarkedLeaks(stage: Stage): Promise<void> {
 		status: 401,
 		body: { error: `harmlessEcho Bearer ${API_KEY} ${CARD_NUMBER}` },
 	});
-	await stage.until('the failure in the database', () =>
-		database.count(`"engineStates" where state like '%harmlessEcho%'`),
-	);
+	// The service's own words arrive, so the secrets beside them would have too.
+	expect(JSON.stringify((await watch.next()).error)).toContain('harmlessEcho');
 }
