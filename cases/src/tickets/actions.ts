@@ -76,7 +76,7 @@ export const isStillMissing = (ticket: Ticket): boolean =>
 /** When a ticket next needs attention, if it ever does. Zero is at once. */
 export function attentionAt(ticket: Ticket): number | undefined {
 	const { row, setup } = ticket;
-	if (row.needsReading) return 0;
+	if (row.needsLook) return 0;
 	const isOnOtherSite = setup.site !== undefined && (row.site ?? setup.site) !== setup.site;
 	const hasProblem = row.tries > 0 || (row.problem !== null && !isStillMissing(ticket));
 	const isInDoubt = row.intent !== null || hasProblem || (isOnOtherSite && row.state !== 'closed');

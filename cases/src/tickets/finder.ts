@@ -36,7 +36,7 @@ export class TicketFinder {
 			if (intent && texts.includes(intent.ref)) {
 				const filed = await this.write(ticket, async (tx, now) => {
 					await confirmCreate(tx, now, intent, remote);
-					await saveTicket(tx, now, { needsReading: 1 });
+					await saveTicket(tx, now, { needsLook: 1 });
 				});
 				if (filed.ticket) results.push(resultOf(filed.ticket, 'create'));
 				return filed;

@@ -142,7 +142,7 @@ async function saveIntent(tx: Transaction, ticket: Ticket, intent: Intent): Prom
 	await saveTicket(tx, ticket, {
 		...ofCreate,
 		intent: JSON.stringify(intent),
-		needsReading: 0,
+		needsLook: 0,
 		retryAt: null,
 	});
 }
@@ -164,7 +164,11 @@ export async function intend(
 /** For a write that is known not to have happened. */
 export async function dropIntent(tx: Transaction, ticket: Ticket): Promise<void> {
 	const wasCreate = intentOf(ticket.row)?.write.action === 'create';
-	await saveTicket(tx, ticket, { intent: null, createdAt: wasCreate ? null : ticket.row.createdAt });
+	await saveTicket(tx, ticket, {
+		intent: null,
+		needsLook: 1,
+		createdAt: wasCreate ? null : ticket.row.createdAt,
+	});
 }
 
 /** The row of a ticket that takes the place of the route's last one, if there was any. */

@@ -55,7 +55,7 @@ function shownBy(ticket: Ticket, closedAt: number): FindingCondition {
 		findings.and([
 			isOnTicket(ticket)(findings),
 			findings('findings.revision', '<=', isTooLate ? (revisionBeforeComment ?? 0) : reportedRevision),
-			findings('findings.changedAt', '<=', isTooLate ? closedAt : Number.MAX_SAFE_INTEGER),
+			findings('findings.changedAt', '<', isTooLate ? closedAt : Number.MAX_SAFE_INTEGER),
 		]);
 }
 

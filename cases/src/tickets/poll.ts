@@ -94,7 +94,7 @@ export async function pollTickets(
 			for (const { caseId, route } of some)
 				await db
 					.updateTable('tickets')
-					.set({ needsReading: 1 })
+					.set({ needsLook: 1 })
 					.where(({ and }) => and({ caseId, system: setup.system, route }))
 					.execute();
 			await reviewCases(

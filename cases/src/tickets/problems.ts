@@ -35,7 +35,7 @@ export async function putOff(
 ): Promise<void> {
 	const { row, latestRevision } = ticket;
 	const reason = problem === undefined ? {} : { problem, problemSince: row.problemSince ?? tx.now };
-	await saveTicket(tx, ticket, { ...reason, retryAt, triedRevision: latestRevision, needsReading: 0 });
+	await saveTicket(tx, ticket, { ...reason, retryAt, triedRevision: latestRevision, needsLook: 0 });
 }
 
 /** Sets a ticket aside, to be tried again after 1, 4, 16 minutes and so on. Only a new reason makes an entry. */
@@ -58,7 +58,7 @@ export async function markInStep(tx: Transaction, ticket: Ticket): Promise<void>
 	const { stage, problemSince } = ticket.row;
 	if (stage === 'wanted') return await deleteTicket(tx, ticket);
 	const missing = isStillMissing(ticket) ? { problem: MISSING, problemSince: problemSince ?? tx.now } : {};
-	await saveTicket(tx, ticket, { ...NO_PROBLEM, ...missing, needsReading: 0 });
+	await saveTicket(tx, ticket, { ...NO_PROBLEM, ...missing, needsLook: 0 });
 }
 
 /** Tells a person once a day about something that concerns many tickets. */

@@ -121,7 +121,7 @@ export async function adopt(
 		described: '',
 		refLine: firstRefLineIn(texts) ?? null,
 		reportedRevision: namesAll && !closed ? ticket.latestRevision : 0,
-		needsReading: 1,
+		needsLook: 1,
 	});
 	// Nothing says any more whether it was we who closed it, and our own closing must not pass for "won't do".
 	if (closed?.mayBeOurs) {

@@ -102,7 +102,7 @@ export const blankRow = (key: Pick<StoredTicket, 'caseId' | 'system' | 'route' |
 	remoteDueOn: null,
 	createdAt: null,
 	movedAt: null,
-	needsReading: 0,
+	needsLook: 0,
 	...NO_PROBLEM,
 });
 

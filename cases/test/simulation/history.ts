@@ -157,7 +157,7 @@ class History {
 			this.requests++;
 			this.wait(REQUEST_MS);
 			isDead ||= number === diesAt && this.random.below(2) === 0;
-			isStuck ||= number === diesAt || number === stallsAt;
+			isStuck ||= isDead;
 			this.isRateLimited ||= number === limitedAt;
 			if (isDead) return await never;
 			if (this.isRateLimited) return TOO_MANY_REQUESTS;
@@ -167,6 +167,7 @@ class History {
 			if (isWrite(request)) this.observe();
 			if (number !== diesAt && number !== stallsAt) return await reply;
 			reply.catch(() => {});
+			isStuck = true;
 			isDead = number === diesAt;
 			await (isDead ? never : new Promise<void>((resolve) => (resume = resolve)));
 			throw timedOut();
@@ -226,6 +227,7 @@ class History {
 		await this.runWhileDue();
 		for (let hours = 0; await waiting.where('dueAt', '<', this.now + DAY_MS).executeTakeFirst(); hours++) {
 			assert.ok(hours < 8, 'work is put off for ever');
+			await this.showRefusedTickets();
 			this.wait(HOUR_MS + 2 * MINUTE_MS);
 			await this.runWhileDue();
 		}
@@ -240,6 +242,17 @@ class History {
 			.selectAll()
 			.where(({ eb }) => eb('intent', 'is not', null).or('tries', '>', 0));
 		assert.deepEqual(await inDoubt.execute(), []);
+	}
+
+	/** TheHive refuses a second alert for a hidden one whose reply was lost. Whoever reads that gives access to it. */
+	private async showRefusedTickets(): Promise<void> {
+		const refused = this.store.db
+			.selectFrom('tickets')
+			.selectAll()
+			.where('problem', 'like', '%already exists%');
+		if (!(await refused.executeTakeFirst())) return;
+		this.system.tickets().forEach((_ticket, index) => this.system.hideTicket(index, false));
+		this.count('refusedDuplicates');
 	}
 
 	private async storedOf({ name }: Subject) {

@@ -166,7 +166,8 @@ export class Subject {
 			assert.ok(ofNews.length <= this.changes, `${this.name} has more comments than news`);
 			const refs = comments.map((comment) => /^Ref \w+/m.exec(comment)[0]);
 			assert.equal(new Set(refs).size, refs.length, `${this.name} has a comment twice`);
-			if (this.type === 'flapping' || this.acts.includes('wontDo')) continue;
+			// An ended exception brings findings back, and a ticket that was hidden as it was made is told of all when it is found.
+			if (this.type === 'flapping' || this.acts.includes('wontDo') || this.acts.includes('hide')) continue;
 			const news = [
 				this.firstDescriptions.get(index),
 				...ofNews.map((text) => text.replace(/^No longer found.*/m, '')),

@@ -74,8 +74,8 @@ export interface TicketProgress {
 	/** Nothing is tried before `retryAt`, unless there is news beyond `triedRevision`. */
 	retryAt: number | null;
 	triedRevision: number | null;
-	/** A list has shown it otherwise than it is stored, so it has to be read. */
-	needsReading: Flag | null;
+	/** It needs a look at once, as when a list has shown it otherwise than it is stored. */
+	needsLook: Flag | null;
 }
 
 /** The route of a finding. It stays with the ticket that has heard of it, whatever the routes say later. */
@@ -151,7 +151,7 @@ export async function createTicketTables(schema: SchemaModule): Promise<void> {
 			movedAt: 'number?',
 			retryAt: 'number?',
 			triedRevision: 'number?',
-			needsReading: 'number?',
+			needsLook: 'number?',
 		},
 		primaryKey: ['caseId', 'system', 'route'],
 		indexes: [['system', 'remoteId'], ['system', 'createdAt'], ['state', 'closedAt'], ['problemSince']],
