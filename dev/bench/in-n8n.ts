@@ -1,19 +1,27 @@
 import type { INodeParameters } from 'n8n-workflow';
-import { outputOf, startN8n, waitFor, type N8n, type WorkflowDefinition } from '../n8n';
+import { outputOf, releasedTarball, startN8n, waitFor, type N8n, type WorkflowDefinition } from '../n8n';
 import { startSandbox, type LoggedRequest, type Sandbox } from '../sandbox';
 import { fill, PAGE_SIZE, SERVICE, type List } from './lists';
+import type { Both } from './release';
 import { expectCount, median, repeat } from './report';
 import { POLL_SECONDS, RECORDS, triggerWorkflow, type Source } from './workflows';
 
 const PATIENCE = { timeoutMs: 5 * 60_000, intervalMs: 500 };
 
-let started: Promise<N8n> | undefined;
+let started: Promise<Both<N8n>> | undefined;
+
+/** One n8n has this checkout installed, and one the last release. Only one of them works at a time. */
+async function startBoth(): Promise<Both<N8n>> {
+	const packages = [await releasedTarball()];
+	return { today: await startN8n(), release: await startN8n({ packages }) };
+}
 
 /** Stops the n8n that the sections shared, and gives its version. */
 export async function closeN8n(): Promise<string | undefined> {
-	const n8n = await started;
-	await n8n?.close();
-	return n8n?.release.version;
+	const both = await started;
+	await both?.today.close();
+	await both?.release.close();
+	return both?.today.release.version;
 }
 
 const pageOf = ({ query }: LoggedRequest) => Number(query.page);
@@ -48,14 +56,19 @@ export class Bench {
 		private readonly size: number,
 	) {}
 
-	static async with<T>(list: List, size: number, task: (bench: Bench) => Promise<T>): Promise<T> {
-		const n8n = await (started ??= startN8n());
+	static async with<T>(list: List, size: number, task: (benches: Both<Bench>) => Promise<T>): Promise<T> {
+		const { today, release } = await (started ??= startBoth());
 		console.error(`  ${size} ${list.plural}`);
 		const sandbox = await startSandbox(SERVICE);
 		fill(sandbox, list, size);
 		const { url, apiKey } = sandbox;
-		const credential = await n8n.credentials.create('threatIntelApi', { baseUrl: url, apiKey });
-		return await task(new Bench(n8n, sandbox, { url, list, credential }, size)).finally(sandbox.close);
+		const benchIn = async (n8n: N8n) => {
+			const credential = await n8n.credentials.create('threatIntelApi', { baseUrl: url, apiKey });
+			return new Bench(n8n, sandbox, { url, list, credential }, size);
+		};
+		return await task({ today: await benchIn(today), release: await benchIn(release) }).finally(
+			sandbox.close,
+		);
 	}
 
 	/** Whole executions, by n8n's own record of them. The sandbox's log then holds the last one's requests. */

@@ -1,9 +1,9 @@
 import { parseJson, type JsonRecord } from '../../nodes/ThreatIntel/core/json';
 import { atOnce } from '../../nodes/ThreatIntel/core/steps';
 import { Random } from '../sandbox/random';
-import { RELEASE, released, TODAY, type Code } from './release';
-import { count, duration, expectCount, median, repeat, type Row } from './report';
-import { cpuMsOf } from './strain';
+import { besideRelease, released, timeBoth, TODAY, type Code } from './release';
+import { count, expectCount, type Row } from './report';
+import { collectGarbage, cpuMsOf } from './strain';
 import { STYLE } from './style';
 
 const DOMAIN = 'example.com';
@@ -61,6 +61,7 @@ function wideRecords(fields: number): JsonRecord[] {
 }
 
 async function cpuMsOfFindings(records: JsonRecord[], { parseLogin, presentInSteps }: Code): Promise<number> {
+	collectGarbage();
 	return await cpuMsOf(() => {
 		const finds = records.map((record) => ({
 			record: parseLogin(record, DOMAIN),
@@ -80,15 +81,12 @@ const INPUTS: Record<string, () => JsonRecord[]> = {
 export async function measureMasking(): Promise<Row[]> {
 	const rows: Row[] = [];
 	for (const [input, make] of Object.entries(INPUTS)) {
-		const rounds = await repeat(3, async () => ({
-			today: await cpuMsOfFindings(make(), TODAY),
-			release: await cpuMsOfFindings(make(), released()),
-		}));
-		const medianOf = (run: 'today' | 'release') => duration(median(rounds.map((round) => round[run])));
-		rows.push({
-			measure: `${input}, against release ${RELEASE}`,
-			measured: `${medianOf('today')} of CPU against ${medianOf('release')}`,
-		});
+		const ms = await timeBoth(
+			{ today: TODAY, release: released() },
+			5,
+			async (code) => await cpuMsOfFindings(make(), code),
+		);
+		rows.push({ measure: `${input}, in CPU time`, measured: besideRelease(ms) });
 	}
 	return rows;
 }

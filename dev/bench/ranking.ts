@@ -2,8 +2,8 @@ import type { Listed } from '../../nodes/ThreatIntel/actions/finding/collect';
 import { atOnce } from '../../nodes/ThreatIntel/core/steps';
 import type { JsonRecord } from '../../nodes/ThreatIntel/core/json';
 import { PAGE_SIZE } from './lists';
-import { RELEASE, released, TODAY, type Code } from './release';
-import { count, duration, expectCount, median, repeat, times, type Row } from './report';
+import { besideRelease, released, timeBoth, TODAY, type Code } from './release';
+import { count, expectCount, type Row } from './report';
 import { collectGarbage, cpuMsOf } from './strain';
 import { STYLE } from './style';
 
@@ -14,7 +14,8 @@ const DOMAIN = 'example.com';
 const GROUPS_PER_HUNDRED = 41;
 
 function login(index: number): JsonRecord {
-	const [hundred, place] = [Math.floor(index / 100), index % 100];
+	const hundred = Math.floor(index / 100);
+	const place = index % 100;
 	const person = `${hundred}.${place >= 40 && place < 70 ? 40 + (place % 10) : place}`;
 	return {
 		id: index,
@@ -43,7 +44,7 @@ function listOf(records: JsonRecord[], { parseLogin }: Code): Listed {
 }
 
 /** All that Finding > Get Many does with the pages that it has read. */
-async function timeToRankAndGroup(records: JsonRecord[], code = TODAY): Promise<number> {
+async function timeToRankAndGroup(records: JsonRecord[], code: Code): Promise<number> {
 	const organisation = {
 		domains: new Set([DOMAIN]),
 		executives: new Set<string>(),
@@ -68,17 +69,15 @@ export async function measureRanking(): Promise<Row[]> {
 	const records = JSON.parse(
 		JSON.stringify(Array.from({ length: LOGINS }, (_, index) => login(index))),
 	) as JsonRecord[];
-	// In turns, since the machine's speed drifts.
-	const rounds = await repeat(3, async () => ({
-		today: await timeToRankAndGroup(records),
-		release: await timeToRankAndGroup(records, released()),
-	}));
-	const medianOf = (run: keyof (typeof rounds)[number]) => median(rounds.map((round) => round[run]));
-	const [today, release] = [medianOf('today'), medianOf('release')];
+	const ms = await timeBoth(
+		{ today: TODAY, release: released() },
+		3,
+		async (code) => await timeToRankAndGroup(records, code),
+	);
 	return [
 		{
-			measure: `Ranking, masking and grouping ${count(LOGINS)} logins, against release ${RELEASE}`,
-			measured: `${duration(today)} of CPU against ${duration(release)}: ${times(release / today)} as fast`,
+			measure: `Ranking, masking and grouping ${count(LOGINS)} logins, in CPU time`,
+			measured: besideRelease(ms),
 		},
 	];
 }

@@ -1,40 +1,48 @@
+import { setTimeout } from 'node:timers/promises';
 import { inRealTime } from '../virtual';
 import { Bench } from './in-n8n';
 import { CARDS, CREDENTIALS, fill, LARGE, SERVICE, SMALL, VULNERABILITIES, type List } from './lists';
-import { count, duration, expectCount, median, versus, type Row } from './report';
+import { besideRelease, timeBoth, type Both } from './release';
+import { count, duration, expectCount, median, times, type Row } from './report';
 import { strainOf } from './strain';
 import { readWorkflow, stockReadWorkflow } from './workflows';
 
+const timeRead = async (bench: Bench) => median(await bench.timeRuns(readWorkflow(bench.source), 1));
+
 async function againstStock(list: List): Promise<Row> {
-	return await Bench.with(list, SMALL, async (bench) => {
-		const [firstMs = NaN, ...later] = await bench.timeRuns(readWorkflow(bench.source), 6);
-		const ms = median(later);
-		const requests = bench.sandbox.requests.length;
-		const stockMs = Math.min(...(await bench.timeRuns(stockReadWorkflow(bench.source), 2)));
-		const stockRequests = bench.sandbox.requests.length;
+	return await Bench.with(list, SMALL, async (benches) => {
+		const { today } = benches;
+		const firstMs = await timeBoth(benches, 1, timeRead);
+		const ms = await timeBoth(benches, 5, timeRead);
+		await timeRead(today);
+		const requests = today.sandbox.requests.length;
+		const stockMs = Math.min(...(await today.timeRuns(stockReadWorkflow(today.source), 2)));
+		const stock = `${duration(stockMs)}: ${times(stockMs / ms.today)}`;
 		return {
 			measure: `Reading ${count(SMALL)} ${list.plural}, masked, against the stock read`,
-			measured: `${versus(ms, stockMs)}, with ${requests} requests against ${stockRequests}. The first read: ${duration(firstMs)}`,
+			measured: `${besideRelease(ms)} against ${stock}, with ${requests} requests against ${today.sandbox.requests.length}. The first read: ${besideRelease(firstMs)}`,
 		};
 	});
 }
 
-async function underLimit(bench: Bench): Promise<Row> {
-	const { settings, requests } = bench.sandbox;
+async function underLimit({ today, release }: Both<Bench>): Promise<Row> {
+	const { settings, requests } = today.sandbox;
 	settings.requestsPerSecond = 10;
-	const ms = median(await bench.timeRuns(readWorkflow(bench.source), 1));
+	const releaseMs = await timeRead(release);
+	// The service forgets the release's requests before ours begin.
+	await setTimeout(2000);
+	const ms = { release: releaseMs, today: await timeRead(today) };
 	const refused = requests.filter(({ status }) => status === 429).length;
 	return {
 		measure: `Reading ${count(SMALL)} credentials against a limit of 10 requests a second`,
-		measured: `complete in ${duration(ms)}, ${refused} of ${requests.length} requests refused`,
+		measured: `complete in ${besideRelease(ms)}, ${refused} of ${requests.length} requests refused`,
 	};
 }
 
-async function atLargeSize(bench: Bench): Promise<Row> {
-	const ms = median(await bench.timeRuns(readWorkflow(bench.source), 1));
+async function atLargeSize(benches: Both<Bench>): Promise<Row> {
 	return {
 		measure: `Reading ${count(LARGE)} credentials, masked`,
-		measured: `${duration(ms)}, with ${count(bench.sandbox.requests.length)} requests`,
+		measured: besideRelease(await timeBoth(benches, 1, timeRead)),
 	};
 }
 
@@ -47,7 +55,8 @@ async function stallOfRead(list: List): Promise<number> {
 }
 
 export async function measureReads(): Promise<Row[]> {
-	const [stalls, rows]: [number[], Row[]] = [[], []];
+	const stalls: number[] = [];
+	const rows: Row[] = [];
 	const lists = [CREDENTIALS, CARDS, VULNERABILITIES];
 	for (const list of lists) stalls.push(await stallOfRead(list));
 	for (const list of lists) rows.push(await againstStock(list));

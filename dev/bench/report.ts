@@ -32,5 +32,3 @@ export function toTable(rows: Row[]): string {
 }
 
 export const percent = (share: number): string => `${(share * 100).toFixed(1)}%`;
-export const versus = (oursMs: number, stockMs: number): string =>
-	`${duration(oursMs)} against ${duration(stockMs)}: ${times(stockMs / oursMs)}`;

@@ -11,6 +11,9 @@ export interface Source {
 export const RECORDS = 'Records';
 export const POLL_SECONDS = 3;
 
+/** The latest that the last release has too. */
+const NODE_VERSION = 2.1;
+
 const START: NodeDraft = { name: 'Start', type: 'n8n-nodes-base.manualTrigger' };
 
 function stockRead({ url, list, credential }: Source): NodeDraft[] {
@@ -50,7 +53,7 @@ export function stockWatchWorkflow(source: Source, size: number): WorkflowDefini
 
 export function readWorkflow({ list: { parameters }, credential }: Source): WorkflowDefinition {
 	const type = 'n8n-nodes-threat-intel.threatIntel';
-	return chain('Read', [START, { name: RECORDS, type, typeVersion: 2, parameters, credential }]);
+	return chain('Read', [START, { name: RECORDS, type, typeVersion: NODE_VERSION, parameters, credential }]);
 }
 
 /** Without the allowance, which would spread what is to be timed over an hour. */
@@ -61,5 +64,5 @@ export function triggerWorkflow({ list, credential }: Source, options: INodePara
 		options: { requestsPerHour: 0, ...options },
 	};
 	const type = 'n8n-nodes-threat-intel.threatIntelTrigger';
-	return chain('Watch', [{ name: 'Trigger', type, typeVersion: 2, parameters, credential }]);
+	return chain('Watch', [{ name: 'Trigger', type, typeVersion: NODE_VERSION, parameters, credential }]);
 }

@@ -1,4 +1,4 @@
-export { packedTarball, releasedTarball } from './community-package';
+export { LAST_RELEASE, packedTarball, releasedTarball } from './community-package';
 export type { Credential } from './credentials';
 export { chain, everySeconds, type NodeDraft } from './definitions';
 export { DURABLE_CURSORS, DURABLE_SCHEDULER, freePort } from './environment';

@@ -1,7 +1,7 @@
 import type { JsonRecord } from '../../core/json';
 import type { MaskRules } from './meanings';
-import { maskByAllowList, maskByDenyList, maskByNames } from './policies';
-import type { FieldOverrides, Overrides } from '../overrides';
+import { maskByAllowList, maskByNames } from './policies';
+import type { FieldOverrides } from '../overrides';
 import { Contents } from '../read/contents';
 import { leavesOf } from '../read/leaves';
 import { Reading } from '../read/reading';
@@ -16,12 +16,9 @@ export type { MaskRules };
 export const isSecretName = (name: string, rules: MaskRules = { isLeak: true }): boolean =>
 	meaningWithin(rules, 'other', name) === 'secret';
 
-const contentsOf = (record: JsonRecord, overrides: Overrides = {}) =>
-	new Contents(record, new Reading(leavesOf(record), CARD_VOCABULARY, overrides));
-
-/** Hides what looks secret, at any depth. */
+/** Hides what is named or written as a secret, at any depth. */
 export const maskRecord = (record: JsonRecord, rules: MaskRules): JsonRecord =>
-	(rules.isLeak ? maskByDenyList(contentsOf(record), rules) : maskByNames(record, rules)).apply();
+	maskByNames(record, rules).apply();
 
 export const secretFieldsOf = (overrides: FieldOverrides): string[] =>
 	Object.values(overrides).flatMap(({ secrets = [] } = {}) => secrets);
@@ -31,7 +28,8 @@ export function maskVictim(whole: JsonRecord, overrides: FieldOverrides): JsonRe
 	const shownFields = [...(credential.shown ?? []), ...(card.shown ?? [])];
 	const secretFields = [...secretFieldsOf(overrides), ...(credential.password ? [credential.password] : [])];
 	const record = shorten(whole);
-	const mask = maskByAllowList(contentsOf(record, credential), {
+	const reading = new Reading(leavesOf(record), CARD_VOCABULARY, credential);
+	const mask = maskByAllowList(new Contents(record, reading), {
 		isLeak: true,
 		secretFields,
 		shownFields,

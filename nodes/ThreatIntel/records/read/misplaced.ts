@@ -35,7 +35,7 @@ function passwordBefore(start: string): string | undefined {
 
 /** The address in an account's text, and the password beside it. Undefined where the text is to stay as it is. */
 export function splitAtAddress(text: string): Pair | undefined {
-	const found = FORMS.address(text) ? undefined : ADDRESS_IN_TEXT.exec(text);
+	const found = FORMS.address(text) || !FORMS.text(text) ? undefined : ADDRESS_IN_TEXT.exec(text);
 	if (!found) return undefined;
 	const [account] = found;
 	const start = text.slice(0, found.index);
@@ -121,7 +121,9 @@ function swap({ accounts, passwords }: Logins): Logins {
 }
 
 const isQuoted = ({ leaf }: Find) => leaf.text !== String(leaf.value).trim();
-const isOdd = (account: Find) => /[^\w.@+\\-]|@.*[-_][^.]*$/.test(account.text) || isQuoted(account);
+/** It has a character that no login has, or a hyphen where an address has its last label. */
+const isOdd = (account: Find) =>
+	/[^\w.@+\\-]|\.[a-z]{2,24}[-_][^.@]*$/i.test(account.text) || isQuoted(account);
 const mayBeAccount = ({ text }: Find) => text.includes('\\') || (text.includes('@') && text.includes('.'));
 
 /** Undefined for the usual record, in which all stands where it should. */
