@@ -11,8 +11,16 @@ import type { CaseFinding } from '../store/read';
 import { describeFindings, FINDINGS_PER_TEXT } from '../store/text';
 import { codeOf, refLineOf } from './references';
 import { closingOf, priorityOf, readTicketFindings, sumOf, talliesOf, type Ticket } from './ticket';
-import { compose, describeReturn, describeTerms, disarm, escapeBrackets, exceptionOf } from './wording';
-import { formFor, linkLineOf } from './wording';
+import {
+	compose,
+	describeReturn,
+	describeTerms,
+	disarm,
+	escapeBrackets,
+	exceptionOf,
+	formFor,
+	linkLineOf,
+} from './wording';
 
 const MAX_NAMES = 10;
 const MAX_NAME_LENGTH = 80;

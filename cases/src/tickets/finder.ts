@@ -1,11 +1,11 @@
 import { MINUTE_MS } from '../../../nodes/ThreatIntel/core/time';
 import { batched } from './batched';
 import { confirmCreate, dropIntent, intentOf, type Intent } from './intents';
-import { routeFindings } from './load';
 import { resultOf, type TicketResult } from './output';
 import { putOff } from './problems';
 import { adopt, rememberCards, rerouteCards, sharesMark, unknownAmong } from './recover';
 import { recoveredIdOf } from './routes';
+import { routeFindings } from './routing';
 import type { RemoteTicket, TicketSystem } from './systems/system';
 import { saveTicket, type Ticket } from './ticket';
 import type { Changed, TicketWriter } from './writer';
@@ -24,36 +24,40 @@ export class TicketFinder {
 		private readonly system: TicketSystem,
 		private readonly write: TicketWriter,
 		private readonly searchLagMs: number,
+		private readonly results: TicketResult[],
 	) {}
 
 	/** Gives undefined if there is none and the ticket may be made. Otherwise it has stored what it found. */
-	async findLost(ticket: Ticket, results: TicketResult[]): Promise<Changed<unknown> | undefined> {
+	async findLost(ticket: Ticket): Promise<Changed<unknown> | undefined> {
 		const unknown = await unknownAmong(ticket.setup.store.db, ticket, await this.candidatesFor(ticket));
 		const intent = intentOf(ticket.row);
 
 		for (const [index, remote] of unknown.entries()) {
 			const texts = await this.system.readTexts(remote.id);
 			if (intent && texts.includes(intent.ref)) {
-				const filed = await this.write(ticket, async (tx, now) => {
-					await confirmCreate(tx, now, intent, remote);
-					await saveTicket(tx, now, { needsLook: 1 });
+				const filed = await this.write(ticket, async (tx, current) => {
+					await confirmCreate(tx, current, intent, remote);
+					await saveTicket(tx, current, { needsLook: 1 });
 				});
-				if (filed.ticket) results.push(resultOf(filed.ticket, 'create'));
+				if (filed.ticket) this.results.push(resultOf(filed.ticket, 'create'));
 				return filed;
 			}
 			if (!sharesMark(ticket)) {
 				const earlier = unknown.slice(index + 1);
-				return await this.write(ticket, async (tx, now) => await adopt(tx, now, remote, { texts, earlier }));
+				return await this.write(
+					ticket,
+					async (tx, current) => await adopt(tx, current, remote, { texts, earlier }),
+				);
 			}
 			if (!intent)
-				await this.write(ticket, async (tx, now) => await rememberCards(tx, now, remote.id, texts));
+				await this.write(ticket, async (tx, current) => await rememberCards(tx, current, remote.id, texts));
 		}
 
 		if (intent) return await this.waitOrGiveUp(ticket, intent);
 		if (unknown.length === 0) return undefined;
-		return await this.write(ticket, async (tx, now) => {
-			await rerouteCards(tx, now);
-			await routeFindings(tx.db, now.setup, [now.row.caseId]);
+		return await this.write(ticket, async (tx, current) => {
+			await rerouteCards(tx, current);
+			await routeFindings(tx.db, current.setup, [current.row.caseId]);
 		});
 	}
 

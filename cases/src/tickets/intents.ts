@@ -9,12 +9,22 @@ import { commentOf, requestToClose } from './comment';
 import { contentOf, readOpenFindings } from './content';
 import { followingDue, freshDue } from './due';
 import { TICKET_CHANGED, TICKET_CLOSED, TICKET_COMMENTED, TICKET_REOPENED } from './entries';
-import { holdIfOverLimit, markInStep } from './problems';
+import { holdIfOverLimit } from './limit';
+import { markInStep } from './problems';
 import { refLineOf } from './references';
 import type { TicketEvent } from './stages';
 import type { TicketContent, TicketLink } from './systems/system';
-import { blankRow, knownIdsOf, namesOf, NO_PROBLEM, saveTicket, sumOf, talliesOf } from './ticket';
-import type { StoredTicket, Ticket } from './ticket';
+import {
+	blankRow,
+	knownIdsOf,
+	namesOf,
+	NO_PROBLEM,
+	saveTicket,
+	sumOf,
+	talliesOf,
+	type StoredTicket,
+	type Ticket,
+} from './ticket';
 import { formFor } from './wording';
 
 /** What is sent. An update has the whole content, and the parts of it that are to be written. */

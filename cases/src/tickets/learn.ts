@@ -1,27 +1,25 @@
 // Takes over what people have done to a ticket. Built-in systems read it, and workflows report it with Update Ticket.
 import { oneLine } from '../../../nodes/ThreatIntel/core/text';
-import { DAY_MS } from '../../../nodes/ThreatIntel/core/time';
-import { localDay } from '../../../nodes/ThreatIntel/core/zone';
-import { counted } from '../../../nodes/ThreatIntel/findings/kinds/kind';
-import { byPriority } from '../../../nodes/ThreatIntel/findings/priority';
 import type { Tables } from '../database/schema';
 import { REQUEST_TIMEOUT_MS } from '../http';
-import { settle, undoClosing, unsettle } from '../store/changes';
-import { isSameTheft } from '../store/coverage';
+import { undoClosing } from '../store/changes';
 import { NOTICE } from '../store/entries';
-import { makeException } from '../store/exceptions';
-import { selectFindings, toCaseFinding, withIds, type FindingCondition } from '../store/read';
 import type { Transaction } from '../store/transaction';
+import { applyClosing, asCloser, MAX_NAME_LENGTH, shownBy, SOMEONE, timeOf } from './closing';
 import { TICKET_CHANGED, TICKET_CLOSED, TICKET_REOPENED } from './entries';
 import { confirm, dropIntent, intentOf } from './intents';
 import { MISSING, setAside } from './problems';
 import type { Closing, RemoteTicket } from './systems/system';
-import { closerKeyOf, closingOf, isOnTicket, namesOf, NO_PROBLEM, readTicketFindings } from './ticket';
-import { deleteTicket, saveTicket, talliesOf, type Ticket } from './ticket';
-import { MAX_LISTED } from './wording';
-
-const MAX_NAME_LENGTH = 100;
-const SOMEONE = 'a person';
+import {
+	closerKeyOf,
+	closingOf,
+	deleteTicket,
+	namesOf,
+	NO_PROBLEM,
+	saveTicket,
+	talliesOf,
+	type Ticket,
+} from './ticket';
 
 /** What is known of a ticket as it is now. A workflow may know only a part. */
 export type Observed = Partial<Pick<RemoteTicket, 'name' | 'url' | 'title' | 'dueOn'>> & { closed?: Closing };
@@ -30,8 +28,6 @@ type Known = Pick<
 	Tables['tickets'],
 	'state' | 'stage' | 'name' | 'url' | 'dueOn' | 'remoteDueOn' | 'closing' | 'closedAt'
 >;
-
-const timeOf = ({ at = Infinity }: Closing) => Math.min(at, Date.now());
 
 /** Whether a person has changed how a closed ticket was closed, as from Done to Won't Do. */
 function isCorrected(row: Known, now: Closing): boolean {
@@ -45,69 +41,6 @@ export function differs(row: Known, { name, url, dueOn, closed }: Observed): boo
 	if (row.state !== (closed ? 'closed' : 'open') || (closed && isCorrected(row, closed))) return true;
 	const isMoved = (name ?? row.name) !== row.name || (url ?? row.url) !== row.url;
 	return isMoved || (dueOn !== undefined && dueOn !== (row.remoteDueOn ?? row.dueOn));
-}
-
-/** The findings that stood on the ticket when it was closed. A comment may have landed just too late. */
-function shownBy(ticket: Ticket, closedAt: number): FindingCondition {
-	const { reportedRevision, commentedAt, revisionBeforeComment } = ticket.row;
-	const isTooLate = commentedAt !== null && closedAt <= commentedAt;
-	return (findings) =>
-		findings.and([
-			isOnTicket(ticket)(findings),
-			findings('findings.revision', '<=', isTooLate ? (revisionBeforeComment ?? 0) : reportedRevision),
-			findings('findings.changedAt', '<', isTooLate ? closedAt : Number.MAX_SAFE_INTEGER),
-		]);
-}
-
-/** Leaks that came before the exception was known, and that it would have covered: the same theft on one more site. */
-async function repeatsOf(tx: Transaction, ticket: Ticket, shown: FindingCondition): Promise<string[]> {
-	const { ofCase, row } = ticket;
-	if (ofCase.kind !== 'credential') return [];
-	const known = (await selectFindings(tx.db).where(shown).limit(MAX_LISTED).execute()).map(toCaseFinding);
-	const open = await readTicketFindings(tx.db, ticket, { states: ['open'], limit: MAX_LISTED });
-	return open
-		.filter((news) => byPriority(news, { priority: row.priority ?? ofCase.highestPriority }) >= 0)
-		.filter(({ found }) => found.status === 'relisted' || known.some((one) => isSameTheft(found, one.found)))
-		.map(({ id }) => id);
-}
-
-/** Deals with the findings that a closing was about: "won't do" makes an exception, and anything else settles them. */
-export async function applyClosing(
-	tx: Transaction,
-	ticket: Ticket,
-	closing: Closing,
-	shown: FindingCondition,
-): Promise<void> {
-	const { row, setup, ofCase } = ticket;
-	const reason = `${namesOf(ticket).name} was closed as ${oneLine(closing.as, MAX_NAME_LENGTH)}`;
-	const closer = closerKeyOf(row);
-	if (closing.how === 'done') {
-		await settle(tx, row.caseId, shown, { reason, ticket: closer });
-		return;
-	}
-	const any = await tx.db.selectFrom('findings').select('id').where(shown).limit(1).executeTakeFirst();
-	if (!any && ofCase.groupBy !== 'flaw') return;
-	const repeats = withIds(await repeatsOf(tx, ticket, shown));
-	await makeException(tx, row.caseId, {
-		kind: closing.how,
-		reason,
-		until: timeOf(closing) + setup.acceptDays * DAY_MS,
-		shown: (findings) => findings.or([shown(findings), repeats(findings)]),
-		shownPriority: row.priority ?? undefined,
-		ticket: closer,
-	});
-}
-
-/** Makes a change in the name of whoever closed the ticket, and as of then. */
-export async function asCloser(
-	tx: Transaction,
-	{ ofCase }: Ticket,
-	closing: Closing,
-	change: () => Promise<void>,
-): Promise<void> {
-	const actor = oneLine(closing.by ?? SOMEONE, MAX_NAME_LENGTH);
-	const at = Math.min(Math.max(timeOf(closing), ofCase.openedAt), Date.now());
-	await tx.as({ ...tx.cause, actor, at }, change);
 }
 
 async function learnClosing(tx: Transaction, ticket: Ticket, closed: Closing): Promise<void> {
@@ -244,18 +177,4 @@ export async function learnRemote(
 	await learnState(tx, ticket, remote.closed);
 	// Whoever closes it from now on has the last comment before them.
 	if (!remote.closed && ticket.row.commentedAt !== null) await saveTicket(tx, ticket, { commentedAt: null });
-}
-
-/** Opens flaws again that were called fixed, and that the service has gone on listing. */
-export async function reopenUnfixed(tx: Transaction, ticket: Ticket): Promise<void> {
-	const { row, setup } = ticket;
-	const closedOn = localDay(row.closedAt ?? tx.now, setup.timeZone);
-	const reason = `the service still lists it ${counted(setup.verifyDays, 'day')} after ${row.name} was closed`;
-	const note = `The service still lists this, though its ticket was closed on ${closedOn}. Fix it, or close the ticket as "won't do" to accept the risk.`;
-	const isUnfixed: FindingCondition = (findings) =>
-		findings.and([
-			isOnTicket(ticket)(findings),
-			findings('findings.changedAt', '<=', Date.now() - setup.verifyDays * DAY_MS),
-		]);
-	await unsettle(tx, row.caseId, isUnfixed, { reason, note });
 }

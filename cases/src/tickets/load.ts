@@ -1,58 +1,10 @@
 import { partition } from '../../../nodes/ThreatIntel/findings/group';
-import { insertNew, selectFor } from '../database/bulk';
 import type { Database, Tables } from '../database/schema';
 import type { CaseRow } from '../database/tables/cases';
 import { liveExceptionsOf } from '../store/exceptions';
-import { selectFindings, toCaseFinding } from '../store/read';
-import { codeOf, markOf } from './references';
-import { routeOf, routeOfRecovered } from './routes';
+import { markOf } from './references';
 import { PLAIN_STAGES } from './stages';
 import { blankRow, type StoredTicket, type Ticket, type TicketSetup } from './ticket';
-
-const FINDINGS_PER_WRITE = 1000;
-
-/** Gives a route to some of the findings that have none yet. False if there may be more. */
-export async function routeSomeFindings(
-	db: Database,
-	setup: TicketSetup,
-	caseIds: string[],
-): Promise<boolean> {
-	const { system, routes } = setup;
-	const rows = await selectFindings(db)
-		.where('findings.caseId', 'in', caseIds)
-		.where(({ not, exists, selectFrom }) =>
-			not(
-				exists(
-					selectFrom('ticketFindings')
-						.select('finding')
-						.whereRef('ticketFindings.caseId', '=', 'findings.caseId')
-						.where('system', '=', system)
-						.whereRef('finding', '=', 'findings.id'),
-				),
-			),
-		)
-		.limit(FINDINGS_PER_WRITE)
-		.execute();
-	const findings = rows.map(toCaseFinding);
-	const cards = findings.filter(({ found }) => found.group.by === 'bin');
-	const recovered = await selectFor(cards.map(codeOf), (some) =>
-		db.selectFrom('recoveredCards').selectAll().where('system', '=', system).where('code', 'in', some),
-	);
-	const remoteIds = new Map(recovered.map(({ code, remoteId }) => [code, remoteId]));
-
-	const routed = findings.map((finding) => {
-		const remoteId = remoteIds.size > 0 ? remoteIds.get(codeOf(finding)) : undefined;
-		const route = remoteId === undefined ? routeOf(routes, finding.found) : routeOfRecovered(remoteId);
-		return { caseId: finding.caseId, system, finding: finding.id, route };
-	});
-	await insertNew(db, 'ticketFindings', routed);
-	return rows.length < FINDINGS_PER_WRITE;
-}
-
-export async function routeFindings(db: Database, setup: TicketSetup, caseIds: string[]): Promise<void> {
-	let isDone = false;
-	while (!isDone) isDone = await routeSomeFindings(db, setup, caseIds);
-}
 
 const readTallies = async (db: Database, system: string, caseIds: string[]) =>
 	await db

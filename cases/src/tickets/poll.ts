@@ -35,7 +35,9 @@ type Compared = Pick<Tables['tickets'], (typeof COMPARED)[number]>;
 
 export async function readPoll(db: Database, name: string): Promise<TicketPollRow> {
 	const row = await db.selectFrom('ticketPolls').selectAll().where('name', '=', name).executeTakeFirst();
-	return row ?? { name, changesListedAt: null, openListedAt: null, pausedUntil: null };
+	return (
+		row ?? { name, system: null, site: null, changesListedAt: null, openListedAt: null, pausedUntil: null }
+	);
 }
 
 export const savePoll = async (db: Database, row: TicketPollRow): Promise<void> =>

@@ -4,11 +4,13 @@ import { DatabaseFault } from '../database/faults';
 import { isUncertain } from '../http';
 import type { Transaction } from '../store/transaction';
 import { attentionAt, earliest, isDue, isFixOverdue, nextAction } from './actions';
+import { reopenUnfixed } from './closing';
 import { TicketFinder } from './finder';
 import { confirm, confirmCreate, dropIntent, intend, intentOf, type Intent } from './intents';
-import { learnRemote, reopenUnfixed } from './learn';
+import { learnRemote } from './learn';
+import { holdIfOverLimit, roomAt } from './limit';
 import { resultOf, type TicketResult } from './output';
-import { holdIfOverLimit, reportWarning, roomAt, setAside } from './problems';
+import { reportWarning, setAside } from './problems';
 import { recallClosing } from './recover';
 import { destinationOf } from './routes';
 import type { RemoteTicket, StatusChange, TicketSystem } from './systems/system';
@@ -20,8 +22,6 @@ const MAX_STEPS = 10;
 
 /** Keeps the tickets of one system in step with their cases, for one run. */
 export class TicketReconciler {
-	/** What it has done, for the node's output. */
-	readonly results: TicketResult[] = [];
 	/** Faults that may be the whole system's. Whoever runs the reconciler takes them out, and decides whether to go on. */
 	readonly systemFaults: Fault[] = [];
 	private readonly finder: TicketFinder;
@@ -30,15 +30,18 @@ export class TicketReconciler {
 		private readonly system: TicketSystem,
 		private readonly write: TicketWriter,
 		searchLagMs: number,
+		/** Gets an item for each thing that it does. */
+		private readonly results: TicketResult[],
 	) {
-		this.finder = new TicketFinder(system, write, searchLagMs);
+		this.finder = new TicketFinder(system, write, searchLagMs, results);
 	}
 
 	/**
 	 * Brings the tickets of one case in step with it, and gives the time at which to come again, or undefined if only
 	 * a change calls for that. It goes by the present state alone, and not by the change that led here, so it may be
 	 * called at any time and any number of times, also after a crash. It may run for several cases at once, but not
-	 * twice for one. A ticket that fails is set aside with the reason. Only a failure of the database is thrown.
+	 * twice for one. A ticket that fails is set aside with the reason. It throws only if the database fails, or the
+	 * run has lost its lock.
 	 */
 	async reconcile(ofCase: Ticket[]): Promise<number | undefined> {
 		let tickets = ofCase;
@@ -69,7 +72,7 @@ export class TicketReconciler {
 			const texts = await this.system.readTexts(remote.id);
 			const recalled = await this.write(
 				ticket,
-				async (tx, now) => await recallClosing(tx, now, closed, texts),
+				async (tx, current) => await recallClosing(tx, current, closed, texts),
 			);
 			if (recalled.result) return recalled;
 		}
@@ -77,10 +80,10 @@ export class TicketReconciler {
 		const mayExist = ticket.row.intent !== null;
 		if (action === 'create' && !mayExist && (await roomAt(ticket.setup.store.db, ticket)))
 			return await this.write(ticket, holdIfOverLimit);
-		const found = (action === 'create' || mayExist) && (await this.finder.findLost(ticket, this.results));
+		const found = (action === 'create' || mayExist) && (await this.finder.findLost(ticket));
 		if (found) return found;
 
-		const intended = await this.write(ticket, async (tx, now) => await intend(tx, now, action));
+		const intended = await this.write(ticket, async (tx, current) => await intend(tx, current, action));
 		if (!intended.result || !intended.ticket) return intended;
 		return await this.carryOut(intended.ticket, intended.result, remote);
 	}
@@ -90,7 +93,7 @@ export class TicketReconciler {
 		const isOurs = remote?.marks.includes(ticket.row.mark);
 		const texts =
 			remote && isOurs && intent && 'text' in intent.write ? await this.system.readTexts(remote.id) : '';
-		return await this.write(ticket, async (tx, now) => await learnRemote(tx, now, remote, texts));
+		return await this.write(ticket, async (tx, current) => await learnRemote(tx, current, remote, texts));
 	}
 
 	private async carryOut(ticket: Ticket, intent: Intent, remote?: RemoteTicket): Promise<Changed<unknown>> {
@@ -105,9 +108,9 @@ export class TicketReconciler {
 	private async send(ticket: Ticket, intent: Intent, remote?: RemoteTicket) {
 		const { system } = this;
 		const { write } = intent;
-		const confirmed = (warning?: string) => async (tx: Transaction, now: Ticket) => {
-			await confirm(tx, now, intent);
-			await reportWarning(tx, now, warning);
+		const confirmed = (warning?: string) => async (tx: Transaction, current: Ticket) => {
+			await confirm(tx, current, intent);
+			await reportWarning(tx, current, warning);
 			return true;
 		};
 
@@ -115,18 +118,18 @@ export class TicketReconciler {
 			const { mark, route } = ticket.row;
 			const destination = destinationOf(ticket.setup.routes, route);
 			const link = await system.create({ ...write.content, mark, serial: serialOf(ticket), destination });
-			return async (tx: Transaction, now: Ticket) => {
-				await confirmCreate(tx, now, intent, link);
-				await reportWarning(tx, now, link.warning);
+			return async (tx: Transaction, current: Ticket) => {
+				await confirmCreate(tx, current, intent, link);
+				await reportWarning(tx, current, link.warning);
 				return true;
 			};
 		}
 		if (!remote) throw new Error('Only a ticket that has been read can be written to');
 		if (write.action === 'update') {
 			const { priority } = write.changes;
-			const isLower =
+			const isAsHighAlready =
 				priority && remote.priority && byPriority({ priority: remote.priority }, { priority }) <= 0;
-			const changes = isLower ? { ...write.changes, priority: undefined } : write.changes;
+			const changes = isAsHighAlready ? { ...write.changes, priority: undefined } : write.changes;
 			return confirmed((await system.edit(remote, changes)).warning);
 		}
 		if ('text' in write) {
@@ -145,11 +148,11 @@ export class TicketReconciler {
 	) {
 		const remote = await this.system.read(id);
 		const isUnmoved = remote !== undefined && (remote.closed === undefined) === (action === 'close');
-		return async (tx: Transaction, now: Ticket) => {
-			await dropIntent(tx, now);
-			if (!isUnmoved) await learnRemote(tx, now, remote, '');
-			else if (action === 'close') await saveTicket(tx, now, { problem: reason }, 'closeRefused');
-			else await saveTicket(tx, now, {}, 'reopenRefused');
+		return async (tx: Transaction, current: Ticket) => {
+			await dropIntent(tx, current);
+			if (!isUnmoved) await learnRemote(tx, current, remote, '');
+			else if (action === 'close') await saveTicket(tx, current, { problem: reason }, 'closeRefused');
+			else await saveTicket(tx, current, {}, 'reopenRefused');
 			return false;
 		};
 	}
@@ -159,10 +162,10 @@ export class TicketReconciler {
 		if (fault instanceof DatabaseFault || fault.code === 'stopped') throw fault;
 		const isOfSystem = fault.isTransient || fault.isAccountWide;
 		if (isOfSystem) this.systemFaults.push(fault);
-		const failed = await this.write(ticket, async (tx, now) => {
-			if (dropsIntent) await dropIntent(tx, now);
+		const failed = await this.write(ticket, async (tx, current) => {
+			if (dropsIntent) await dropIntent(tx, current);
 			if (fault.code !== 'rateLimited')
-				await setAside(tx, now, fault.withCure, isOfSystem ? 'transient' : 'lasting');
+				await setAside(tx, current, fault.withCure, isOfSystem ? 'transient' : 'lasting');
 		});
 		if (failed.ticket && fault.code !== 'rateLimited') this.results.push(resultOf(failed.ticket, 'refuse'));
 		return failed;

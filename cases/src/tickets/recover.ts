@@ -6,15 +6,23 @@ import { insertNew, selectFor } from '../database/bulk';
 import type { Database } from '../database/schema';
 import { withIds, type CaseFinding } from '../store/read';
 import type { Transaction } from '../store/transaction';
+import { applyClosing, asCloser } from './closing';
 import { TICKET_FOUND } from './entries';
 import { successorRow } from './intents';
-import { applyClosing, asCloser } from './learn';
 import { noticeOfDay } from './problems';
 import { codeOf, codesIn, firstRefLineIn } from './references';
 import { recoveredIdOf } from './routes';
 import type { Closing, RemoteTicket } from './systems/system';
-import { closingOf, knownIdsOf, namesOf, readTicketFindings, saveTicket, sumOf, talliesOf } from './ticket';
-import type { Ticket } from './ticket';
+import {
+	closingOf,
+	knownIdsOf,
+	namesOf,
+	readTicketFindings,
+	saveTicket,
+	sumOf,
+	talliesOf,
+	type Ticket,
+} from './ticket';
 import { MAX_LISTED } from './wording';
 
 /** Retention forgets old cases on purpose. A ticket that was closed before this is no sign of a loss. */

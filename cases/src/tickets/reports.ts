@@ -4,7 +4,8 @@ import type { Database } from '../database/schema';
 import type { Transaction } from '../store/transaction';
 import { confirmCreate, dropIntent, intentOf, planWrite } from './intents';
 import { confirmMove, differs, learnFields, learnMissing, learnState, type Observed } from './learn';
-import { loadTickets, routeFindings } from './load';
+import { loadTickets } from './load';
+import { routeFindings } from './routing';
 import type { TicketLink } from './systems/system';
 import { saveTicket, talliesOf, type Ticket, type TicketSetup } from './ticket';
 

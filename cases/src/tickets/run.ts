@@ -3,24 +3,23 @@ import { MINUTE_MS } from '../../../nodes/ThreatIntel/core/time';
 import { DatabaseFault } from '../database/faults';
 import type { WorkRow } from '../database/tables/names';
 import type { TicketPollRow } from '../database/tables/tickets';
-import { noteOutage } from '../store/outages';
 import { passTime } from '../store/clock';
+import { noteOutage } from '../store/outages';
 import type { Store } from '../store/store';
 import type { Cause } from '../store/transaction';
 import { withLock, type Lock } from '../work/lock';
-import { finishWork, hasDueWork, readDueWork } from '../work/queue';
-import { loadTickets, routeSomeFindings } from './load';
+import { finishWork, hasDueWork } from '../work/queue';
+import { reportBacklog } from './limit';
+import { loadTickets } from './load';
 import type { TicketResult } from './output';
 import { pollTickets, readPoll, savePoll } from './poll';
-import { reportBacklog } from './problems';
+import { CASES_PER_ROUND, nextRound, pauseWork, startTicketRun } from './queue';
 import { TicketReconciler } from './reconciler';
-import { startTicketRun } from './start';
+import { routeInParts } from './routing';
 import type { TicketSystem } from './systems/system';
 import type { TicketPolicy, TicketSetup } from './ticket';
 import { ticketWriter } from './writer';
 
-/** These are worked on at the same time. The queue is read anew for each round, so a new P1 overtakes the rest. */
-const CASES_PER_ROUND = 16;
 /** Then the steps after the node get its output, and the next execution goes on. */
 const RUN_MS = 10_000;
 /** While cases keep a Name busy, it asks for people's changes no more often than this. */
@@ -40,36 +39,6 @@ export interface TicketRun {
 	/** The system's own settings, of which only a change matters here. */
 	settings: unknown;
 	connect(): Promise<TicketSystem>;
-}
-
-const setupOf = (
-	{ store, system, policy }: TicketRun,
-	{ site, format, limits }: TicketSystem,
-): TicketSetup => ({
-	...policy,
-	store,
-	system,
-	site,
-	format,
-	limits,
-});
-
-/** The most urgent cases that are due, all of one priority, so that no lesser one takes the room of another. */
-export async function nextRound(store: Store, name: string): Promise<WorkRow[]> {
-	const due = await readDueWork(store.db, name, CASES_PER_ROUND);
-	return due.filter(
-		({ priority, isBacklog }) => priority === due[0]?.priority && isBacklog === due[0].isBacklog,
-	);
-}
-
-/** A batch of cards may have tens of thousands that need a route, so each transaction takes a part. */
-export async function routeInParts(setup: TicketSetup, caseIds: string[]): Promise<void> {
-	let isDone = false;
-	while (!isDone)
-		isDone = await setup.store.write(
-			{ actor: setup.system },
-			async ({ db }) => await routeSomeFindings(db, setup, caseIds),
-		);
 }
 
 async function workRound(reconciler: TicketReconciler, setup: TicketSetup, round: WorkRow[]): Promise<void> {
@@ -92,50 +61,61 @@ async function workRound(reconciler: TicketReconciler, setup: TicketSetup, round
 	});
 }
 
-/** Works through the queue for a few seconds. It throws a fault that concerns the whole system. */
-async function work(run: TicketRun, lock: Lock, poll: TicketPollRow, results: TicketResult[]): Promise<void> {
-	const { store, name, searchLagMs } = run;
-	const endsAt = performance.now() + RUN_MS;
-	const sincePollMs = Math.abs(Date.now() - (poll.changesListedAt ?? 0));
-	let needsPoll = sincePollMs >= POLL_EVERY_MS || !(await hasDueWork(store.db, name));
-
-	const system = await run.connect();
-	const setup = setupOf(run, system);
-	await startTicketRun(setup, name, [run.policy, run.settings, system.site]);
-	const write = ticketWriter(setup, { ...run.cause, actor: run.system, name }, lock);
-	const reconciler = new TicketReconciler(system, write, searchLagMs);
-
-	for (let hasWorked = false; performance.now() < endsAt || needsPoll; hasWorked = true) {
-		const round = await nextRound(store, name);
-		if (round.length > 0) await workRound(reconciler, setup, round);
-		results.push(...reconciler.results.splice(0));
-
-		const faults = reconciler.systemFaults.splice(0);
-		const slowDown = faults.find(({ code }) => code === 'rateLimited');
-		if (slowDown) throw slowDown;
-		// If the system is down, connecting fails too, and the other cases need not each find that out.
-		if (faults.length > 0) await run.connect();
-
-		// The lists may take a while, so the most urgent cases have gone first.
-		if (needsPoll) await pollTickets(system, setup, poll, searchLagMs);
-		else if (round.length === 0) {
-			if (hasWorked) await store.write({ actor: run.system }, async (tx) => await reportBacklog(tx, setup));
-			return;
-		}
-		needsPoll = false;
-	}
+/** A case has one ticket in a system, so two workflows for two sites would take it from each other for ever. */
+async function refuseSecondSite({ store, name, system }: TicketRun, site: string): Promise<void> {
+	const other = await store.db
+		.selectFrom('ticketPolls')
+		.innerJoin('names', 'names.name', 'ticketPolls.name')
+		.select('names.name')
+		.where('names.name', '!=', name)
+		.where('isPublished', '=', 1)
+		.where('system', '=', system)
+		.where('site', '!=', site)
+		.executeTakeFirst();
+	if (!other) return;
+	throw new Fault(
+		'stopped',
+		`The trigger '${other.name}' files this tenant's cases at another site of ${system}`,
+		'Unpublish one of the two workflows, or give each site a tenant of its own.',
+	);
 }
 
-/** Puts off all that is due, so that no execution starts before the system wants to hear from us again. */
-async function pauseWork(store: Store, name: string, until: number): Promise<void> {
-	await store.write({ actor: name }, async ({ db }) => {
-		await db
-			.updateTable('work')
-			.set({ dueAt: until })
-			.where('name', '=', name)
-			.where('dueAt', '<', until)
-			.execute();
-	});
+/** Throws if a round's faults are the whole system's, so that the other cases need not each find that out. */
+async function stopIfDown(run: TicketRun, faults: Fault[]): Promise<void> {
+	const fault = faults.find(({ code }) => code === 'rateLimited') ?? faults[CASES_PER_ROUND - 1];
+	if (fault) throw fault;
+	if (faults.length > 0) await run.connect();
+}
+
+/** Works through the queue for a few seconds. It throws a fault that concerns the whole system. */
+async function work(run: TicketRun, lock: Lock, poll: TicketPollRow, results: TicketResult[]): Promise<void> {
+	const { store, name, policy, searchLagMs } = run;
+	const endsAt = performance.now() + RUN_MS;
+	const sincePollMs = Math.abs(Date.now() - (poll.changesListedAt ?? 0));
+	const needsPoll = sincePollMs >= POLL_EVERY_MS || !(await hasDueWork(store.db, name));
+
+	const system = await run.connect();
+	const { site, format, limits } = system;
+	await refuseSecondSite(run, site);
+	poll.system = run.system;
+	poll.site = site;
+	const setup: TicketSetup = { ...policy, store, system: run.system, site, format, limits };
+	await startTicketRun(setup, name, [policy, run.settings, site]);
+	const write = ticketWriter(setup, { ...run.cause, actor: run.system, name }, lock);
+	const reconciler = new TicketReconciler(system, write, searchLagMs, results);
+
+	async function workNextRound(): Promise<boolean> {
+		const round = await nextRound(store, name);
+		if (round.length > 0) await workRound(reconciler, setup, round);
+		await stopIfDown(run, reconciler.systemFaults.splice(0));
+		return round.length > 0;
+	}
+
+	// The lists may take a while, so the most urgent cases go first.
+	await workNextRound();
+	if (needsPoll) await pollTickets(system, setup, poll, searchLagMs);
+	while (await workNextRound()) if (performance.now() > endsAt) return;
+	await store.write({ actor: run.system }, async (tx) => await reportBacklog(tx, setup));
 }
 
 async function runLocked(run: TicketRun, lock: Lock): Promise<TicketResult[]> {

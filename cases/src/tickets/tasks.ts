@@ -10,12 +10,14 @@ import type { Transaction } from '../store/transaction';
 import { finishWork } from '../work/queue';
 import { reviewCases } from '../work/review';
 import { attentionAt, earliest, isDue, isFixOverdue, nextAction } from './actions';
+import { reopenUnfixed } from './closing';
 import { confirm, dropIntent, intend, intentOf, type Intent } from './intents';
-import { reopenUnfixed } from './learn';
-import { loadTickets, routeFindings } from './load';
-import { noticeOfDay, putOff, reportBacklog } from './problems';
+import { reportBacklog } from './limit';
+import { loadTickets } from './load';
+import { noticeOfDay, putOff } from './problems';
+import { nextRound } from './queue';
 import { destinationOf } from './routes';
-import { nextRound, routeInParts } from './run';
+import { routeFindings, routeInParts } from './routing';
 import type { Destination } from './systems/system';
 import { knownIdsOf, priorityOf, type Ticket, type TicketSetup } from './ticket';
 

@@ -2,7 +2,8 @@ import { setImmediate } from 'node:timers/promises';
 import type { Cause, Transaction } from '../store/transaction';
 import type { Lock } from '../work/lock';
 import { batched } from './batched';
-import { loadTickets, routeFindings } from './load';
+import { loadTickets } from './load';
+import { routeFindings } from './routing';
 import type { Ticket, TicketSetup } from './ticket';
 
 /** SQLite works on n8n's one thread, so a long transaction pauses this often. */

@@ -222,14 +222,14 @@ class History {
 	private async settle(): Promise<void> {
 		await this.recover();
 		const { db } = this.store;
-		const waiting = db.selectFrom('work').select('caseId');
-		this.wait(DAY_MS + HOUR_MS);
-		await this.runWhileDue();
-		for (let hours = 0; await waiting.where('dueAt', '<', this.now + DAY_MS).executeTakeFirst(); hours++) {
-			assert.ok(hours < 8, 'work is put off for ever');
+		let nextAt = this.now + HOUR_MS;
+		for (let waits = 0; nextAt <= this.now + DAY_MS; waits++) {
+			assert.ok(waits < 20, 'work is put off for ever');
+			this.wait(Math.max(0, nextAt - this.now));
 			await this.showRefusedTickets();
-			this.wait(HOUR_MS + 2 * MINUTE_MS);
 			await this.runWhileDue();
+			const next = await db.selectFrom('work').select('dueAt').orderBy('dueAt').executeTakeFirst();
+			nextAt = next?.dueAt ?? Infinity;
 		}
 
 		const before = this.system.tickets();

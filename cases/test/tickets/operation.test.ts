@@ -87,6 +87,28 @@ test('a system that goes down in a run costs one round of cases, and the tickets
 	expect(await tenant.rows('outages')).toMatchObject([{ endedAt: null }]);
 });
 
+test('one that takes no write at all is down too', async () => {
+	await tenant.record(Array.from({ length: 40 }, (_, index) => leak(`user${index}`)));
+	jira.fail({ type: 'unavailable' });
+	await expect(fileInJira()).rejects.toThrow('503');
+	expect(await tenant.rows('tickets')).toHaveLength(16);
+	jira.recover();
+	expect(await fileInJira()).toHaveLength(40);
+});
+
+test('a second workflow for another site of the same system is refused', async () => {
+	await tenant.record(leak('ann'));
+	await fileInJira();
+	await jira.close();
+	jira = await new Jira().start();
+	const second = { ...HINT, name: 'Other Jira' };
+	await giveName(tenant, second);
+	await expect(fileInJira({}, second)).rejects.toThrow(
+		"The trigger 'Jira' files this tenant's cases at another site",
+	);
+	expect(jira.tickets()).toEqual([]);
+});
+
 test('a test run checks the connection and each route, shows what it would file, and writes nothing', async () => {
 	await tenant.record([leak('ann'), flaw('a', 'Low')]);
 	const entries = await tenant.rows('entries');

@@ -98,6 +98,9 @@ export interface RecoveredCardRow {
 /** How far a Name has followed its ticket system. */
 export interface TicketPollRow {
 	name: string;
+	/** Where a built-in operation has last filed. */
+	system: string | null;
+	site: string | null;
 	/** When it last asked for the changed tickets, and for all open ones. */
 	changesListedAt: number | null;
 	openListedAt: number | null;
@@ -166,7 +169,14 @@ export async function createTicketTables(schema: SchemaModule): Promise<void> {
 		indexes: [['system', 'remoteId'], ['caseId']],
 	});
 	await createTable<TicketPollRow>(schema, 'ticketPolls', {
-		columns: { name: 'text', changesListedAt: 'number?', openListedAt: 'number?', pausedUntil: 'number?' },
+		columns: {
+			name: 'text',
+			system: 'text?',
+			site: 'text?',
+			changesListedAt: 'number?',
+			openListedAt: 'number?',
+			pausedUntil: 'number?',
+		},
 		primaryKey: ['name'],
 	});
 }

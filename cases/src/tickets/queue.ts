@@ -1,21 +1,27 @@
+// The cases that a Name which files tickets has to look at.
 import { isLeak, KIND_NAMES } from '../../../nodes/ThreatIntel/core/kinds';
 import { inBatches } from '../../../nodes/ThreatIntel/core/steps';
 import { MINUTE_MS } from '../../../nodes/ThreatIntel/core/time';
 import type { Database } from '../database/schema';
+import type { WorkRow } from '../database/tables/names';
 import { digestOf } from '../digest';
+import type { Store } from '../store/store';
+import { readDueWork } from '../work/queue';
 import { reviewCases, startRun } from '../work/review';
 import type { TicketSetup } from './ticket';
 
+/** These are worked on at the same time. The queue is read anew for each round, so a new P1 overtakes the rest. */
+export const CASES_PER_ROUND = 16;
 const CASES_PER_WRITE = 100;
 
 /** Findings that no ticket has heard of go by the routes as they are now. */
 async function forgetUnusedRoutes(db: Database, system: string, caseIds: string[]): Promise<void> {
-	const unmade = await db
+	const rows = await db
 		.selectFrom('tickets')
 		.select(['caseId', 'system', 'route', 'remoteId', 'intent'])
 		.where('caseId', 'in', caseIds)
 		.execute();
-	for (const { caseId, route, ...row } of unmade)
+	for (const { caseId, route, ...row } of rows)
 		if (row.system === system && row.remoteId === null && row.intent === null)
 			await db
 				.deleteFrom('tickets')
@@ -86,4 +92,24 @@ export async function startTicketRun(setup: TicketSetup, name: string, settings:
 		});
 	}
 	await startRun(store, name, settings);
+}
+
+/** The most urgent cases that are due, all of one priority, so that no lesser one takes the room of another. */
+export async function nextRound(store: Store, name: string): Promise<WorkRow[]> {
+	const due = await readDueWork(store.db, name, CASES_PER_ROUND);
+	return due.filter(
+		({ priority, isBacklog }) => priority === due[0]?.priority && isBacklog === due[0].isBacklog,
+	);
+}
+
+/** Puts off all that is due, so that no execution starts before the system wants to hear from us again. */
+export async function pauseWork(store: Store, name: string, until: number): Promise<void> {
+	await store.write({ actor: name }, async ({ db }) => {
+		await db
+			.updateTable('work')
+			.set({ dueAt: until })
+			.where('name', '=', name)
+			.where('dueAt', '<', until)
+			.execute();
+	});
 }
