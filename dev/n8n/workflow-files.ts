@@ -35,7 +35,11 @@ function withParameters(node: INode, changes: INodeParameters): INode {
 
 /** The types of credential that the editor would ask for, as the node is set up. */
 export async function credentialTypesOf(n8n: N8n, node: INode): Promise<string[]> {
-	const description = await n8n.describe(node);
+	// n8n makes a tool out of a community node, and describes only the node.
+	const description = await n8n.describe({
+		...node,
+		type: node.type.replace(/(?<=\.threatIntel\w*)Tool$/, ''),
+	});
 	const { properties, credentials = [] } = description;
 	const values =
 		NodeHelpers.getNodeParameters(properties, node.parameters, true, false, node, description) ?? {};

@@ -4,13 +4,10 @@ import {
 	type INodeType,
 	type INodeTypeDescription,
 	type IPollFunctions,
-	type ITriggerFunctions,
-	type ITriggerResponse,
 } from 'n8n-workflow';
 import { searchWatchlists } from '../../../nodes/ThreatIntel/n8n/pickers';
 import { EVENTS } from '../../../nodes/ThreatIntel/n8n/scope/parameters';
 import { labelsOf } from '../../../nodes/ThreatIntel/n8n/subtitle';
-import { holdNameWhilePublished } from '../../src/names/poller';
 import { WATCH_CREDENTIALS, WATCH_PROPERTIES } from '../../src/watch/parameters';
 import { pollWatch } from '../../src/watch/poll';
 import { sampleWatch } from '../../src/watch/sample';
@@ -33,10 +30,6 @@ export class ThreatIntelWatchTrigger implements INodeType {
 	};
 
 	methods = { listSearch: { searchWatchlists } };
-
-	async trigger(this: ITriggerFunctions): Promise<ITriggerResponse> {
-		return holdNameWhilePublished(this);
-	}
 
 	async poll(this: IPollFunctions): Promise<INodeExecutionData[][] | null> {
 		if (this.getMode() === 'manual') return await sampleWatch(this);

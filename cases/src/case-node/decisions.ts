@@ -106,7 +106,7 @@ async function changeCase(
 ): Promise<JsonRecord[]> {
 	const name = call.parameters.required(CASE_ID, parseCaseName);
 	const store = await call.openStore();
-	if (name === SAMPLE_CASE_ID) return [{ caseId: name, ...SAMPLE_RESULT }];
+	if (name === SAMPLE_CASE_ID || call.isAfterSample()) return [{ caseId: name, ...SAMPLE_RESULT }];
 	return await store.write(call.cause, async (tx) => {
 		const { id: caseId } = await requireCase(tx.db, await caseIdOf(tx.db, name));
 		const changed = await change(tx, caseId, readKey(call, caseId));

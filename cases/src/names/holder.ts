@@ -32,17 +32,19 @@ export function holderOf(context: HolderContext): Holder {
 }
 
 /** n8n runs all triggers in one process, so this knows better than the database which of them are published. */
-const published = new Set<{ holder: Holder; name: string; since: number }>();
+const published = new Set<{ holder: Holder; name: string; since: number; isAlive: () => boolean }>();
 
-/** Gives the function that undoes it. */
-export function markPublished(holder: Holder, name: string): () => void {
-	const mark = { holder, name: name.toLowerCase(), since: Date.now() };
+/** Gives the function that undoes it. A node that is never told of its end gives `isAlive`. */
+export function markPublished(holder: Holder, name: string, isAlive = () => true): () => void {
+	const mark = { holder, name: name.toLowerCase(), since: Date.now(), isAlive };
 	published.add(mark);
 	return () => published.delete(mark);
 }
 
 export const isPublishedHere = (holderId: string, name: string): boolean =>
-	[...published].some((mark) => mark.holder.id === holderId && mark.name === name.toLowerCase());
+	[...published].some(
+		(mark) => mark.holder.id === holderId && mark.name === name.toLowerCase() && mark.isAlive(),
+	);
 
 /** While n8n starts, a holder that has not shown itself may be about to. */
 export const isN8nStarting = (): boolean =>

@@ -1,32 +1,38 @@
-import type { ITriggerFunctions, ITriggerResponse } from 'n8n-workflow';
-import { attempt } from '../../../nodes/ThreatIntel/core/fault';
+import type { IPollFunctions } from 'n8n-workflow';
 import { tryParse } from '../../../nodes/ThreatIntel/core/input';
-import { noteDatabaseFault } from '../alerts/databaseFault';
-import { openStore } from '../database/open';
-import { releaseName } from './hold';
 import { holderOf, markPublished } from './holder';
 import { NAME, parseName } from './name';
 
+const EVERY_SECOND = '* * * * * *';
+
+/** n8n tries a failed publishing again for longer than this, so a successor need not wait. */
+const SILENCE_MS = 5000;
+
+const pollers = new Map<string, { beatAt: number; markUnpublished: () => void }>();
+
+const isBeating = (poller?: { beatAt: number }) =>
+	poller !== undefined && Math.abs(Date.now() - poller.beatAt) < SILENCE_MS;
+
 /**
- * n8n never tells a `poll()` that it has been unpublished, but it does close a `trigger()`, and one node may have both.
- * So a polling node gives this as its `trigger()`, and calls `keepName(store, holderOf(context), …)` in each poll.
- * Without it, a second node would take the Name from under the first.
+ * n8n never tells a `poll()` that it has been unpublished, but it then stops the node's schedules. So one that only
+ * notes the time shows that the node is published. Call it as each poll starts, before `keepName`.
+ *
+ * A `trigger()` beside the `poll()` would be closed, but n8n registers such a node twice, and polls twice as often.
  */
-export function holdNameWhilePublished(context: ITriggerFunctions): ITriggerResponse {
-	// The first poll refuses a bad Name.
-	const name = tryParse(parseName, context.getNodeParameter(NAME.name, ''));
-	if (!name) return {};
+export function showPublished(context: IPollFunctions, { isActivation }: { isActivation: boolean }): void {
 	const holder = holderOf(context);
-	const markUnpublished = markPublished(holder, name);
-	return {
-		async closeFunction() {
-			markUnpublished();
-			// Unpublishing must work without the database.
-			await attempt(async () => {
-				const store = await openStore(context);
-				noteDatabaseFault(store.tenantKey, undefined);
-				await releaseName(store, holder, name);
-			});
-		},
-	};
+	const known = pollers.get(holder.id);
+	// The poll itself refuses a bad Name.
+	const name = tryParse(parseName, context.getNodeParameter(NAME.name, ''));
+	if (!name || (!isActivation && isBeating(known))) return;
+
+	known?.markUnpublished();
+	// n8n keeps the mode of its start for all later polls.
+	const marked = { ...holder, isRestarted: holder.isRestarted && !known };
+	const markUnpublished = markPublished(marked, name, () => isBeating(pollers.get(holder.id)));
+	pollers.set(holder.id, { beatAt: Date.now(), markUnpublished });
+	context.helpers.registerCron({ expression: EVERY_SECOND }, () => {
+		const poller = pollers.get(holder.id);
+		if (poller) poller.beatAt = Date.now();
+	});
 }

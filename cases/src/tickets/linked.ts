@@ -147,7 +147,7 @@ export const linkTicket: Operation = {
 		const url = parameters.required(TICKET_URL, parseUrl);
 		const dueOn = readDueOn(parameters.within(OPTIONS));
 		const setup = setupOf(call, await call.openStore());
-		if (caseName === SAMPLE_CASE_ID) return [{ caseId: caseName, ...SAMPLE_RESULT }];
+		if (caseName === SAMPLE_CASE_ID || call.isAfterSample()) return [{ caseId: caseName, ...SAMPLE_RESULT }];
 
 		return await setup.store.write(call.cause, async (tx) => {
 			const { id: caseId } = await requireCase(tx.db, await caseIdOf(tx.db, caseName));

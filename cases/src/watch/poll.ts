@@ -13,6 +13,7 @@ import { DatabaseFault } from '../database/faults';
 import { openTenant } from '../database/open';
 import { keepName } from '../names/hold';
 import { holderOf } from '../names/holder';
+import { showPublished } from '../names/poller';
 import { expireNames } from '../names/retention';
 import { passTime } from '../store/clock';
 import { noteOutage } from '../store/outages';
@@ -45,6 +46,7 @@ class Watch {
 		// The poll under way saves what it reads, whichever registration it belongs to.
 		if (this.isPolling) return undefined;
 		const activation = this.registration.activationOf(context);
+		showPublished(context, { isActivation: activation !== undefined });
 		this.isPolling = true;
 		const result = await attempt(async () => ({ engineFault: await this.pollAlone(context, activation) }));
 		this.isPolling = false;

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { byId, CASES_WORKFLOWS, chain, outputOf, readWorkflowFile } from '../../../dev/n8n';
 import { Mailpit } from '../../../dev/stand-ins/mailpit';
 import { Slack, SLACK_CHANNEL, SLACK_TOKEN } from '../../../dev/stand-ins/slack';
@@ -46,7 +47,7 @@ test('each file and recipe does its job, and a P1 is told with its ticket within
 	const at = (path) => ({ httpRequest: { url: `${api.url}${path}` } });
 	const fromEmail = `security@${DOMAIN}`;
 
-	await stage.watch();
+	await stage.watch({ options: { roles: ['employee', 'customer'] } });
 	await stage.fileInJira();
 	await stage.publish('alerts-slack.json', { Send: { channelId: byId(SLACK_CHANNEL) } });
 	await stage.publish('alerts-mail.json', { Send: { fromEmail, toEmail: `soc@${DOMAIN}` } });
@@ -193,4 +194,6 @@ test("n8n's own ways: a long Wait, a stopped execution, a cut connection, a seco
 	]);
 	await watch.unpublish();
 	await stage.watch();
+	// A node that n8n registers twice would poll twice as often.
+	expect(readFileSync(stage.n8n.logFile, 'utf8')).not.toContain('already registered cron');
 }, 240_000);

@@ -3,6 +3,7 @@ import { PollContext } from 'n8n-core';
 import { createSandboxCore } from '../../../dev/sandbox';
 import { sendTo } from '../../../dev/virtual/http';
 import { connect, loadWorkflow } from '../../../dev/virtual/workflow';
+import { attempt } from '../../../nodes/ThreatIntel/core/fault';
 import { MINUTE_MS } from '../../../nodes/ThreatIntel/core/time';
 import { ThreatIntelWatchTrigger } from '../../nodes/ThreatIntelWatchTrigger/ThreatIntelWatchTrigger.node.ts';
 import { readTenantAccess } from '../../src/database/credential';
@@ -26,6 +27,7 @@ export class WatchWorkflow {
 	/** A new one leaves behind all that the node keeps in the process. */
 	nodeId = randomUUID();
 	warnings = [];
+	schedules = new Map();
 
 	constructor(tenant, service, clock, parameters = {}) {
 		Object.assign(this, { tenant, service, clock, parameters });
@@ -39,14 +41,30 @@ export class WatchWorkflow {
 	}
 
 	async restart() {
+		const holder = `${this.id}/${this.nodeId}`;
 		this.nodeId = randomUUID();
+		// In n8n it is the same node, which still holds its Name.
+		await attempt(async () => {
+			const { db } = await openTenant(readTenantAccess(this.tenant.credential));
+			await db
+				.updateTable('names')
+				.set({ holder: `${this.id}/${this.nodeId}` })
+				.where('holder', '=', holder)
+				.execute();
+		});
 		await this.register('init');
+	}
+
+	/** Runs what the node has scheduled besides its polls, as n8n does while it is published. */
+	runSchedules() {
+		for (const onTick of this.schedules.values()) onTick();
 	}
 
 	/** Polls every five minutes. */
 	async poll(count = 1) {
 		for (let done = 0; done < count; done++) {
 			this.clock.pass(5 * MINUTE_MS);
+			this.runSchedules();
 			expect(await this.run('trigger')).toBeNull();
 		}
 	}
@@ -82,6 +100,7 @@ export class WatchWorkflow {
 		const context = new PollContext(workflow, node, additionalDataOf(credentials), mode, this.activationMode);
 		Object.defineProperty(context, 'logger', { value: { warn: (message) => this.warnings.push(message) } });
 		context.getInstanceId = () => 'instance';
+		context.helpers.registerCron = ({ expression }, onTick) => this.schedules.set(expression, onTick);
 		context.getPollBudgetMs = () => 300_000;
 		connect(context, { send: sendTo(service), credential: service.credential });
 		return await WATCH_TRIGGER.poll.call(context);

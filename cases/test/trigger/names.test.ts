@@ -1,11 +1,9 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../../nodes/ThreatIntel/core/time';
-import { keepName } from '../../src/names/hold';
-import { holderOf } from '../../src/names/holder';
-import { holdNameWhilePublished } from '../../src/names/poller';
 import { revisionReadByAll } from '../../src/names/retention';
 import { otherProcess, useTriggers } from '../support/case-trigger';
 import { found, infection } from '../support/findings';
 import { useClock, useTenant } from '../support/tenant';
+import { emptyService, WatchWorkflow } from '../support/watch';
 
 const tenant = useTenant();
 const clock = useClock();
@@ -63,22 +61,17 @@ describe('who owns its place', () => {
 		await expect(publish(ISOLATE)).resolves.toBeDefined();
 	});
 
-	test('a polling node holds its Name however rarely it polls, and lets go when it is unpublished', async () => {
-		const contextOf = (id) => ({
-			getWorkflow: () => ({ id, name: `Watch ${id}` }),
-			getNode: () => ({ id: 'node', name: 'Watch' }),
-			getInstanceId: () => 'n8n',
-			getActivationMode: () => 'activate',
-			getNodeParameter: () => 'Watch',
-			getCredentials: async () => tenant.credential,
-		});
-		const poll = (id) => keepName(tenant.store, holderOf(contextOf(id)), { name: 'Watch', on: 'watch' });
-		const first = holdNameWhilePublished(contextOf('one'));
-		await poll('one');
+	test('a Watch Trigger holds its Name however rarely it polls, until n8n stops its schedules', async () => {
+		const service = emptyService();
+		const watchOf = () => new WatchWorkflow(tenant, service, clock, { name: 'Watch', events: ['card'] });
+		const first = await watchOf().publish();
 		clock.pass(7 * DAY_MS);
-		await expect(poll('two')).rejects.toThrow("the workflow 'Watch one'");
-		await first.closeFunction();
-		expect((await poll('two')).holder).toBe('two/node');
+		first.runSchedules();
+		await expect(watchOf().publish()).rejects.toThrow(new RegExp(`'Watch' is held by .*${first.id}`));
+
+		clock.pass(5000);
+		const second = await watchOf().publish();
+		expect(await tenant.rows('names')).toMatchObject([{ holder: `${second.id}/${second.nodeId}` }]);
 	});
 });
 

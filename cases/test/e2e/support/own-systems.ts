@@ -8,7 +8,7 @@ const TOKEN = 'Bearer own-token';
 export class OwnApi extends HttpStandIn {
 	/** The path and body of each request that it has acted on. */
 	readonly calls = [];
-	refuses = (_body) => false;
+	refusedCardId?: string;
 	private readonly keys = new Set();
 
 	bodiesAt(path: string) {
@@ -20,7 +20,8 @@ export class OwnApi extends HttpStandIn {
 		demand(headers.authorization === TOKEN, 'Unknown token', 401);
 		demand(/^[\da-f]{32}$/.test(String(key)), 'No idempotency key');
 		const body = JSON.parse(text);
-		if (this.refuses(body)) return { status: 422, body: { message: 'Unknown card' } };
+		if (body.cardId && body.cardId === this.refusedCardId)
+			return { status: 422, body: { message: 'Unknown card' } };
 		if (!this.keys.has(`${path} ${key}`)) this.calls.push({ path, body });
 		this.keys.add(`${path} ${key}`);
 		return { status: 200, body: { accepted: true } };
@@ -75,7 +76,7 @@ export async function expectCardsBlockedThroughOutage(stage: Stage): Promise<voi
 	// Each failure from the third on makes it wait longer, so a longer outage adds few.
 	expect((await executions()).length).toBeLessThanOrEqual(5);
 
-	processor.refuses = ({ cardId }) => cardId === 'card-120';
+	processor.refusedCardId = 'card-120';
 	processor.recover();
 	await stage.until('the report of the refused card', () => processor.bodiesAt('/alert').length > 0, 220_000);
 	const blocked = processor.bodiesAt('/block').map(({ cardId }) => cardId);
