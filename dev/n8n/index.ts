@@ -1,5 +1,6 @@
 export { LAST_RELEASE, packedTarball, releasedTarball } from './community-package';
 export type { Credential } from './credentials';
+export { visitDashboard, type DashboardVisit } from './dashboard';
 export { chain, everySeconds, type NodeDraft } from './definitions';
 export { DURABLE_CURSORS, DURABLE_SCHEDULER, freePort } from './environment';
 export { outputOf, type Execution } from './executions';

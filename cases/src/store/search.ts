@@ -95,8 +95,11 @@ const holdsText =
 export async function findByText(db: Database, text: string): Promise<CaseCondition> {
 	const part = spellTerm('device', text);
 	if (isCaseId(part)) return withCaseIds([part]);
-	const whole = [isTerm('ticket', text), ...(text.includes('@') ? [isTerm('account', text)] : [])];
-	const byName = [isTerm('watchlist', text), isTerm('domain', text), isTerm('host', text), holdsText(part)];
+	const isAddress = text.includes('@');
+	const whole = [isTerm(isAddress ? 'account' : 'ticket', text)];
+	// Spelled as a host, an address would lose all before its domain.
+	const types: TermType[] = isAddress ? ['watchlist'] : ['watchlist', 'domain', 'host'];
+	const byName = [...types.map((type) => isTerm(type, text)), holdsText(part)];
 	return (await findByTerms(db, whole)) ?? (await findByTerms(db, byName)) ?? withCaseIds([]);
 }
 
