@@ -16,6 +16,8 @@ import { signIn } from '../../src/dashboard/signIn';
 import { answerRequest, checkSetup } from '../../src/dashboard/webhook';
 import { CASES_CREDENTIAL_FIELD } from '../../src/database/credential';
 
+const CREDENTIALS = [CASES_CREDENTIAL_FIELD];
+
 /** It has two jobs. As a step after n8n's form it signs a person in, and as a webhook it serves the pages. */
 export class ThreatIntelDashboard implements INodeType {
 	description: INodeTypeDescription = {
@@ -28,7 +30,7 @@ export class ThreatIntelDashboard implements INodeType {
 		defaults: { name: 'Threat Intel Dashboard' },
 		inputs: [NodeConnectionTypes.Main],
 		outputs: [NodeConnectionTypes.Main],
-		credentials: [CASES_CREDENTIAL_FIELD],
+		credentials: CREDENTIALS,
 		webhooks: [
 			{ name: 'default', httpMethod: 'GET', path: WEBHOOK_PATH, isFullPath: true, ndvHideUrl: true },
 			{ name: 'default', httpMethod: 'POST', path: WEBHOOK_PATH, isFullPath: true, ndvHideUrl: true },

@@ -5,7 +5,8 @@ import { selectFor } from '../database/bulk';
 import type { Database } from '../database/schema';
 import type { CaseRow } from '../database/tables/cases';
 import type { TicketRow } from '../database/tables/tickets';
-import { OVER_LIMIT } from '../tickets/problems';
+import { OVER_LIMIT } from '../tickets/limit';
+import { HANDED_OVER } from '../tickets/tasks';
 import { readTickets, toBriefs, type Brief } from './briefs';
 import { selectOpenWork } from './standing';
 
@@ -13,7 +14,7 @@ import { selectOpenWork } from './standing';
 const ACCOUNTS_PER_CASE = 3;
 
 /** Reasons for which a ticket only waits its turn. */
-const PASSING_PROBLEMS = [OVER_LIMIT];
+const PASSING_PROBLEMS = [OVER_LIMIT, HANDED_OVER];
 
 export interface NeedyCase extends Brief {
 	/** What only a person can do about it, apart from working on its ticket. It holds outside text. */

@@ -7,7 +7,7 @@ import type { Transaction } from '../store/transaction';
 import { noticeOfDay, putOff } from './problems';
 import { priorityOf, type Ticket, type TicketSetup } from './ticket';
 
-const OVER_LIMIT = 'New Tickets Per Hour is used up';
+export const OVER_LIMIT = 'New Tickets Per Hour is used up';
 
 const becameUrgentAt = ({ tallies }: Ticket) =>
 	tallies.find(({ state }) => state === 'open')?.firstChangedAt ?? 0;

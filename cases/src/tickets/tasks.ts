@@ -32,7 +32,7 @@ export const CLOCK_MARGIN_MS = 3 * HOUR_MS;
 
 const SKIPPED = 'Its task was skipped';
 const NOT_LINKED = 'The workflow took its task and linked no ticket';
-const HANDED_OVER = 'The workflow has taken its task, and has yet to link the ticket';
+export const HANDED_OVER = 'The workflow has taken its task, and has yet to link the ticket';
 
 /** What a delivery keeps of a task. The rest is in the ticket's intent. */
 interface TaskData {
