@@ -136,11 +136,12 @@ async function recordResult(
 	const held = measures.filter((name) => holds(name, account, progress));
 	const isStoppedElsewhere = await isPasswordStoppedElsewhere(tx, run, request);
 	const outcome = resultOf(request, held, isStoppedElsewhere);
+	const isShort = held.length < measures.length;
 	const words = [
 		whoAnswered(request),
 		...measures.map((name) => fateOf(name, account, progress)),
 		`Read back at ${timeOf(tx.now)}: ${account.state}`,
-		outcome === 'partly' || outcome === 'failed' ? `Not all is done. ${account.limits}` : account.limits,
+		isShort ? `Do the rest by hand. ${account.limits}` : account.limits,
 	];
 	if (isStoppedElsewhere) words.push('The password is already stopped where it is kept.');
 	if (held.length > 0) words.push(undoStepsOf(account, held));

@@ -1,0 +1,12 @@
+// The same tests on a real PostgreSQL, since each query is written once for both databases.
+process.env.CASES_DATABASE = 'postgres';
+afterAll(() => {
+	delete process.env.CASES_DATABASE;
+});
+
+describe.each(['./decide.test', './requests.test', './approvals.test', './mail.test'])(
+	'%s on PostgreSQL',
+	(file) => {
+		jest.requireActual(file);
+	},
+);
