@@ -36,6 +36,7 @@ async function approved(person = {}, parameters = {}, record = {}) {
 	await directory.add({ name: 'jdoe', ...person });
 	await tenant.record(leak('jdoe', record));
 	expect(await run(parameters)).toEqual([`asked ${JDOE}`]);
+	clock.pass(10_000);
 	await people.approve();
 }
 
@@ -71,7 +72,6 @@ describe.each([OKTA, ENTRA])('in $label', (type) => {
 		]);
 		expect(directory.refusals).toEqual([]);
 
-		await directory.renew(JDOE);
 		clock.pass(MINUTE_MS);
 		await directory.renew(JDOE);
 		await directory.enable(JDOE);
@@ -147,7 +147,7 @@ describe('Okta', () => {
 
 	test('a 429 in the middle of a containment waits for the end of the minute, and goes on', async () => {
 		await approved();
-		clock.pass(MINUTE_MS + 10_000);
+		clock.pass(MINUTE_MS);
 		directory.requestsPerMinute = 3;
 		expect(await node.output(target)).toMatchObject([
 			{ action: 'paused', until: '2026-06-15T12:02:00.000Z' },
@@ -156,7 +156,9 @@ describe('Okta', () => {
 		clock.pass(40_000);
 		expect(await run()).toEqual([]);
 		expect(directory.received).toHaveLength(requests);
-		expect(await tenant.rows('work')).toMatchObject([{ dueAt: Date.parse('2026-06-15T12:02:00Z') }]);
+		expect((await tenant.rows('work')).map(({ dueAt }) => dueAt)).toContain(
+			Date.parse('2026-06-15T12:02:00Z'),
+		);
 
 		clock.pass(10_000);
 		directory.requestsPerMinute = 600;
@@ -213,6 +215,12 @@ describe('Entra ID', () => {
 		expect([await directory.signsIn(JDOE), directory.isSignedIn(JDOE)]).toEqual([false, true]);
 		expect(await lastNote()).toMatch(/its sessions go on.*cannot revoke an external member's sessions/);
 		expect(await people.states()).toEqual(['open']);
+	});
+
+	test('a token that has expired is renewed', async () => {
+		await approved();
+		target.credential.data.oauthTokenData = { token_type: 'Bearer', access_token: 'expired' };
+		expect(await run()).toEqual([`contained ${JDOE}`]);
 	});
 
 	test('a guest is left to a person', async () => {

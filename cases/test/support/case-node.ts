@@ -12,6 +12,8 @@ export const additionalDataOf = (credentials, authenticate) => ({
 		getParentTypes: () => [],
 		getCredentialsProperties: () => [],
 		preAuthentication: async () => undefined,
+		runPreAuthentication: async () => undefined,
+		updateCredentialsOauthTokenData: async (_node, type, data) => Object.assign(credentials[type], data),
 		isCredentialUsableByNode: () => true,
 		authenticate: async (credential, type, request) => await authenticate(credential, type, request),
 	},

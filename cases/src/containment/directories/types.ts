@@ -14,6 +14,7 @@ import { activeDirectory } from './activeDirectory';
 import type { Directory } from './directory';
 import { entraId } from './entraId';
 import { LdapConnection } from './ldap';
+import { OAUTH2_CREDENTIAL, oAuth2LoginOf } from './oAuth2';
 import { okta } from './okta';
 
 const BASE_DN: INodeProperties = {
@@ -84,10 +85,10 @@ export const DIRECTORY_TYPES: Record<DirectoryKind, DirectoryType> = {
 	},
 	entraId: {
 		label: 'Entra ID',
-		credential: { name: 'oAuth2Api', displayName: 'Entra ID Credential', required: true },
+		credential: { name: OAUTH2_CREDENTIAL, displayName: 'Entra ID Credential', required: true },
 		fields: [GRAPH_URL, MARK_AS_COMPROMISED],
 		async open({ context, parameters }, name) {
-			return entraId(await loginOf(context, 'oAuth2Api'), name, {
+			return entraId(await oAuth2LoginOf(context), name, {
 				url: parameters.required(GRAPH_URL, parseOrigin),
 				marksAsCompromised: parameters.required(MARK_AS_COMPROMISED, parseBoolean),
 			});
