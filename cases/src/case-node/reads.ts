@@ -18,12 +18,13 @@ import { TEXT_FORMAT } from '../../../nodes/ThreatIntel/n8n/output';
 import type { Parameters } from '../../../nodes/ThreatIntel/n8n/reader';
 import { EVENTS } from '../../../nodes/ThreatIntel/n8n/scope/parameters';
 import type { Database } from '../database/schema';
+import type { TermType } from '../database/tables/cases';
 import { passTime } from '../store/clock';
 import { describeEntry } from '../store/describe';
 import { FOUND } from '../store/entries';
 import { toCaseItem } from '../store/item';
 import { requireCase } from '../store/read';
-import { selectCases, type CaseQuery } from '../store/search';
+import { findByTerm, selectCases, type CaseQuery } from '../store/search';
 import type { TextStyle } from '../store/text';
 import { CASE_ID, caseIdOf, parseCaseName } from './fields';
 import { SAMPLE_CASE_ID, type Operation, type OperationCall } from './operation';
@@ -123,18 +124,19 @@ const FILTERS: INodeProperties = {
 function readQuery(parameters: Parameters): CaseQuery {
 	const filters = parameters.within(FILTERS);
 	const some = <T>(list?: T[]) => (list?.length ? list : undefined);
-	const terms = Object.entries(TERM_FILTERS).map(([type, field]) => [
-		type,
-		filters.unlessUnset(field, parseToken),
-	]);
 	return {
-		terms: Object.fromEntries(terms),
 		states: some(parameters.optional(STATES, listOf(oneOf(CASE_STATES)))),
 		priorities: some(filters.unlessUnset(PRIORITY_LIST, listOf(oneOf(PRIORITIES)))),
 		kinds: some(filters.unlessUnset(KINDS, listOf(oneOf(KIND_NAMES)))),
 		isOverdue: filters.optional(OVERDUE, parseBoolean),
 	};
 }
+
+const readTerms = (parameters: Parameters) =>
+	Object.entries(TERM_FILTERS).flatMap(([type, field]) => {
+		const text = parameters.within(FILTERS).unlessUnset(field, parseToken);
+		return text === undefined ? [] : { type: type as TermType, text };
+	});
 
 const readStyle = ({ parameters, timeZone }: OperationCall): TextStyle => ({
 	format: parameters.required(TEXT_FORMAT, oneOf(TEXT_FORMATS)),
@@ -190,17 +192,16 @@ export const getAll: Operation = {
 	async run(call) {
 		const { parameters } = call;
 		const query = readQuery(parameters);
+		const terms = readTerms(parameters);
 		const style = readStyle(call);
 		const returnsAll = parameters.required(RETURN_ALL, parseBoolean);
 		const limit = returnsAll ? MAX_CASES + 1 : parameters.required(LIMIT, numberIn(1, MAX_CASES));
 		const store = await call.openStore();
 		await passTime(store);
 
-		const rows = await selectCases(store.db, query)
-			.orderBy('priority')
-			.orderBy('openedAt')
-			.limit(limit)
-			.execute();
+		let cases = selectCases(store.db, query);
+		for (const { type, text } of terms) cases = cases.where(await findByTerm(store.db, type, text));
+		const rows = await cases.orderBy('priority').orderBy('openedAt').limit(limit).execute();
 		if (rows.length > MAX_CASES)
 			refuse(
 				`More than ${formatCount(MAX_CASES)} cases match`,

@@ -4,7 +4,7 @@ import { PRIORITIES } from '../../../nodes/ThreatIntel/findings/priority';
 import type { Database } from '../database/schema';
 import type { CaseRow } from '../database/tables/cases';
 import { MAX_SUBJECT_LENGTH, textUpTo } from '../store/limits';
-import { findByText, findByWatchlist, isWork, selectCases } from '../store/search';
+import { findByTerm, findByText, isWork, selectCases } from '../store/search';
 import { optional } from './query';
 
 /** Counting on would make a page's cost grow with the years. */
@@ -74,7 +74,7 @@ export async function listCases(
 	if (role === 'work') cases = cases.where(isWork);
 	if (role === 'customer') cases = cases.where('role', '=', 'customer');
 	if (search) cases = cases.where(await findByText(db, search));
-	if (watchlist) cases = cases.where(await findByWatchlist(db, watchlist));
+	if (watchlist) cases = cases.where(await findByTerm(db, 'watchlist', watchlist));
 
 	const firstIds = cases
 		.clearSelect()

@@ -20,7 +20,6 @@ const NAME_TYPES: TermType[] = ['account', 'bin', 'device', 'flaw', 'host'];
 
 /** A case must meet every part that is given. */
 export interface CaseQuery {
-	terms?: Partial<Record<TermType, string>>;
 	states?: CaseState[];
 	priorities?: Priority[];
 	kinds?: KindName[];
@@ -28,26 +27,12 @@ export interface CaseQuery {
 }
 
 /** A query for cases. Add an order and a limit. */
-export function selectCases(db: Database, { terms = {}, states, priorities, kinds, isOverdue }: CaseQuery) {
+export function selectCases(db: Database, { states, priorities, kinds, isOverdue }: CaseQuery) {
 	let query = db.selectFrom('cases').selectAll('cases');
 	if (states) query = query.where('cases.state', 'in', states);
 	if (priorities) query = query.where('cases.priority', 'in', priorities);
 	if (kinds) query = query.where('cases.kind', 'in', kinds);
 	if (isOverdue) query = query.where('cases.state', '=', 'open').where('cases.isOverdue', '=', 1);
-	for (const [type, text] of Object.entries(terms) as Array<[TermType, string | undefined]>) {
-		if (text === undefined) continue;
-		const withTerm = db
-			.selectFrom('caseTerms')
-			.where('value', '=', spellTerm(type, text))
-			.where('type', '=', type);
-		// Most cases share their watchlist and domain, so those are checked last. The other terms lead to a few cases.
-		query =
-			type === 'watchlist' || type === 'domain'
-				? query.where(({ exists, ref }) =>
-						exists(withTerm.select('caseId').where('caseId', '=', ref('cases.id'))),
-					)
-				: query.where('cases.id', 'in', withTerm.select('caseId'));
-	}
 	return query;
 }
 
@@ -103,8 +88,8 @@ export async function findByText(db: Database, text: string): Promise<CaseCondit
 	return (await findByTerms(db, whole)) ?? (await findByTerms(db, byName)) ?? withCaseIds([]);
 }
 
-export const findByWatchlist = async (db: Database, idOrName: string): Promise<CaseCondition> =>
-	(await findByTerms(db, [isTerm('watchlist', idOrName)])) ?? withCaseIds([]);
+export const findByTerm = async (db: Database, type: TermType, text: string): Promise<CaseCondition> =>
+	(await findByTerms(db, [isTerm(type, text)])) ?? withCaseIds([]);
 
 /** Every watchlist that has a case, by name. It steps through the index from one to the next. */
 export async function listWatchlists(db: Database): Promise<ReturnType<typeof watchlistsOf>> {

@@ -61,16 +61,14 @@ export async function holdIfOverLimit(tx: Transaction, ticket: Ticket): Promise<
 
 export async function reportBacklog(tx: Transaction, setup: TicketSetup): Promise<void> {
 	const { system, ticketsPerHour } = setup;
-	const waiting = await tx.db
+	const { count } = await tx.db
 		.selectFrom('tickets')
 		.select(({ fn }) => fn.countAll<number>().as('count'))
-		.where('problemSince', '>', 0)
+		.where('system', '=', system)
+		.where('retryAt', '>', 0)
 		.where('problem', '=', OVER_LIMIT)
-		.groupBy('system')
-		.having('system', '=', system)
-		.executeTakeFirst();
-	if (!waiting) return;
-	const { count } = waiting;
+		.executeTakeFirstOrThrow();
+	if (count === 0) return;
 	await noticeOfDay(tx, setup, 'ticket backlog', {
 		headline: `${counted(count, 'case')} ${count === 1 ? 'waits' : 'wait'} for a ticket in ${system}`,
 		text: `'New Tickets Per Hour' (${formatCount(ticketsPerHour)}) is used up, so this takes about ${counted(Math.ceil(count / ticketsPerHour), 'hour')}. The most urgent go first, and a new P1 does not wait. To go faster, raise that setting.`,

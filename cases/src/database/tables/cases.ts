@@ -157,6 +157,7 @@ export async function createCaseTables(schema: SchemaModule): Promise<void> {
 			// With its last two columns, open cases are counted from the index alone.
 			['state', 'priority', 'openedAt', 'role', 'isOverdue'],
 			['state', 'isOverdue', 'overdueAt'],
+			['priority', 'openedAt'],
 			['changedAt'],
 		],
 	});
@@ -207,6 +208,10 @@ export async function createCaseTables(schema: SchemaModule): Promise<void> {
 			endCause: 'text?',
 		},
 		primaryKey: ['key'],
-		indexes: [['caseId'], ['endedAt', 'until']],
+		indexes: [
+			// Without its second column, SQLite would go through all exceptions in force to find those of one case.
+			['caseId', 'endedAt'],
+			['endedAt', 'until'],
+		],
 	});
 }

@@ -157,7 +157,15 @@ export async function createTicketTables(schema: SchemaModule): Promise<void> {
 			needsLook: 'number?',
 		},
 		primaryKey: ['caseId', 'system', 'route'],
-		indexes: [['system', 'remoteId'], ['system', 'createdAt'], ['state', 'closedAt'], ['problemSince']],
+		indexes: [
+			// Without this one, SQLite would go through all open tickets to find those of one case.
+			['caseId', 'state'],
+			['system', 'remoteId'],
+			['system', 'createdAt'],
+			['system', 'retryAt'],
+			['state', 'closedAt'],
+			['problemSince'],
+		],
 	});
 	await createTable<TicketFindingRow>(schema, 'ticketFindings', {
 		columns: { caseId: 'text', system: 'text', finding: 'text', route: 'text' },
