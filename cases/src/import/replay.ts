@@ -8,7 +8,7 @@ import { endException, makeException, makeMute } from '../store/exceptions';
 import { readCase } from '../store/read';
 import { cvesIn } from '../store/terms';
 import type { Transaction } from '../store/transaction';
-import { replayOutcome } from './containment';
+import { replayAsked, replayOutcome } from './containment';
 import { IMPORTED } from './entries';
 import { findingsNamed, renameEscalated } from './findings';
 import { importedKeyOf, type LogEntry } from './format';
@@ -117,9 +117,7 @@ const STEPS: Record<string, Step> = {
 		({ system, reason }) => `A write to ${system} failed: ${reason}`,
 	),
 	told: history(() => 'Alert sent'),
-	asked: history<{ name: string; directory: string }>(
-		({ name, directory }) => `Approval asked for ${name} in ${directory}`,
-	),
+	asked: replayAsked,
 	answered: history<{ isApproved: boolean }>(({ isApproved }) =>
 		isApproved ? 'Containment approved' : 'Containment declined',
 	),
