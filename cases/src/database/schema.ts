@@ -52,6 +52,7 @@ export const CASE_TABLES = Object.keys({
 	importedFindings: true,
 	importedTickets: true,
 	leakChecks: true,
+	milestones: true,
 	recoveredCards: true,
 	reminders: true,
 	ticketFindings: true,

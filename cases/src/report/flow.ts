@@ -1,9 +1,7 @@
 import type { Database } from '../database/schema';
-import { CASE_EVENTS } from '../store/entries';
-import { isWork } from '../store/search';
+import type { MilestoneRow } from '../database/tables/log';
 import { median } from './median';
 import type { Period, Stretch } from './period';
-import { scanEntries } from './scan';
 
 export interface Flow {
 	new: number;
@@ -18,23 +16,17 @@ export interface ResponseTimes {
 	worstCaseId: string | null;
 }
 
-const OPENINGS = [CASE_EVENTS.opened.type, CASE_EVENTS.reopened.type];
-const CLOSINGS = [CASE_EVENTS.closed.type];
+type Step = MilestoneRow['step'];
 
-/** Events of those types, but none of a customer's case. */
-const selectEvents = (db: Database, types: string[]) =>
-	db
-		.selectFrom('entries')
-		.where('entries.type', 'in', types)
-		.where(({ exists, ref }) =>
-			exists(db.selectFrom('cases').select('id').where('id', '=', ref('entries.caseId')).where(isWork)),
-		);
+const OPENINGS: Step[] = ['opened'];
+const CLOSINGS: Step[] = ['closed', 'accepted'];
 
-async function countEvents(db: Database, types: string[], { from, to }: Stretch): Promise<number> {
-	const { count } = await selectEvents(db, types)
+const selectMilestones = (db: Database, steps: Step[], { from, to }: Stretch) =>
+	db.selectFrom('milestones').where('step', 'in', steps).where('at', '>=', from).where('at', '<', to);
+
+async function countMilestones(db: Database, steps: Step[], stretch: Stretch): Promise<number> {
+	const { count } = await selectMilestones(db, steps, stretch)
 		.select(({ fn }) => fn.countAll<number>().as('count'))
-		.where('at', '>=', from)
-		.where('at', '<', to)
 		.executeTakeFirstOrThrow();
 	return count;
 }
@@ -45,58 +37,43 @@ async function countEvents(db: Database, types: string[], { from, to }: Stretch)
  */
 export async function readFlow(db: Database, period: Period, openNow: number) {
 	const afterwards = { from: period.to, to: Number.MAX_SAFE_INTEGER };
-	const openAtEnd =
-		openNow - (await countEvents(db, OPENINGS, afterwards)) + (await countEvents(db, CLOSINGS, afterwards));
+	const openedSince = await countMilestones(db, OPENINGS, afterwards);
+	const closedSince = await countMilestones(db, CLOSINGS, afterwards);
 
-	const flow: Flow = { new: 0, closed: 0, openAtEnd };
+	const flow: Flow = { new: 0, closed: 0, openAtEnd: openNow - openedSince + closedSince };
 	const weeks: Array<Flow & { firstDay: string }> = [];
 	for (const week of period.weeks.toReversed()) {
-		const opened = await countEvents(db, OPENINGS, week);
-		const closed = await countEvents(db, CLOSINGS, week);
-		weeks.unshift({
-			firstDay: week.firstDay,
-			new: opened,
-			closed,
-			openAtEnd: openAtEnd - flow.new + flow.closed,
-		});
+		const opened = await countMilestones(db, OPENINGS, week);
+		const closed = await countMilestones(db, CLOSINGS, week);
+		const openAtEnd = flow.openAtEnd - flow.new + flow.closed;
+		weeks.unshift({ firstDay: week.firstDay, new: opened, closed, openAtEnd });
 		flow.new += opened;
 		flow.closed += closed;
 	}
 	return { flow, weeks };
 }
 
-/** From a case's opening to its first such event of the period. A case that opened twice counts twice. */
-async function timeUntil(
-	db: Database,
-	type: string,
-	period: Period,
-	counts: (entry: { data: string }) => boolean = () => true,
-): Promise<ResponseTimes> {
-	const events = selectEvents(db, [type]).select(['revision', 'at', 'caseId', 'openedAt', 'data']);
-	const durations = new Map<string, number>();
-	let worst: { ms: number; caseId: string } | undefined;
-	for await (const rows of scanEntries(events, period)) {
-		for (const { at, caseId, openedAt } of rows.filter(counts)) {
-			const opening = `${caseId} ${openedAt}`;
-			if (openedAt === null || durations.has(opening)) continue;
-			const ms = Math.max(0, at - openedAt);
-			durations.set(opening, ms);
-			if (!worst || ms > worst.ms) worst = { ms, caseId };
-		}
-	}
+/** From a case's opening to that step, for those that reached it in the period. */
+async function timeUntil(db: Database, step: Step, period: Period): Promise<ResponseTimes> {
+	const count = await countMilestones(db, [step], period);
+	if (count === 0) return { count, medianMs: null, worstMs: null, worstCaseId: null };
+	const times = selectMilestones(db, [step], period).select('afterMs');
+	const middle = await times
+		.orderBy('afterMs')
+		.limit(count % 2 === 0 ? 2 : 1)
+		.offset((count - 1) >> 1)
+		.execute();
+	const worst = await times.select('caseId').orderBy('afterMs', 'desc').limit(1).executeTakeFirst();
 	return {
-		count: durations.size,
-		medianMs: median([...durations.values()]) ?? null,
-		worstMs: worst?.ms ?? null,
+		count,
+		medianMs: median(middle.map(({ afterMs }) => afterMs)) ?? null,
+		worstMs: worst?.afterMs ?? null,
 		worstCaseId: worst?.caseId ?? null,
 	};
 }
 
-export async function readResponseTimes(db: Database, period: Period) {
-	const { ticketFiled, accountContained, closed } = CASE_EVENTS;
-	return {
-		toTicket: await timeUntil(db, ticketFiled.type, period),
-		toContain: await timeUntil(db, accountContained.type, period),
-		toClose: await timeUntil(db, closed.type, period, (entry) => closed.dataOf(entry).as !== 'accepted'),
-	};
-}
+export const readResponseTimes = async (db: Database, period: Period) => ({
+	toTicket: await timeUntil(db, 'ticketed', period),
+	toContain: await timeUntil(db, 'contained', period),
+	toClose: await timeUntil(db, 'closed', period),
+});

@@ -1,14 +1,15 @@
 import { partition } from '../../../nodes/ThreatIntel/findings/group';
 import { byPriority, type Priority } from '../../../nodes/ThreatIntel/findings/priority';
-import { selectFor, upsert } from '../database/bulk';
+import { insertNew, selectFor, upsert } from '../database/bulk';
 import { flag } from '../database/define';
 import type { Database } from '../database/schema';
 import type { CaseRow, FindingState } from '../database/tables/cases';
-import type { EntryRow } from '../database/tables/log';
+import type { EntryRow, MilestoneRow } from '../database/tables/log';
 import { digestOf } from '../digest';
 import { addWork } from '../work/queue';
 import { CASE_EVENTS } from './entries';
 import type { NewEntry } from './entry';
+import { milestonesOf } from './milestones';
 
 /** How a transaction has changed a case. */
 export interface Touch {
@@ -110,6 +111,7 @@ export async function refreshCases(
 
 	const rows: CaseRow[] = [];
 	const events: EntryRow[] = [];
+	const milestones: MilestoneRow[] = [];
 	for (const [id, touch] of touched) {
 		const before = touch.row ?? storedById.get(id);
 		if (!before) continue;
@@ -118,8 +120,10 @@ export async function refreshCases(
 		after.revision = Math.max(before.revision, own.at(-1)?.revision ?? touch.revision);
 		rows.push(after);
 		events.push(...own);
+		milestones.push(...own.flatMap((event) => milestonesOf(event, after)));
 	}
 	await upsert(db, 'cases', ['id'], rows);
+	await insertNew(db, 'milestones', milestones);
 	await addWork(db, rows, writer.name);
 	return events;
 }

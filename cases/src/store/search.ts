@@ -1,4 +1,4 @@
-import { sql, type Expression, type ExpressionBuilder, type SqlBool } from 'kysely';
+import type { Expression, ExpressionBuilder, SqlBool } from 'kysely';
 import type { KindName } from '../../../nodes/ThreatIntel/core/kinds';
 import type { Priority } from '../../../nodes/ThreatIntel/findings/priority';
 import type { Database, Tables } from '../database/schema';
@@ -67,14 +67,11 @@ const isTerm =
 	(terms) =>
 		terms.and({ type, value: spellTerm(type, text) });
 
+/** SQLite takes twice as long for `like`, whose wildcards would also need escaping. */
 const holdsText =
 	(text: string): TermCondition =>
-	(terms) => {
-		const pattern = `%${text.replace(/[!%_]/g, '!$&')}%`;
-		return terms('type', 'in', NAME_TYPES).and(
-			sql<boolean>`${terms.ref('value')} like ${pattern} escape '!'`,
-		);
-	};
+	({ eb, fn, val }) =>
+		eb('type', 'in', NAME_TYPES).and('value', '!=', fn<string>('replace', ['value', val(text), val('')]));
 
 /** The cases of a case's ID, a ticket or a whole address, or else those with that text in a name. */
 export async function findByText(db: Database, text: string): Promise<CaseCondition> {

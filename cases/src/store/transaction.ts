@@ -4,6 +4,7 @@ import type { CaseRow } from '../database/tables/cases';
 import type { EntryRow, Origin } from '../database/tables/log';
 import { randomKey } from '../digest';
 import { isCaseId, type NewEntry } from './entry';
+import { milestonesOf } from './milestones';
 import { refreshCases, type Touch } from './refresh';
 
 /** Who or what makes a change. */
@@ -68,11 +69,12 @@ export class Transaction {
 	async appendNew(entry: NewEntry): Promise<EntryRow> {
 		const facts = await this.db
 			.selectFrom('cases')
-			.select(['priority', 'openedAt', 'origin'])
+			.select(['priority', 'openedAt', 'origin', 'role'])
 			.where('id', '=', entry.caseId)
 			.executeTakeFirst();
 		const row = this.toRow(entry, facts);
 		await this.db.insertInto('entries').values(row).execute();
+		if (facts) await insertNew(this.db, 'milestones', milestonesOf(row, facts));
 		this.touch(row);
 		return row;
 	}

@@ -3,9 +3,10 @@ import { passTime } from '../../src/store/clock';
 import { muteSubject } from '../../src/store/decisions';
 import { noteOutage } from '../../src/store/outages';
 import { runCaseNode } from '../support/case-node';
+import { found, infection } from '../support/findings';
 import { giveName } from '../support/names';
 import { useClock, useTenant } from '../support/tenant';
-import { CISO, customer, flaw, leak, recordStatuses, Story } from './story';
+import { asCustomer, CISO, customer, flaw, leak, recordStatuses, Story } from './story';
 import { useDashboard } from './visitor';
 
 const tenant = useTenant();
@@ -155,6 +156,18 @@ test('an account that containment has left to a person needs one, until its case
 	]);
 	await admin.closed(NOW).id;
 	expect((await report()).needsPerson).toEqual([]);
+});
+
+test("a customer's device that turns out to hold a staff login is new in the week in which it opened", async () => {
+	const login = (name) => found('credential', infection(name));
+	await new Story(tenant.store, asCustomer(login('buyer')), at(12)).id;
+	await new Story(tenant.store, login('kim'), at(20)).id;
+	expect((await report()).weeks.map((week) => [week.new, week.openAtEnd])).toEqual([
+		[0, 0],
+		[1, 1],
+		[0, 1],
+		[0, 1],
+	]);
 });
 
 test('a ticket that cannot be closed needs a person, though its case is closed', async () => {

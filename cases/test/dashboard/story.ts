@@ -26,10 +26,9 @@ export const flaw = (name, priority = 'P2', { host = 'vpn', ...context } = {}) =
 	priority,
 });
 
-export function customer(name) {
-	const login = leak(name, 'P1');
-	return { ...login, subject: { ...login.subject, role: 'customer' } };
-}
+export const asCustomer = (login) => ({ ...login, subject: { ...login.subject, role: 'customer' } });
+
+export const customer = (name) => asCustomer(leak(name, 'P1'));
 
 export const cards = (count) =>
 	Array.from({ length: count }, (_, serial) => {
@@ -122,6 +121,7 @@ export class Story {
 				{
 					directory: 'Okta',
 					name: 'Okta',
+					kind: 'okta',
 					approvers: JSON.stringify([approver]),
 					firstRunAt: 0,
 					probedAt: 0,

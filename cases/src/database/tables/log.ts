@@ -37,6 +37,17 @@ export interface EntryRow {
 	data: string;
 }
 
+/** How far a case got after one of its openings, and when. The overview counts these, and reads no entry. */
+export interface MilestoneRow {
+	caseId: string;
+	openedAt: number;
+	/** `accepted` is a closing by an exception. */
+	step: 'opened' | 'ticketed' | 'contained' | 'closed' | 'accepted';
+	at: number;
+	/** From `openedAt` to `at`. */
+	afterMs: number;
+}
+
 /** A system that is failing, or whose last failure has ended. */
 export interface OutageRow {
 	system: string;
@@ -48,6 +59,7 @@ export interface OutageRow {
 export interface LogTables {
 	tenant: TenantRow;
 	entries: EntryRow;
+	milestones: MilestoneRow;
 	outages: OutageRow;
 }
 
@@ -74,6 +86,11 @@ export async function createLogTables(schema: SchemaModule): Promise<void> {
 		primaryKey: ['revision'],
 		uniqueIndexes: [['key']],
 		indexes: [['caseId', 'revision'], ['type', 'at'], ['at']],
+	});
+	await createTable<MilestoneRow>(schema, 'milestones', {
+		columns: { caseId: 'text', openedAt: 'number', step: 'text', at: 'number', afterMs: 'number' },
+		primaryKey: ['caseId', 'openedAt', 'step'],
+		indexes: [['step', 'at', 'afterMs']],
 	});
 	await createTable<OutageRow>(schema, 'outages', {
 		columns: { system: 'text', reason: 'text', since: 'number', endedAt: 'number?' },
