@@ -57,7 +57,12 @@ export class EditAudit {
 		);
 		// While it was gone, a copy may have passed for its edit.
 		const mayBeReplaced = this.service.hasLeft(serial) && this.service.familyOf(serial).length > 1;
-		if (hasNothingLasting || hasDouble || mayBeReplaced) this.excused.repeatedUntellable++;
+		// A corrected day shows as an edit only while the ID, the password and the infection's other facts stay.
+		const hasChanged = (field) => editions.some((one) => !isDeepStrictEqual(one[field], editions[0][field]));
+		const mayBeSecondInfection =
+			hasChanged('infected_at') && ['id', 'password', 'cookies', 'malware_family'].some(hasChanged);
+		if (hasNothingLasting || hasDouble || mayBeReplaced || mayBeSecondInfection)
+			this.excused.repeatedUntellable++;
 		else if (mayBeUnread || targets.some((target) => this.troubledAt.get(target) >= madeAt))
 			this.excused.repeatedUnread++;
 		else return false;
@@ -153,6 +158,7 @@ export class EditAudit {
 		const isDouble = (other) =>
 			originOf(own) === originOf(other) ||
 			(!own.created_at && editions.get(serial)[0][idField] === editions.get(other.serial)[0][idField]) ||
+			(own.infected_at && own.computer_name === other.computer_name) ||
 			[own, other].some(lacksMark) ||
 			(own.cookies && isDeepStrictEqual(own.cookies, other.cookies));
 		return [...records.values()]

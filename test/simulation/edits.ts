@@ -28,6 +28,11 @@ const EDITS = {
 		gainSession: ({ serial, cookies }) =>
 			!cookies && { cookies: [{ name: 'session', value: `cookie-${serial}` }] },
 		gainMalware: () => ({ malware_family: 'Lumma' }),
+		// Without an ID and a password to compare, another day is another infection.
+		correctDay: (record) =>
+			record.infected_at &&
+			record.id &&
+			hasClearSecret(record) && { infected_at: `2029-10-${10 + (record.edition % 20)}` },
 		promote: () => ({ victim_type: 'employee' }),
 	},
 	card: {

@@ -11,7 +11,7 @@ const oneIn = (count) => fc.nat(count - 1).map((draw) => draw === count - 1);
 const batch = {
 	count: fc.oneof(fc.integer({ min: 1, max: 3 }), fc.integer({ min: 1, max: 25 })),
 	identity: fc.constantFrom('id', 'id', 'fields', 'secondSecret', 'nothingKnown'),
-	origin: fc.constantFrom('comboList', 'comboList', 'stealer', 'device', 'device', 'cookies'),
+	origin: fc.constantFrom('comboList', 'comboList', 'stealer', 'device', 'infection', 'cookies'),
 	date: fc.constantFrom('now', 'now', 'past', 'lastWeek', 'none'),
 	severity,
 };
@@ -82,7 +82,7 @@ const step = fc.oneof(
 	{ weight: 20, arbitrary: change },
 	{ weight: 3, arbitrary: tagged('restart') },
 	{ weight: 1, arbitrary: tagged('rename') },
-	{ weight: 1, arbitrary: tagged('upgrade') },
+	{ weight: 1, arbitrary: tagged('republish', { pollsAtOnce: fc.constant(false) }) },
 	{ weight: 2, arbitrary: tagged('siblingSaves') },
 	{ weight: 3, arbitrary: tagged('toggleTarget', { target, getsNewId: fc.boolean() }) },
 	{
@@ -113,7 +113,8 @@ const list = fc.record({
 });
 
 const kind = fc.constantFrom(
-	...KIND_NAMES,
+	// A victim is ranked by the watchlists and not by its record. test/trigger/ransomware.test.ts plays its cases.
+	...KIND_NAMES.filter((name) => name !== 'ransomware'),
 	'credential',
 	'credential',
 	'credential',

@@ -23,6 +23,14 @@ export class Ledger {
 	/** By broken promise: serial numbers. */
 	private readonly faults = {};
 	readonly edits;
+	/** The rows whose loss is excused, by each case that docs/trigger.md does not promise. */
+	private readonly losses = {
+		lostInBaseline: new Set(),
+		lostInPassing: new Set(),
+		lostToFilter: new Set(),
+		lostUntellable: new Set(),
+		lostRating: new Set(),
+	};
 	/** Edits of rows that the trigger knew. */
 	private knownEdits = 0;
 	/** Rows that were read while a look-up failed, when the filters let through what they cannot judge. */
@@ -44,6 +52,8 @@ export class Ledger {
 		const countOf = (status) => items.filter((item) => item.status === status).length;
 		return {
 			...Object.fromEntries(STATUSES.map((status) => [status, countOf(status)])),
+			arrived: new Set(this.books.flatMap(({ arrivals }) => [...arrivals])).size,
+			...Object.fromEntries(Object.entries(this.losses).map(([excuse, rows]) => [excuse, rows.size])),
 			edited: this.knownEdits,
 			...this.edits.excused,
 			unstable: this.unstable.records,
@@ -62,6 +72,7 @@ export class Ledger {
 			const isKnown =
 				this.emissions.has(original) || (older.has(original) && !hasGaps && !this.books[target].wasUnstable);
 			if (isKnown && !this.books.some((book) => book.listed.has(record))) this.oldNews.add(record.serial);
+			if (this.books[target].isBegun && !listed.has(record)) this.books[target].arrivals.add(record);
 			listed.add(record);
 		}
 		if (Object.keys(this.history.filters).length === 0) return;
@@ -162,6 +173,8 @@ export class Ledger {
 
 	/** The serial numbers of the records for which a promise is broken. */
 	audit(watchedTargets) {
+		for (const rows of Object.values(this.losses)) rows.clear();
+		for (const target of watchedTargets) this.noteLostInPassing(target);
 		const all = [...this.emissions.values()];
 		const serialsOf = (records) => records.map(({ serial }) => serial);
 		const floods = all.flat().filter(({ isOlder }) => isOlder);
@@ -189,6 +202,7 @@ export class Ledger {
 		// `older` holds, by serial number, the edition of each row that the baseline must have silenced.
 		return {
 			owed: new Set(),
+			arrivals: new Set(),
 			older: new Map(),
 			served: new Set(),
 			mayBeSilenced: new Set(records),
@@ -211,27 +225,46 @@ export class Ledger {
 		return isFirst({ status }) && older.has(serial) && !hasMoved;
 	}
 
+	/** Whether a listed row has not come, or not at its severity, and nothing excuses that. */
 	private isLost(record, target) {
 		const items = this.announced(record.serial);
-		const isOwed = this.isAskedFor(record) || this.books[target].owed.has(record);
-		// A filter may also drop a row for being old news.
-		const mayBeFiltered =
-			this.everFiltered.has(record) || (this.history.filters.minPriority && this.isListedTwice(record));
-		if (!isOwed || mayBeFiltered) return false;
+		const hasCome = items.some(
+			({ rank }) => record.severity === undefined || RANKS.indexOf(rank) >= RANKS.indexOf(record.severity),
+		);
+		const { kind } = this.service.lists[target];
+		const book = this.books[target];
+		if (hasCome || !passes(this.history.filters, kind, record)) return false;
+		if (!this.isAskedFor(record) && !book.owed.has(record)) {
+			if (items.length === 0 && book.arrivals.has(record)) this.losses.lostInBaseline.add(record);
+			return false;
+		}
+		const excuse = this.excuseForLoss(record, target, items);
+		this.losses[excuse]?.add(record);
+		return excuse === undefined;
+	}
+
+	private excuseForLoss(record, target, items) {
+		// A filter judged it before it was rated up or edited, or dropped it for being old news.
+		if (this.everFiltered.has(record) || (this.history.filters.minPriority && this.isListedTwice(record)))
+			return 'lostToFilter';
 		const { kind } = this.service.lists[target];
 		// A baseline may have met such a row both before and after its edit, and taken it for two.
 		const wasEditedInBaseline = (serial) =>
 			this.service.editions.get(serial).some(({ madeAt }) => madeAt <= this.books[target].baselinedAt);
-		const mayBeEdit = () => this.edits.mayBeEditOfAnother(kind, record, wasEditedInBaseline);
-		if (items.length === 0 && mayBeEdit()) return false;
+		if (items.length === 0)
+			return this.edits.mayBeEditOfAnother(kind, record, wasEditedInBaseline) ? 'lostUntellable' : undefined;
 		// An edit is silent unless the priority rises.
-		const isEditedSince = items.length > 0 && items.every((item) => item.record.edition < record.edition);
+		const isEditedSince = items.every((item) => item.record.edition < record.edition);
 		const hasRisen = items.every((item) => priorityOf(kind, record) < priorityOf(kind, item.record));
-		const isRatedUp = record.severity === 'critical' && hasRisen;
-		if (isEditedSince && !isRatedUp) return false;
-		return !items.some(
-			({ rank }) => record.severity === undefined || RANKS.indexOf(rank) >= RANKS.indexOf(record.severity),
-		);
+		return isEditedSince && !(record.severity === 'critical' && hasRisen) ? 'lostRating' : undefined;
+	}
+
+	/** Notes the rows that arrived, left again and never came. No poll may have had the chance to deliver them. */
+	private noteLostInPassing(target) {
+		const { records } = this.service.lists[target];
+		for (const record of this.books[target].owed)
+			if (!records.includes(record) && !this.emissions.has(record.serial) && !this.everFiltered.has(record))
+				this.losses.lostInPassing.add(record);
 	}
 
 	private isListedTwice(record) {

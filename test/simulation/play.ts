@@ -10,11 +10,16 @@ import { isExposure } from './records';
 import { START } from './settings';
 import { World } from './world';
 
-/** The repeats that the ledger may excuse, the cases among which it counts them, and their greatest share. */
+/** The repeats and losses that the ledger may excuse, the cases among which it counts them, and their greatest share. */
 const MOST_EXCUSED = [
 	['floodedFromUnstable', 'unstable', 0.05],
 	['repeatedUnread', 'edited', 0.05],
 	['repeatedUntellable', 'edited', 0.1],
+	['lostInBaseline', 'arrived', 0.06],
+	['lostInPassing', 'arrived', 0.025],
+	['lostToFilter', 'arrived', 0.015],
+	['lostUntellable', 'arrived', 0.005],
+	['lostRating', 'arrived', 0.002],
 ];
 
 /** The process keeps a trigger's memory until another one polls long after it. Thousands would fill the heap. */
@@ -81,17 +86,34 @@ export async function playHistory(world) {
 	return ledger.counts;
 }
 
-/** Rejects with a history that breaks a promise, or adds up the histories' counts. */
-export async function playHistories(numRuns, seed = Number(process.env.SIMULATION_SEED ?? 20_300_101)) {
-	const totals = {};
-	const keepsPromises = fc.asyncProperty(history, async (played) => {
-		for (const [name, count] of Object.entries(await inWorld(played, playHistory)))
-			totals[name] = (totals[name] ?? 0) + count;
-	});
-	// Shrinking takes minutes, which only someone who is watching has.
-	await fc.assert(keepsPromises, { numRuns, seed, endOnFailure: process.env.CI !== undefined });
+const DEFAULT_SEED = Number(process.env.SIMULATION_SEED ?? 20_300_101);
+
+/** Plays all histories, also after one has failed. It adds up their counts, and names each promise that was broken. */
+export async function playHistories(numRuns, seed = DEFAULT_SEED) {
+	const counts = {};
+	const failures = [];
+	let number = 0;
+	const play = async (played) => {
+		try {
+			for (const [name, count] of Object.entries(await inWorld(played, playHistory)))
+				counts[name] = (counts[name] ?? 0) + count;
+		} catch (error) {
+			failures.push(`History ${number} of seed ${seed}: ${error.message}`);
+		}
+		number++;
+	};
+	await fc.assert(fc.asyncProperty(history, play), { numRuns, seed });
 	for (const [excused, cases, most] of MOST_EXCUSED)
-		if (totals[excused] > most * totals[cases])
-			throw new Error(`Too many ${excused}: ${JSON.stringify(totals)}`);
-	return totals;
+		if (counts[excused] > most * counts[cases])
+			failures.push(`Too many ${excused}: ${counts[excused]} of ${counts[cases]} ${cases}`);
+	return { counts, failures };
+}
+
+/** Rejects with the smallest history that fails as this one of a seed does. That can take minutes. */
+export async function shrinkHistory(number, seed = DEFAULT_SEED) {
+	const keepsPromises = fc.asyncProperty(
+		history,
+		async (played) => void (await inWorld(played, playHistory)),
+	);
+	await fc.assert(keepsPromises, { numRuns: 1, seed, path: String(number) });
 }

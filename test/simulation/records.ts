@@ -17,6 +17,11 @@ const ORIGINS = {
 	comboList: () => ({ source: 'Combo list' }),
 	stealer: () => ({ source: 'Stealer log', computer_name: null }),
 	device: (serial) => ({ source: 'Stealer log', computer_name: `LT-${serial}` }),
+	// Only beside another time, or the day of infection would date the row.
+	infection: (serial, date) => ({
+		...ORIGINS.device(serial),
+		infected_at: date === 'none' ? undefined : '2029-11-01',
+	}),
 	cookies: (serial) => ({ source: 'Stealer log', cookies: [{ name: 'session', value: `cookie-${serial}` }] }),
 };
 
@@ -32,10 +37,10 @@ export const fileOf = (serial) => ({
 
 /** Those of exposure hold their serial number where a resolved finding still shows it. Their `id` starts at 1 for each domain. */
 const MAKERS = {
-	credential: (serial, { identity, origin = 'comboList' }) =>
+	credential: (serial, { identity, origin = 'comboList', date }) =>
 		identity === 'nothingKnown'
 			? { odd: `row ${serial}` }
-			: { ...LOGINS[identity](serial), ...ORIGINS[origin](serial) },
+			: { ...LOGINS[identity](serial), ...ORIGINS[origin](serial, date) },
 	card: (serial, { identity }) => ({
 		cardid: identity === 'id' ? `card-${serial}` : undefined,
 		cardnumber: cardNumberOf(serial),

@@ -10,7 +10,7 @@ export class Sibling {
 		const setup = {
 			parameters: { events: ['card'], scope: 'custom', bins: '555555', output: 'record' },
 			credential: { ...credential, apiKey: 'key-of-the-other-trigger' },
-			settings: { nodeId: 'sibling', name: 'Other', typeVersion: 2 },
+			settings: { nodeId: 'sibling', name: 'Other' },
 			send: async ({ qs }) => await onePage(qs?.bin ? this.cards : []),
 		};
 		this.trigger = new VirtualTrigger(setup, workflow);

@@ -86,9 +86,6 @@ export class World {
 			case 'rename':
 				settings.name += ' renamed';
 				return trigger.republish();
-			case 'upgrade':
-				settings.typeVersion = 2.1;
-				return trigger.republish();
 			case 'republish':
 				trigger.republish();
 				if (step.pollsAtOnce) await this.overlap();
