@@ -8,6 +8,7 @@ import {
 	type INodeProperties,
 } from 'n8n-workflow';
 import { ROUTES } from '../nodes/ThreatIntel/api/datasets';
+import { ransomwareDatasetOf } from '../nodes/ThreatIntel/api/ransomwareRoute';
 import { attempt, Fault } from '../nodes/ThreatIntel/core/fault';
 import { parseFieldOverrides } from '../nodes/ThreatIntel/n8n/overrides';
 import {
@@ -47,6 +48,8 @@ function prepareTest(credential: ICredentialDataDecryptedObject): Partial<IHttpR
 	cleanRequestsPerMinute(credential.requestsPerMinute);
 	const weakSecret = weakSecretFault(credential.fingerprintSecret);
 	if (weakSecret) throw weakSecret;
+	const ransomware = ransomwareDatasetOf(credential);
+	if (ransomware instanceof Fault && ransomware.code !== 'noTargets') throw ransomware;
 	return {
 		baseURL: cleanBaseUrl(credential.baseUrl),
 		// By now n8n has replaced a test's own timeout with five minutes.
@@ -124,6 +127,15 @@ export class ThreatIntelApi implements ICredentialType {
 			default: 0,
 			hint: "Optional. Your provider's rate limit, if you know it. At 0 the nodes learn it from the service.",
 			description: 'A hard cap that all Threat Intel nodes with this key share, in each n8n process',
+		},
+		{
+			displayName: 'Ransomware Route',
+			name: 'ransomwareRoute',
+			type: 'string',
+			default: '',
+			hint: "Optional. The path that lists ransomware victims, from your provider's API reference. Service > Diagnose tries it.",
+			description:
+				'A path under the Base URL. Its query may hold one of {domain}, {keyword} or {group}, and it is then asked once for each such entry of your watchlists.',
 		},
 		{
 			displayName: 'Field Overrides',

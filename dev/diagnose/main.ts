@@ -34,7 +34,12 @@ async function main({ env }: NodeJS.Process): Promise<boolean> {
 			'Set THREAT_INTEL_BASE_URL and THREAT_INTEL_API_KEY. "npm run sandbox" prints a pair to try.',
 		);
 	}
-	const credential = { baseUrl, apiKey, fieldOverrides: env.THREAT_INTEL_FIELD_OVERRIDES ?? '' };
+	const credential = {
+		baseUrl,
+		apiKey,
+		ransomwareRoute: env.THREAT_INTEL_RANSOMWARE_ROUTE ?? '',
+		fieldOverrides: env.THREAT_INTEL_FIELD_OVERRIDES ?? '',
+	};
 	const { json, ...samples } = values;
 	const parameters = { resource: 'service', operation: 'diagnose', ...samples };
 	const settings = { typeVersion: Math.max(...VERSIONS) };

@@ -4,7 +4,7 @@ import type { Random } from './random';
 export interface Draft {
 	/** Unique among all generated records. */
 	serial: number;
-	/** A domain; a BIN for cards; a domain or an email address for credentials. */
+	/** A domain; a BIN for cards; a domain or an email address for credentials; a group for ransomware. */
 	target: string;
 	domainId: number;
 	createdAt: string;
@@ -104,12 +104,27 @@ function cve({ serial, createdAt, random }: Draft): Fields {
 	};
 }
 
+function ransomware({ serial, target, createdAt, random }: Draft): Fields {
+	return {
+		id: serial,
+		victim: `Test Firm ${serial}`,
+		website: `firm-${serial}.example`,
+		group: target,
+		country: random.pick(['DE', 'FR', 'NL']),
+		description: `We hold ${1 + random.below(900)} GB of their files.`,
+		// Too short for a real onion address.
+		post_url: `http://testleaksite.onion/post/${serial}`,
+		created_at: createdAt,
+	};
+}
+
 const exposureIds = ({ serial, domainId }: Draft) => ({ id: serial, domainid: domainId });
 
 export const generators = {
 	credential,
 	card,
 	cve,
+	ransomware,
 	document: ({ serial, target, createdAt, random }: Draft): Fields => ({
 		id: serial,
 		domain: target,

@@ -15,6 +15,7 @@ export type { Fault } from './faults';
 export type { RecordKind } from './generators';
 export type { Fields } from './http';
 export type { LoggedRequest } from './responder';
+export { RANSOMWARE_ROUTES } from './routes/ransomware';
 export { leakOneOfEach, seeded } from './seed';
 export type { Envelope, Order, PagingShape, Settings } from './settings';
 export type { EntryKind } from './watchlists';

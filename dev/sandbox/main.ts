@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
 import { parseArgs } from 'node:util';
-import { leakOneOfEach, seeded, startSandbox } from './index';
+import { leakOneOfEach, RANSOMWARE_ROUTES, seeded, startSandbox } from './index';
 import { scenesOf, type Scene } from './scenes';
 import { CREDENTIAL_SHAPES } from './shapes';
 
@@ -34,6 +34,9 @@ async function main(): Promise<void> {
 	console.log(`Base URL  ${sandbox.url}`);
 	console.log(`API key   ${sandbox.apiKey}`);
 	console.log(`Watching  ${[...seeded.domains, ...seeded.bins, seeded.executiveEmail].join(', ')}`);
+	console.log(`Ransomware Route  ${RANSOMWARE_ROUTES.flat}`);
+	sandbox.records.addMany('ransomware', 'example-locker', 5);
+	sandbox.records.add('ransomware', 'example-locker', { victim: 'Example Corp', website: seeded.domains[0] });
 	if (values.scenes) return await playOnEnter(Object.values(scenesOf(sandbox)));
 	if (leakSeconds === 0) return;
 

@@ -1,6 +1,7 @@
 import { Refusal, type ApiRequest, type Reply, type Route } from './http';
 import { dataLeakRoutes } from './routes/data-leaks';
 import { exposureRoutes } from './routes/exposure';
+import { ransomwareRoutes } from './routes/ransomware';
 import { watchlistRoutes } from './routes/watchlists';
 import type { Service } from './service';
 import type { Settings } from './settings';
@@ -22,6 +23,7 @@ export function createRouter(service: Service): (request: ApiRequest) => Reply {
 		...watchlistRoutes(service),
 		...dataLeakRoutes(service),
 		...exposureRoutes(service),
+		...ransomwareRoutes(service),
 	];
 
 	function answer(request: ApiRequest): unknown {

@@ -193,8 +193,9 @@ describe('the editor shows', () => {
 	const { properties } = new ThreatIntel().description;
 
 	test.each([
-		['keyword', /no events/],
-		['ransomGroup', /no events/],
+		['keyword', /only the event Ransomware Victim/],
+		['ransomGroup', /only the event Ransomware Victim/],
+		['ransomware', /Ransomware Route/],
 		['watchlist', /takes its entries along/],
 	])('a notice for %s', (resource, text) => {
 		const notices = properties.filter(

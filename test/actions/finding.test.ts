@@ -1,4 +1,4 @@
-import { seeded } from '../../dev/sandbox';
+import { RANSOMWARE_ROUTES, seeded } from '../../dev/sandbox';
 import { infectLaptop } from '../../dev/sandbox/scenes';
 import { KIND_NAMES } from '../../nodes/ThreatIntel/core/kinds';
 import { LIMITS } from '../../nodes/ThreatIntel/core/limits';
@@ -25,6 +25,8 @@ const essence = (findings) =>
 		.sort((a, b) => a.id.localeCompare(b.id));
 
 test('gives what the trigger gives, for every kind', async () => {
+	service.credential.ransomwareRoute = RANSOMWARE_ROUTES.flat;
+	service.sandbox.records.add('ransomware', 'akira', { victim: 'Example Corp' });
 	const parameters = { events: KIND_NAMES, options: { staffSites: 'https://VPN.example.com/in' } };
 	service.sandbox.records.add('credential', 'example.com', {
 		email: 'bare',

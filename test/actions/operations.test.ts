@@ -16,6 +16,7 @@ test('the node has the resources and operations that saved workflows name', () =
 		Object.keys(resource.operations),
 	]);
 	expect(Object.fromEntries(operations)).toEqual({
+		ransomware: ['getAll'],
 		watchlist: ['create', 'delete', 'getAll', 'getStats', 'update'],
 		domain: synced,
 		bin: synced,

@@ -105,5 +105,6 @@ export const RECORDS = {
 		protocol: 'tcp',
 		tls: false,
 	},
+	ransomware: { victim: 'Our Shop', website: 'example.com', group: 'akira', post_url: 'http://a.onion/1' },
 	subdomain: { id: 6, domainid: 101, subdomain: 'old.example.com' },
 };

@@ -1,4 +1,4 @@
-import { seeded } from '../../dev/sandbox';
+import { RANSOMWARE_ROUTES, seeded } from '../../dev/sandbox';
 import { KIND_NAMES } from '../../nodes/ThreatIntel/core/kinds';
 import { locator, passMinutes, useSandbox } from '../support/service';
 
@@ -101,7 +101,8 @@ describe('an event with no target', () => {
 	});
 });
 
-test('all eight events fire, with the findings that the action node gives', async () => {
+test('all events fire, with the findings that the action node gives', async () => {
+	service.credential.ransomwareRoute = RANSOMWARE_ROUTES.flat;
 	const trigger = service.publish({ events: KIND_NAMES });
 	await trigger.poll();
 	for (const kind of KIND_NAMES) service.sandbox.records.add(kind, targetOf(kind));

@@ -45,9 +45,7 @@ export function entryResource(kind: EntryKind): Resource {
 	return {
 		choice: { name: type.name, description: type.purpose },
 		defaultOperation: 'getAll',
-		notice: type.givesNoEvents
-			? `The provider watches ${many} for you, but they give no events or findings in n8n, since the service publishes no route for them.`
-			: undefined,
+		notice: type.notice,
 		operations: {
 			create: {
 				choice: { name: 'Create', action: `Add ${one} to a watchlist`, description: `Start watching ${one}` },

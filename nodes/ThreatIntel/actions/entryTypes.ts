@@ -17,8 +17,8 @@ export interface EntryType {
 	canSync?: boolean;
 	/** Whether Sync leaves alone an optional field that it is not given, and does not take it as blank. */
 	comparesOnlyMapped?: boolean;
-	/** Whether it can be watched though the service publishes no route for what it finds. */
-	givesNoEvents?: boolean;
+	/** Shown with each of its operations. */
+	notice?: string;
 }
 
 export const ENTRY_TYPES: Record<EntryKind, EntryType> = {
@@ -64,7 +64,8 @@ export const ENTRY_TYPES: Record<EntryKind, EntryType> = {
 		purpose: 'A word or phrase to watch for',
 		required: [VALUES.keyword],
 		canSync: true,
-		givesNoEvents: true,
+		notice:
+			"In n8n, keywords serve only the event Ransomware Victim, where a victim that one of them names is P2. That needs the credential's Ransomware Route.",
 	},
 	ransomGroup: {
 		name: 'Ransom Group',
@@ -72,7 +73,8 @@ export const ENTRY_TYPES: Record<EntryKind, EntryType> = {
 		many: 'ransom groups',
 		purpose: 'A ransomware group to follow',
 		required: [VALUES.group],
-		givesNoEvents: true,
+		notice:
+			"In n8n, ransom groups serve only the event Ransomware Victim, and only if the credential's Ransomware Route holds {group}.",
 	},
 };
 

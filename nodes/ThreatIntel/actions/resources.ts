@@ -3,6 +3,7 @@ import { dataLeak } from './dataLeak';
 import { entryResource } from './entries';
 import { exposure } from './exposure';
 import { finding } from './finding';
+import { ransomware } from './ransomware';
 import { report } from './report';
 import type { Resource } from './operation';
 import { service } from './service';
@@ -18,6 +19,7 @@ export const RESOURCES = {
 	finding,
 	keyword: entryResource('keyword'),
 	ransomGroup: entryResource('ransomGroup'),
+	ransomware,
 	report,
 	service,
 	watchlist,

@@ -1,15 +1,28 @@
 import type { KindName } from '../core/kinds';
+import type { ListRoute } from './lists';
 
-/** What a dataset is asked about. Each is also the name of its query parameter. */
-export type Source = 'domain' | 'email' | 'bin' | 'domainId';
+/** The watched values that a dataset can be asked about. */
+export type WatchedSource = 'domain' | 'email' | 'bin' | 'domainId' | 'keyword' | 'group';
 
-export interface Dataset {
+/** A dataset whose source is `all` is one list, and is asked about nothing. */
+export type Source = WatchedSource | 'all';
+
+export interface Dataset extends ListRoute {
 	kind: KindName;
 	source: Source;
-	path: string;
-	/** The key that may hold the list in place of `data`. */
-	listKey: string;
 	isDated: boolean;
+	/** Only for a route that the user gave: its query, in which `PLACEHOLDER` stands for the value. */
+	query?: Record<string, string>;
+}
+
+export const PLACEHOLDER = '{}';
+
+/** The query that asks a dataset about a value. The service's own routes name their parameter after the source. */
+export function queryFor({ source, query }: Dataset, value: string): Record<string, string> {
+	if (!query) return { [source]: value };
+	return Object.fromEntries(
+		Object.entries(query).map(([name, text]) => [name, text.split(PLACEHOLDER).join(value)]),
+	);
 }
 
 const LEAKS = '/api/v1/dataleaks';

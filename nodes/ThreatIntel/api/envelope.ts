@@ -31,12 +31,12 @@ function pagingIn(body: JsonRecord): JsonRecord {
 }
 
 /** The guide wraps every success in `data`, and the contract shows routes that don't. */
-export function findList(body: Json | undefined, ownKey: string): List | undefined {
+export function findList(body: Json | undefined, ownKey: string | string[]): List | undefined {
 	if (Array.isArray(body)) return { path: [], elements: body, paging: {} };
 	if (!isRecord(body) || tellsOfFailure(body)) return undefined;
 
 	const paging = pagingIn(body);
-	for (const key of [ownKey, ...GENERIC_LIST_KEYS]) {
+	for (const key of [ownKey, GENERIC_LIST_KEYS].flat()) {
 		const elements = body[key];
 		if (Array.isArray(elements)) return { path: [key], elements, paging };
 		// Some servers write an empty list as null. Only a total of zero vouches for that.
@@ -56,7 +56,7 @@ export function faultOfNoList(reply: Reply): Fault {
 	return failure ? failedList(reply, failure) : unreadableReply(reply, 'a recognisable list');
 }
 
-export function toPage(reply: Reply, ownKey: string, number: number): Page {
+export function toPage(reply: Reply, ownKey: string | string[], number: number): Page {
 	const list = findList(reply.body, ownKey);
 	if (!list) throw faultOfNoList(reply);
 

@@ -1,34 +1,44 @@
 import type { Client } from './client';
 import type { Ending } from './ending';
 import { toPage } from './envelope';
+import { Fault, type FaultCode } from '../core/fault';
 import type { JsonRecord } from '../core/json';
 import { readList, type PagedList } from './paging';
 
 export interface ListRoute {
 	path: string;
-	listKey: string;
+	/** The keys that may hold the list in place of `data`. */
+	listKey: string | string[];
+	/** For a route that the user gave: what to do if the service does not answer it with a list. */
+	cureIfWrong?: string;
 	/** The contract shows a bare array, so a reply without paging is the whole list. */
 	isUnpaged?: boolean;
 }
 
+export const SIGNS_OF_WRONG_ROUTE: FaultCode[] = ['notFound', 'rejected', 'unreadable', 'redirect'];
+
 export function openList(
 	client: Client,
-	{ path, listKey, isUnpaged }: ListRoute,
+	{ path, listKey, isUnpaged, cureIfWrong }: ListRoute,
 	query: JsonRecord,
 	keyOf: PagedList['keyOf'] = (record) => JSON.stringify(record),
 ): PagedList {
-	return {
-		keyOf,
-		async read(number, unwanted) {
-			const paged = isUnpaged && number === 1 ? query : { ...query, page: number };
-			const page = toPage(
-				await client.request({ method: 'GET', path, query: paged }, unwanted),
-				listKey,
-				number,
-			);
-			return isUnpaged ? { ...page, hasMore: page.hasMore ?? false } : page;
-		},
+	const read: PagedList['read'] = async (number, unwanted) => {
+		const paged = isUnpaged && number === 1 ? query : { ...query, page: number };
+		const page = toPage(
+			await client.request({ method: 'GET', path, query: paged }, unwanted),
+			listKey,
+			number,
+		);
+		return isUnpaged ? { ...page, hasMore: page.hasMore ?? false } : page;
 	};
+	if (!cureIfWrong) return { keyOf, read };
+
+	const explain = (error: unknown): never => {
+		const isWrongRoute = error instanceof Fault && SIGNS_OF_WRONG_ROUTE.includes(error.code);
+		throw isWrongRoute ? new Fault(error.code, error.message, cureIfWrong, error.details) : error;
+	};
+	return { keyOf, read: async (number, unwanted) => await read(number, unwanted).catch(explain) };
 }
 
 export interface Selection {

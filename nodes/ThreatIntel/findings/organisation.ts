@@ -11,6 +11,8 @@ export interface Organisation extends Sites {
 	domains: ReadonlySet<string>;
 	/** Their addresses, in lower case. */
 	executives: ReadonlySet<string>;
+	/** They are looked up only where ransomware victims are ranked. */
+	keywords?: ReadonlySet<string>;
 	/** False where a look-up failed, so that domains or executives may be missing. */
 	isComplete: boolean;
 }

@@ -7,6 +7,7 @@ import type { Priority, Trait } from './priorityTable';
 import type { ParsedRecord } from '../records/record';
 import { rankOf, SEVERITIES, type Severity } from '../records/severity';
 import { roleOf } from './role';
+import { victimSignalsOf } from './victimSignals';
 
 export { PRIORITIES, type Group, type Priority };
 
@@ -31,7 +32,9 @@ export interface Circumstances {
 	isRelisted?: boolean;
 }
 
-function signalsOf({ summary }: ParsedRecord, { now, isRelisted }: Circumstances): Signal[] {
+function signalsOf(record: ParsedRecord, { organisation, now, isRelisted }: Circumstances): Signal[] {
+	if (record.kindName === 'ransomware') return victimSignalsOf(record, organisation);
+	const { summary } = record;
 	const isExpired = now >= (summary.expiresAt ?? Infinity);
 	if (!isRelisted && !isExpired) return summary.signals;
 	const has = (signal: Signal) =>
@@ -55,7 +58,8 @@ function lookUp({ kindName, severity }: Rated, row: Row, signals: Signal[]): Omi
 	const trait = matched && rule[matched]?.find(has);
 	const [priority, words] = matched && trait ? [matched, TRAITS[trait]] : rule.rest;
 	const higher = PRIORITIES[PRIORITIES.indexOf(priority) - 1];
-	return higher && isLeak(kindName) && has('critical')
+	// A stranger's ransomware attack is critical for them alone.
+	return higher && isLeak(kindName) && kindName !== 'ransomware' && has('critical')
 		? { priority: higher, reason: `${because(words)}, one level up as the service rates it critical` }
 		: { priority, reason: because(words) };
 }

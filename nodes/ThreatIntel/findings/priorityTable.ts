@@ -16,6 +16,8 @@ export const TRAITS = {
 	plaintext: 'with its password in clear',
 	securityCode: 'with its security code',
 	remoteAccess: 'that gives remote access or opens a database',
+	watchedDomain: 'under a watched domain',
+	watchedKeyword: 'that a watched keyword names',
 	critical: 'rated critical',
 	high: 'rated high',
 	medium: 'rated medium',
@@ -55,6 +57,7 @@ export const PRIORITY_TABLE: Record<Role | Exclude<KindName, 'credential'>, Rule
 	cve:           { noun: 'a CVE',                   ...FLAW },
 	port:          { noun: 'a port',                  P2: ['remoteAccess'], rest: ['P4', 'with no sign of remote access'] },
 	document:      { noun: 'a leaked document',       rest: ['P3'] },
+	ransomware:    { noun: 'a ransomware victim',     P1: ['watchedDomain'], P2: ['watchedKeyword'], rest: ['P4', 'that is on none of your watchlists'] },
 	host:          { noun: 'a host',                  rest: ['P4', 'that is merely visible'] },
 	subdomain:     { noun: 'a subdomain',             rest: ['P4', 'that is merely visible'] },
 };

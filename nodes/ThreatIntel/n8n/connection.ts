@@ -3,6 +3,9 @@ import { sleep } from 'n8n-workflow';
 import { cleanApiKey, cleanBaseUrl, cleanRequestsPerMinute, weakSecretFault } from '../core/credential';
 import { Client, type ClientOptions, type Line } from '../api/client';
 import { accountOf } from '../api/account';
+import type { Dataset } from '../api/datasets';
+import { ransomwareDatasetOf } from '../api/ransomwareRoute';
+import type { Fault } from '../core/fault';
 import { textOf } from '../core/json';
 import { createTransport, CREDENTIAL_TYPE, type NodeContext } from './transport';
 import { hexId } from '../core/hexId';
@@ -16,6 +19,8 @@ export interface Connection {
 	sent: { requests: number };
 	baseUrl: string;
 	overrides: FieldOverrides;
+	/** The dataset at the user's Ransomware Route, or why there is none. */
+	ransomware: Dataset | Fault;
 	fingerprintSecret?: string;
 	/** A hash that only someone with the credential can make: keyed with the Fingerprint Secret, else the API key. */
 	keyedHash(text: string): Buffer;
@@ -72,6 +77,7 @@ export async function withConnection<T>(
 			notify,
 			overrides,
 			baseUrl,
+			ransomware: ransomwareDatasetOf(credential),
 			fingerprintSecret,
 			keyedHash: (text) =>
 				createHmac('sha256', fingerprintSecret ?? apiKey)

@@ -5,6 +5,7 @@ import type { Details } from './facts';
 import type { Overrides } from './overrides';
 import type { Field, Fields } from './read/fields';
 import { SOURCE, subjectFieldOf } from './read/fieldNames';
+import { siteOf, victimFieldsOf } from './victim';
 
 const MAX_DETAIL_LENGTH = 254;
 
@@ -29,6 +30,16 @@ export function detailFieldsOf(kind: KindName, fields: Fields, overrides: Overri
 }
 
 export function detailsOf(kind: KindName, masked: Fields, overrides: Overrides): Details {
+	if (kind === 'ransomware') {
+		const fields = victimFieldsOf(masked, overrides);
+		const { victim, group, link } = fields;
+		return {
+			victim: brief(victim?.text),
+			site: brief(siteOf(fields)),
+			group: brief(group?.text),
+			link: brief(link?.text),
+		};
+	}
 	const { host, port, name, source } = detailFieldsOf(kind, masked, overrides);
 	if (kind === 'document') return { name: brief(name?.text), source: brief(source?.text) };
 	return { host: brief(host?.text), port: countOf(port?.text) ?? null, name: brief(name?.text) };

@@ -7,6 +7,8 @@ export const SIGNALS = [
 	'securityCode',
 	'expired',
 	'remoteAccess',
+	'watchedDomain',
+	'watchedKeyword',
 ] as const;
 
 export type Signal = (typeof SIGNALS)[number];
@@ -38,4 +40,8 @@ export type Details = {
 	host?: string | null;
 	port?: number | null;
 	name?: string | null;
+	/** Of ransomware. The link is that of the group's post, defanged. */
+	victim?: string | null;
+	group?: string | null;
+	link?: string | null;
 };

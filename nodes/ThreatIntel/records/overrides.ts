@@ -17,6 +17,9 @@ export const DETAIL_NAMES = [
 	'host',
 	'port',
 	'name',
+	'victim',
+	'group',
+	'link',
 ] as const;
 
 export type DetailName = (typeof DETAIL_NAMES)[number];

@@ -21,8 +21,14 @@ function fieldsOf({ finds, contents, rules }: Leak) {
 }
 
 /** The field that each fact was read from, by the name of its override. */
-export function factPathsOf({ facts: { leak, kind, raw, overrides }, timeField }: ParsedRecord): FactPaths {
-	const fields = { ...(leak ? fieldsOf(leak) : detailFieldsOf(kind, raw, overrides)), time: timeField };
+export function factPathsOf({
+	facts: { leak, victim, kind, raw, overrides },
+	timeField,
+}: ParsedRecord): FactPaths {
+	const fields = {
+		...(leak ? fieldsOf(leak) : (victim ?? detailFieldsOf(kind, raw, overrides))),
+		time: timeField,
+	};
 	return Object.fromEntries(
 		Object.entries(fields).flatMap(([name, field]) => (field ? [[name, field.path]] : [])),
 	);

@@ -7,7 +7,7 @@ import { findingIdOf, keyOf, ownIdFieldsOf } from './ids';
 import { cardClaims, credentialClaims, NO_CLAIMS, type Claims } from './ids/claims';
 import { groupOf, type Group } from './ids/group';
 import { subjectOf, type Subject } from './ids/subject';
-import { cardTraits, credentialTraits, documentTraits, type Traits } from './ids/traits';
+import { cardTraits, credentialTraits, documentTraits, victimTraits, type Traits } from './ids/traits';
 import type { FieldOverrides, Overrides } from './overrides';
 import { Fields, type Field } from './read/fields';
 import { shorten } from './read/shorten';
@@ -87,12 +87,13 @@ export class ParsedRecord {
 		return ownIdFieldsOf(this.facts);
 	}
 
-	/** Of a leak that names its account, card or document. */
+	/** Of a leak that names its account, card, document or victim. */
 	get traits(): Traits | undefined {
 		const { kindName, raw } = this;
 		const contents = this.facts.leak?.contents;
 		if (contents)
 			return kindName === 'card' ? cardTraits(contents.card) : credentialTraits(contents.credential);
+		if (this.facts.victim) return victimTraits(this.facts.victim, this.idFields()[0]?.text);
 		return kindName === 'document' ? documentTraits(raw) : undefined;
 	}
 

@@ -14,11 +14,12 @@ import { Reading } from './read/reading';
 import { readTime } from './read/times';
 import { FOUND_AT, OTHER_TIME, subjectFieldOf } from './read/fieldNames';
 import { CARD_VOCABULARY, LOGIN_VOCABULARY } from './read/vocabulary';
+import { victimFieldsOf, withLinksDefanged, type VictimFields } from './victim';
 
 export const maskRulesOf = (kind: KindName, { secrets, shown }: Overrides): MaskRules => ({
 	isLeak: isLeak(kind),
 	isCard: kind === 'card',
-	hashesAreFiles: kind === 'document',
+	hashesAreFiles: kind === 'document' || kind === 'ransomware',
 	secretFields: secrets,
 	shownFields: shown,
 });
@@ -26,16 +27,16 @@ export const maskRulesOf = (kind: KindName, { secrets, shown }: Overrides): Mask
 /** Reading a leak makes many small objects. Those of the last record are kept, so that a long list stays light. */
 const leakOf = rememberingLast(({ kind, raw, overrides, domain }: RecordFacts): Leak => {
 	const vocabulary = kind === 'card' ? CARD_VOCABULARY : LOGIN_VOCABULARY;
-	// A document's facts go by whole names, so it is read by its words only to be masked.
-	const isDocument = kind === 'document';
+	// The facts of a document or a victim go by whole names, so it is read by its words only to be masked.
+	const isOnlyMasked = kind === 'document' || kind === 'ransomware';
 	const contents = new Contents(
 		raw.record,
-		new Reading(leavesOf(raw.record), vocabulary, isDocument ? {} : overrides),
+		new Reading(leavesOf(raw.record), vocabulary, isOnlyMasked ? {} : overrides),
 	);
 	return new Leak(
 		contents,
 		maskRulesOf(kind, overrides),
-		isDocument ? maskByDenyList : maskByAllowList,
+		isOnlyMasked ? maskByDenyList : maskByAllowList,
 		domain,
 	);
 });
@@ -48,6 +49,7 @@ const isTime = (text: string): boolean => readTime(text) !== undefined;
 export class RecordFacts {
 	private maskedFields?: Fields;
 	private ownDetails?: Details;
+	private victimFields?: VictimFields;
 
 	constructor(
 		readonly kind: KindName,
@@ -61,11 +63,17 @@ export class RecordFacts {
 		return this.kind === 'credential' || this.kind === 'card' ? leakOf(this) : undefined;
 	}
 
+	/** For a ransomware victim, unmasked. */
+	get victim(): VictimFields | undefined {
+		if (this.kind !== 'ransomware') return undefined;
+		return (this.victimFields ??= victimFieldsOf(this.raw, this.overrides));
+	}
+
 	get masked(): Fields {
 		if (this.maskedFields) return this.maskedFields;
-		const { kind, raw, overrides } = this;
+		const { kind, raw, overrides, victim } = this;
 		const mask = isLeak(kind) ? leakOf(this).mask : maskByNames(raw.record, maskRulesOf(kind, overrides));
-		return (this.maskedFields = new Fields(mask.apply()));
+		return (this.maskedFields = new Fields(victim ? withLinksDefanged(mask.apply(), victim) : mask.apply()));
 	}
 
 	/** Safe to show. */
@@ -73,9 +81,10 @@ export class RecordFacts {
 		return (this.ownDetails ??= this.leak?.details ?? detailsOf(this.kind, this.masked, this.overrides));
 	}
 
-	/** The account, masked card, host, document or CVE, as the record writes it. It may be a placeholder. */
+	/** The account, masked card, host, document, CVE or victim, as the record writes it. It may be a placeholder. */
 	get subjectName(): string | undefined {
 		const { kind, details } = this;
+		if (kind === 'ransomware') return details.victim ?? details.site ?? undefined;
 		const leak = kind === 'card' ? this.leak : undefined;
 		const isNamed = kind === 'document' || kind === 'cve';
 		const number = leak?.contents.card.number;
@@ -91,7 +100,8 @@ export class RecordFacts {
 
 	/** When the service found it, or else a time that goes by one of the usual names. */
 	get foundField(): Field | undefined {
-		const { raw, overrides } = this;
+		const { raw, overrides, victim } = this;
+		if (victim?.time && isTime(victim.time.text)) return victim.time;
 		const found = () => this.leak?.contents.reading.all('foundAt') ?? [];
 		if (overrides.time) {
 			// A labelled time can be reached only through the reading.

@@ -20,6 +20,7 @@ export const DEFAULT_SEVERITIES: Record<KindName, Severity> = {
 	host: 'info',
 	port: 'low',
 	subdomain: 'info',
+	ransomware: 'high',
 };
 
 type Scale = (text: string) => Severity | undefined;

@@ -28,7 +28,7 @@ const SHARE_OF_BUDGET = 0.8;
 const SHARE_FOR_LOOK_UPS = 1 / 2;
 /** A look-up is kept for a minute for each of its pages, within these bounds. */
 const LOOK_UP_AGE_MS = { least: 5 * MINUTE_MS, most: 30 * MINUTE_MS };
-/** Each of the four lists that are looked up may take this much of the allowance. */
+/** Each watchlist route that is looked up may take this much of the allowance. */
 const LOOK_UP_SHARE_OF_ALLOWANCE = 1 / 40;
 
 export interface Target extends ScopeTarget {
@@ -81,10 +81,10 @@ function lookUpAgeOf(pages: number, { fullScanMs, requestsPerHour }: Policy): nu
 }
 
 function toTarget(target: ScopeTarget, { overrides }: Connection): Target {
-	const { kind, source, value } = target;
+	const { kind, source, value, route = '' } = target;
 	return {
 		...target,
-		key: `${kind} ${source} ${value}`,
+		key: `${kind} ${source} ${value}${route}`,
 		query: JSON.stringify(overrides[kind]?.query ?? {}),
 	};
 }

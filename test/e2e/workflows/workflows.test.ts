@@ -3,6 +3,7 @@ import { Stage } from './stage';
 import { describeEditor } from './suites/editor';
 import { describeFiles } from './suites/files';
 import { describeHotlist } from './suites/hotlist';
+import { describeRansomware } from './suites/ransomware';
 import { describeReport } from './suites/report';
 import { describeSecrets } from './suites/secrets';
 import { describeSiem } from './suites/siem';
@@ -23,6 +24,7 @@ describe('in a running n8n', () => {
 	afterEach(async () => expect(await stage.clearScene()).toEqual([]));
 
 	describeSimpleJira(stage);
+	describeRansomware(stage);
 	describeSiem(stage);
 	describeHotlist(stage);
 	if (!isN8n1) describeSync(stage);

@@ -22,6 +22,7 @@ const FACTS: Record<KindName, [FactName, ...FactName[]]> = {
 	host: ['host', 'port'],
 	port: ['host', 'port'],
 	subdomain: ['host'],
+	ransomware: ['victim', 'site', 'group', 'link', 'time'],
 };
 
 const IN_PLAIN_WORDS: Partial<Record<FactName, string>> = { last4: 'card number' };

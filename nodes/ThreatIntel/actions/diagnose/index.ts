@@ -1,8 +1,9 @@
-import { DATASETS, ROUTES, type Dataset } from '../../api/datasets';
+import { ROUTES, type Dataset } from '../../api/datasets';
 import { ENTRY_ROUTES, WATCHLIST_ROUTE } from '../../api/watchlists';
 import { textOf, type JsonRecord } from '../../core/json';
 import { holding, MAX_CONCURRENCY, OPTIONS } from '../../n8n/output';
 import type { Parameters } from '../../n8n/reader';
+import { datasetsOf } from '../../n8n/scope';
 import { readGiven } from '../entryTypes';
 import type { ItemOperation, Run } from '../operation';
 import { VALUES } from '../values';
@@ -17,7 +18,7 @@ const STEP_MS = 80_000;
 
 async function probeRoutes(run: Run, { values }: Samples) {
 	const { domain } = values;
-	const datasets: Dataset[] = Object.values(DATASETS);
+	const datasets = datasetsOf(run);
 	const [general, lists, stats] = await Promise.all([
 		Promise.all([
 			probeResource(run, { path: ROUTES.health, isPublic: true }),
@@ -46,7 +47,11 @@ async function probeRoutes(run: Run, { values }: Samples) {
 
 async function examine(parameters: Parameters, run: Run): Promise<JsonRecord> {
 	const given = readGiven(parameters, SAMPLES);
-	const samples = await run.client.within(STEP_MS, async (client) => await chooseSamples(given, client));
+	const { source } = datasetsOf(run).find(({ kind }) => kind === 'ransomware') ?? {};
+	const samples = await run.client.within(
+		STEP_MS,
+		async (client) => await chooseSamples(given, client, source),
+	);
 	const { probes, stats, exposed } = await run.client.within(
 		STEP_MS,
 		async (client) => await probeRoutes({ ...run, client }, samples),

@@ -1,5 +1,5 @@
 import type { Call } from '../../api/call';
-import type { Dataset } from '../../api/datasets';
+import { queryFor, type Dataset } from '../../api/datasets';
 import { toPage } from '../../api/envelope';
 import type { Reply } from '../../api/errors';
 import { openList } from '../../api/lists';
@@ -9,6 +9,7 @@ import { attempt, Fault } from '../../core/fault';
 import type { JsonRecord } from '../../core/json';
 import { maskRecord, maskVictim, secretFieldsOf } from '../../records/mask';
 import { ParsedRecord } from '../../records/record';
+import { isOfDomain } from '../../n8n/scope';
 import type { Run } from '../operation';
 import { describeFacts } from './facts';
 import type { Problem } from './problem';
@@ -71,12 +72,12 @@ export async function probeDataset(run: Run, dataset: Dataset, value: string | u
 	const { kind, source, path, listKey } = dataset;
 	if (value === undefined && kind !== 'cve') return skipped(path, source);
 	const overrides = run.overrides[kind];
-	const query = { ...overrides?.query, ...(value && { [source]: value }) };
+	const query = { ...overrides?.query, ...(value && queryFor(dataset, value)) };
 
 	return await probe(run, { path, query: { ...query, page: 1 } }, async (reply) => {
 		const shape = listShape(reply, listKey);
 		if (shape.fault) return shape;
-		const domain = source === 'domain' || source === 'email' ? value : undefined;
+		const domain = isOfDomain(dataset) && source !== 'domainId' ? value : undefined;
 		const parse = (record: JsonRecord) => new ParsedRecord(kind, record, { overrides, domain });
 		const parsed = shape.records.map(parse);
 		const described = describeRecords(kind, parsed, overrides);

@@ -5,11 +5,20 @@ import { attempt, Fault } from '../../core/fault';
 import { tryParse } from '../../core/input';
 import { textOf, type JsonRecord } from '../../core/json';
 import { WATCHED_DOMAIN } from '../../n8n/locators';
+import { SOURCES } from '../../n8n/scope/workspace';
 import { VALUES } from '../values';
 
-type SampleName = Exclude<Source, 'domainId'>;
+type SampleName = 'domain' | 'bin' | 'email';
 
-export const NOUNS = { domain: 'domain', domainId: 'domain', bin: 'BIN', email: 'email address' };
+export const NOUNS: Record<Source, string> = {
+	domain: 'domain',
+	domainId: 'domain',
+	bin: 'BIN',
+	email: 'email address',
+	keyword: 'keyword',
+	group: 'ransom group',
+	all: 'list',
+};
 
 export interface Samples {
 	values: Partial<Record<Source, string>>;
@@ -19,7 +28,11 @@ export interface Samples {
 }
 
 /** The values that the user gave, and otherwise the first that are watched. */
-export async function chooseSamples(given: JsonRecord, client: Client): Promise<Samples> {
+export async function chooseSamples(
+	given: JsonRecord,
+	client: Client,
+	ofRansomware?: Source,
+): Promise<Samples> {
 	const failures: Samples['failures'] = [];
 	const watched = async (route: EntryRoute) => {
 		const entries = await attempt(async () => await readEntries(client, route));
@@ -43,20 +56,29 @@ export async function chooseSamples(given: JsonRecord, client: Client): Promise<
 	const choose = (name: SampleName) => textOf(given[name]) ?? lists[name][0];
 	const domain = choose('domain');
 	const entry = domains.find((candidate) => domain && WATCHED_DOMAIN.nameOf(candidate) === domain);
-	const values = { domain, domainId: entry && idOf(entry), bin: choose('bin'), email: choose('email') };
+	const values: Samples['values'] = {
+		domain,
+		domainId: entry && idOf(entry),
+		bin: choose('bin'),
+		email: choose('email'),
+		all: 'all',
+	};
+	if (ofRansomware === 'keyword' || ofRansomware === 'group') {
+		const { kind, valueOf } = SOURCES[ofRansomware];
+		values[ofRansomware] = (await watched(ENTRY_ROUTES[kind])).map(valueOf).find(Boolean);
+	}
 	return { values, watched: lists, failures };
 }
 
 /** Whether the watchlists were read, and lack the value that a source was asked about. */
 export function isKnownUnwatched({ values, watched, failures }: Samples, source: Source): boolean {
 	const { domain = '', bin = '', email = '' } = values;
-	const isWatched = {
+	const isWatched: Partial<Record<Source, boolean>> = {
 		domain: watched.domain.includes(domain),
-		domainId: true,
 		bin: watched.bin.includes(bin),
 		email: watched.email.includes(email) || watched.domain.some((name) => email.endsWith(`@${name}`)),
 	};
-	return failures.length === 0 && !isWatched[source];
+	return failures.length === 0 && isWatched[source] === false;
 }
 
 /** What the verdict rests on, without a watched value. */

@@ -89,7 +89,7 @@ export interface Shape {
 	fault?: Fault;
 }
 
-export function listShape(reply: Reply, listKey: string): Shape {
+export function listShape(reply: Reply, listKey: string | string[]): Shape {
 	const list = findList(reply.body, listKey);
 	if (!list) {
 		const topLevelFields = isRecord(reply.body) ? distinct(Object.keys(reply.body).map(shown)) : [];

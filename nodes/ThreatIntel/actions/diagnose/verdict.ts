@@ -1,8 +1,9 @@
 import { DATASETS, ROUTES, type Dataset } from '../../api/datasets';
 import { DENIED, SERVICE_SAID } from '../../api/errors';
+import { SIGNS_OF_WRONG_ROUTE } from '../../api/lists';
 import { ENTRY_ROUTES } from '../../api/watchlists';
 import { weakSecretFault } from '../../core/credential';
-import type { Fault, FaultCode } from '../../core/fault';
+import { Fault, type FaultCode } from '../../core/fault';
 import type { JsonRecord } from '../../core/json';
 import type { Run } from '../operation';
 import type { CrossCheck } from './checks';
@@ -28,8 +29,18 @@ const CURES: Partial<Record<FaultCode, string>> = {
 	pagingIgnored: `Only the first page of a list can be watched. ${WIDEN_PAGES} ${TELL_PROVIDER}`,
 };
 
-function problemOfFault(route: string, fault: Fault, samples: Samples): Problem {
-	const level = VITAL_ROUTES.has(route) ? 'broken' : 'attention';
+function problemOfFault(route: string, fault: Fault, samples: Samples, { ransomware }: Run): Problem {
+	const usersOwn = !(ransomware instanceof Fault) && route === routeOf(ransomware) ? ransomware : undefined;
+	const level = VITAL_ROUTES.has(route) || usersOwn ? 'broken' : 'attention';
+	if (usersOwn && SIGNS_OF_WRONG_ROUTE.includes(fault.code)) {
+		const cure = `Check it against your provider's API reference. This report's "routes" show what it answered.`;
+		return {
+			level,
+			cause: "The credential's Ransomware Route gives no list of victims.",
+			cure,
+			routes: [route],
+		};
+	}
 	const source = route.endsWith(ROUTES.leakStats) ? 'domain' : DATASET_ROUTES.get(route)?.source;
 	if (fault.code === 'scope') {
 		const [cause, cure] =
@@ -84,17 +95,24 @@ function problemsOfCredential({ baseUrl, fingerprintSecret }: Run): Problem[] {
 	].flatMap((problem) => (problem ? { level: 'attention' as const, ...problem } : []));
 }
 
+/** Having no route is no problem. */
+function problemsOfRoute({ ransomware }: Run): Problem[] {
+	if (!(ransomware instanceof Fault) || ransomware.code === 'noTargets') return [];
+	return [{ level: 'broken', cause: `${ransomware.message}.`, cure: ransomware.cure }];
+}
+
 /** The head of the report. */
 export function judge(run: Run, samples: Samples, probes: Probe[], checks: CrossCheck[]): JsonRecord {
 	const problems = merge([
 		...[...probes, ...samples.failures, ...checks.flatMap(({ failure }) => failure ?? [])].flatMap(
-			({ route, fault }) => (fault ? problemOfFault(route, fault, samples) : []),
+			({ route, fault }) => (fault ? problemOfFault(route, fault, samples, run) : []),
 		),
 		...probes.flatMap(({ route, problems: own = [] }) =>
 			own.map((problem) => ({ ...problem, routes: [route] })),
 		),
 		...problemsOfScope(samples, probes),
 		...checks.flatMap(({ problem }) => problem ?? []),
+		...problemsOfRoute(run),
 		...problemsOfCredential(run),
 	]);
 	return { verdict: problems[0]?.level ?? 'ready', problems };

@@ -4,12 +4,12 @@ import type { JsonRecord } from '../../core/json';
 import { oneLine } from '../../core/text';
 import { describe, targetOf } from '../../findings/finding';
 import { holding, MAX_CONCURRENCY, OPTIONS, readSites, SITE_OPTIONS } from '../../n8n/output';
-import { openTarget } from '../../n8n/scope';
+import { datasetsOf, openTarget } from '../../n8n/scope';
 import { watchesOnLists } from '../../n8n/scope/watches';
 import type { ItemOperation, Run } from '../operation';
 import { scan, type Search } from './collect';
 import { parseQuery } from './query';
-import { planSearch, type SearchedList, type SearchPlan, type WatchesOf } from './searchPlan';
+import { planSearch, type SearchedList, type SearchPlan, type Catalogue } from './searchPlan';
 import { Shortlist, type Ranked } from './shortlist';
 
 const QUERY: INodeProperties = {
@@ -119,22 +119,25 @@ export const lookUp: ItemOperation = {
 		const { workspace, client } = run;
 		const query = parameters.required(QUERY, parseQuery);
 		const sites = readSites(parameters.within(OPTIONS));
+		const datasets = datasetsOf(run);
 		const gaps = new Map<string, Fault>();
-		const watchesOf: WatchesOf = async (source) => {
+		const watchesOf: Catalogue['watchesOf'] = async (source) => {
 			const { watches, failures, isWhole } = await watchesOnLists(workspace, source);
 			const fault = isWhole ? undefined : failures[0]?.fault;
-			// Without the executives most of the answer can still be given.
-			if (fault && source !== 'email') throw fault;
+			// Without the other watchlists most of the answer can still be given.
+			if (fault && ['domain', 'domainId', 'bin'].includes(source)) throw fault;
 			if (fault) gaps.set(source, fault);
 			return watches;
 		};
-		const { meanings, ownLists, otherLists, watched } = await planSearch(query, watchesOf);
+		const { meanings, ownLists, otherLists, watched } = await planSearch(query, { datasets, watchesOf });
 
 		const endsAt = performance.now() + MAX_SEARCH_MS;
 		const hasTime = () => performance.now() < endsAt;
 		let furtherPages = 0;
 		const search: Search = {
-			organisation: await workspace.organisation(sites),
+			organisation: await workspace.organisation(sites, [], {
+				hasVictims: datasets.some(({ kind }) => kind === 'ransomware'),
+			}),
 			concurrency: client.concurrency,
 			matches: (record) => meanings.some(({ matches }) => matches(record)),
 			mayBegin: hasTime,

@@ -32,9 +32,9 @@ export function mentionsDevice({ details }: ParsedRecord, name: string): boolean
 	return device === name || device?.startsWith(`${name}.`) === true;
 }
 
-/** Of a CVE, a flaw or a document. */
+/** Of a CVE, a flaw, a document, a ransomware victim or its group. */
 export const mentionsName = ({ details }: ParsedRecord, name: string): boolean =>
-	details.name?.toLowerCase() === name;
+	[details.name, details.victim, details.group].some((text) => text?.toLowerCase() === name);
 
 /** The host itself, one under it, or an address there. All records of a watched domain's lists count as under it. */
 export function mentionsHost(record: ParsedRecord, name: string): boolean {

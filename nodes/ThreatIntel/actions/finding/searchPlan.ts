@@ -1,5 +1,6 @@
 import { DATASETS, type Dataset, type Source } from '../../api/datasets';
 import { addressKey, domainOfAddress } from '../../core/hosts';
+import type { KindName } from '../../core/kinds';
 import type { Watch } from '../../n8n/scope/watches';
 import type { ParsedRecord } from '../../records/record';
 import {
@@ -38,15 +39,21 @@ export interface SearchPlan {
 	watched: 'wholly' | 'partly' | 'not';
 }
 
-export type WatchesOf = (source: Source) => Promise<Watch[]>;
+/** What can be searched. */
+export interface Catalogue {
+	datasets: Dataset[];
+	watchesOf(source: Source): Promise<Watch[]>;
+}
 
-const { getCards, ...withoutCards } = DATASETS;
-const ALL_BUT_CARDS: Dataset[] = Object.values(withoutCards);
-const CREDENTIALS = ALL_BUT_CARDS.filter(({ kind }) => kind === 'credential');
+type Kinds = (kind: KindName) => boolean;
 
-async function listsOf(datasets: Dataset[], watchesOf: WatchesOf): Promise<SearchedList[]> {
+const CARDS: Kinds = (kind) => kind === 'card';
+const ALL_BUT_CARDS: Kinds = (kind) => kind !== 'card';
+const CREDENTIALS: Kinds = (kind) => kind === 'credential';
+
+async function listsOf(kinds: Kinds, { datasets, watchesOf }: Catalogue): Promise<SearchedList[]> {
 	const lists: SearchedList[] = [];
-	for (const dataset of datasets)
+	for (const dataset of datasets.filter(({ kind }) => kinds(kind)))
 		for (const watch of await watchesOf(dataset.source)) lists.push({ dataset, watch });
 	return lists;
 }
@@ -56,7 +63,8 @@ const split = (lists: SearchedList[], isOwn: (list: SearchedList) => boolean) =>
 	otherLists: lists.filter((list) => !isOwn(list)),
 });
 
-const domainOf = ({ dataset, watch }: SearchedList) => (dataset.source === 'email' ? '' : (watch.name ?? ''));
+const domainOf = ({ dataset, watch }: SearchedList) =>
+	(['domain', 'domainId'].includes(dataset.source) && watch.name) || '';
 
 const asLogin = (text: string): Meaning => ({
 	type: 'login',
@@ -70,10 +78,10 @@ const asWord = (text: string): SearchPlan['meanings'] => [
 	{ type: 'name', matches: (record) => mentionsName(record, text) },
 ];
 
-async function planEmail({ value: address }: Query, watchesOf: WatchesOf): Promise<SearchPlan> {
+async function planEmail({ value: address }: Query, catalogue: Catalogue): Promise<SearchPlan> {
 	const mailbox = addressKey(address) ?? address;
 	const domain = domainOfAddress(address);
-	const lists = await listsOf(CREDENTIALS, watchesOf);
+	const lists = await listsOf(CREDENTIALS, catalogue);
 	// The service answers for any address of a watched domain, but knows it by one spelling only.
 	const spellings = lists.some((list) => domainOf(list) === domain) ? [address, mailbox] : [];
 	for (const value of spellings)
@@ -98,8 +106,8 @@ function isCovered(prefix: string, ranges: string[]): boolean {
 	return inside.length > 0 && [...'0123456789'].every((digit) => isCovered(prefix + digit, inside));
 }
 
-async function planBin({ value: bin, text }: Query, watchesOf: WatchesOf): Promise<SearchPlan> {
-	const ownLists = (await listsOf([getCards], watchesOf)).filter(
+async function planBin({ value: bin, text }: Query, catalogue: Catalogue): Promise<SearchPlan> {
+	const ownLists = (await listsOf(CARDS, catalogue)).filter(
 		({ watch }) => watch.value.startsWith(bin) || bin.startsWith(watch.value),
 	);
 	const ranges = ownLists.map(({ watch }) => watch.value);
@@ -107,13 +115,13 @@ async function planBin({ value: bin, text }: Query, watchesOf: WatchesOf): Promi
 	return {
 		meanings: [{ type: 'bin', matches: (record) => mentionsBin(record, bin) }, asLogin(text)],
 		ownLists,
-		otherLists: mayBeLogin ? await listsOf(CREDENTIALS, watchesOf) : [],
+		otherLists: mayBeLogin ? await listsOf(CREDENTIALS, catalogue) : [],
 		watched: ownLists.length === 0 ? 'not' : isCovered(bin, ranges) ? 'wholly' : 'partly',
 	};
 }
 
-async function planHost({ value: name, text }: Query, watchesOf: WatchesOf): Promise<SearchPlan> {
-	const lists = await listsOf(ALL_BUT_CARDS, watchesOf);
+async function planHost({ value: name, text }: Query, catalogue: Catalogue): Promise<SearchPlan> {
+	const lists = await listsOf(ALL_BUT_CARDS, catalogue);
 	const isOfParent = (list: SearchedList) => isWithin(domainOf(list), name);
 	const isOfChild = (list: SearchedList) => isWithin(name, domainOf(list));
 	const isWatched = lists.some(isOfParent);
@@ -130,11 +138,11 @@ async function planHost({ value: name, text }: Query, watchesOf: WatchesOf): Pro
 
 /** For what no watchlist can hold. */
 const planUnwatched =
-	(datasets: Dataset[], meaningsOf: (value: string) => SearchPlan['meanings']) =>
-	async ({ value }: Query, watchesOf: WatchesOf): Promise<SearchPlan> => ({
+	(kinds: Kinds, meaningsOf: (value: string) => SearchPlan['meanings']) =>
+	async ({ value }: Query, catalogue: Catalogue): Promise<SearchPlan> => ({
 		meanings: meaningsOf(value),
 		ownLists: [],
-		otherLists: await listsOf(datasets, watchesOf),
+		otherLists: await listsOf(kinds, catalogue),
 		watched: 'not',
 	});
 
@@ -147,5 +155,5 @@ const PLANNERS = {
 	word: planUnwatched(ALL_BUT_CARDS, asWord),
 };
 
-export const planSearch = async (query: Query, watchesOf: WatchesOf): Promise<SearchPlan> =>
-	await PLANNERS[query.form](query, watchesOf);
+export const planSearch = async (query: Query, catalogue: Catalogue): Promise<SearchPlan> =>
+	await PLANNERS[query.form](query, catalogue);

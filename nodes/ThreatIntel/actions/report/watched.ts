@@ -3,7 +3,6 @@ import { Fault } from '../../core/fault';
 import { NO_SITES } from '../../findings/organisation';
 import { openTarget } from '../../n8n/scope';
 import { watchesOnLists, type Watch } from '../../n8n/scope/watches';
-import { SOURCES } from '../../n8n/scope/workspace';
 import { collect } from '../finding/collect';
 import type { Ranked } from '../finding/shortlist';
 import type { Run } from '../operation';
@@ -13,7 +12,7 @@ export async function allWatched({ source }: Dataset, { workspace }: Run): Promi
 	const { watches, failures } = await watchesOnLists(workspace, source);
 	if (failures[0]) throw failures[0].fault;
 	if (watches.length > 0) return watches;
-	const what = SOURCES[source].kind === 'bin' ? 'BIN' : 'domain';
+	const what = source === 'bin' ? 'BIN' : 'domain';
 	throw new Fault('noTargets', `The service lists no watched ${what}`, `Add a ${what} to a watchlist.`);
 }
 

@@ -1,4 +1,4 @@
-import { DATASETS, type Dataset, type Source } from '../../api/datasets';
+import { DATASETS, queryFor, type Dataset, type Source } from '../../api/datasets';
 import { openList } from '../../api/lists';
 import type { PagedList } from '../../api/paging';
 import { attempt, Fault } from '../../core/fault';
@@ -12,7 +12,14 @@ import type { Connection } from '../connection';
 import { OPTIONS, readSites } from '../output';
 import type { Parameters } from '../reader';
 import { labelOfEvent, readChoice } from './parameters';
-import { typedWatches, watchesOnLists, type Failure, type Watch, type Watches } from './watches';
+import {
+	readyToRankVictims,
+	typedWatches,
+	watchesOnLists,
+	type Failure,
+	type Watch,
+	type Watches,
+} from './watches';
 import type { Workspace } from './workspace';
 
 export type { Failure };
@@ -23,6 +30,8 @@ export interface Target {
 	source: Source;
 	/** What the service is asked about. */
 	value: string;
+	/** Of a route that the user gave. Under another route it is another target, with a baseline of its own. */
+	route?: string;
 	/** What findings call it. */
 	name: string;
 	/** False for a domain ID whose name the service does not give. */
@@ -50,7 +59,7 @@ export interface Scope {
 }
 
 const TARGETS_NEEDED =
-	'Cards need a BIN, credentials a domain or an email address, and all other events a domain.';
+	'Cards need a BIN, credentials a domain or an email address, ransomware victims what their route asks about, and all other events a domain.';
 
 function idleEvent(kind: KindName): Failure {
 	const label = labelOfEvent(kind);
@@ -68,6 +77,20 @@ function nothingToWatch(): Failure {
 	};
 }
 
+/** The service's own, and the one at the user's Ransomware Route if there is a valid one. */
+export const datasetsOf = ({ ransomware }: Connection): Dataset[] => [
+	...Object.values(DATASETS),
+	...(ransomware instanceof Fault ? [] : [ransomware]),
+];
+
+/** Stands for the ransomware dataset while its route is missing or not valid, so that its targets keep their place. */
+const withoutRoute = (fault: Fault) => ({
+	dataset: { kind: 'ransomware', source: 'all', path: '', listKey: [], isDated: true } satisfies Dataset,
+	watches: [],
+	failures: [{ key: 'ransomware route', fault, isTyped: true, isMistyped: true }],
+	isWhole: false,
+});
+
 function checkCount(count: number): void {
 	if (count > LIMITS.targets) {
 		throw new Fault(
@@ -78,20 +101,24 @@ function checkCount(count: number): void {
 	}
 }
 
+/** Whether a list's records belong to the domain or address that it is asked about. A search for victims may find anyone. */
+export const isOfDomain = ({ kind }: Dataset): boolean => kind !== 'card' && kind !== 'ransomware';
+
 export function openTarget(dataset: Dataset, { value, name }: Watch, { client, overrides }: Connection) {
 	const { kind, source } = dataset;
-	const options = { overrides: overrides[kind], domain: source === 'bin' ? undefined : name };
+	const options = { overrides: overrides[kind], domain: isOfDomain(dataset) ? name : undefined };
 	const parse = (record: JsonRecord) => new ParsedRecord(kind, record, options);
 	const list = openList(
 		client,
 		dataset,
-		{ ...overrides[kind]?.query, [source]: value },
+		{ ...overrides[kind]?.query, ...queryFor(dataset, value) },
 		(record) => parse(record).key,
 	);
 	return {
 		kind,
 		source,
 		value,
+		route: dataset.query && dataset.path + JSON.stringify(dataset.query),
 		name: name ?? `domain ID ${value}`,
 		isNamed: name !== undefined,
 		list,
@@ -107,7 +134,7 @@ export async function openScope(
 ): Promise<Scope> {
 	const { events, typed, includesExecutives } = readChoice(parameters);
 	const sites = readSites(parameters.within(OPTIONS));
-	const datasets = Object.values<Dataset>(DATASETS).filter(
+	const datasets = datasetsOf(connection).filter(
 		({ kind, source }) => events.includes(kind) && (source !== 'email' || typed || includesExecutives),
 	);
 
@@ -124,8 +151,14 @@ export async function openScope(
 		};
 	};
 	const found = await Promise.all(
-		datasets.map(async (dataset) => ({ dataset, ...(await watchesOf(dataset.source)) })),
+		datasets.map(async (dataset) => {
+			const watches = await watchesOf(dataset.source);
+			const isOfVictims = dataset.kind === 'ransomware';
+			return { dataset, ...(isOfVictims ? await readyToRankVictims(workspace, watches, typed) : watches) };
+		}),
 	);
+	const hasVictims = events.includes('ransomware');
+	if (hasVictims && connection.ransomware instanceof Fault) found.push(withoutRoute(connection.ransomware));
 	const failures = [
 		...new Map(found.flatMap((one) => one.failures).map((failure) => [failure.key, failure])).values(),
 	];
@@ -133,11 +166,11 @@ export async function openScope(
 	checkCount(watched.length);
 
 	const [organisation, targets] = await Promise.all([
-		workspace.organisation(sites, typed?.domain, { hasPeople: events.includes('credential') }),
+		workspace.organisation(sites, typed?.domain, { hasPeople: events.includes('credential'), hasVictims }),
 		Promise.all(
 			watched.map(async ({ dataset, watch }) => ({
 				...openTarget(dataset, watch, connection),
-				isTyped: typed !== undefined,
+				isTyped: dataset.source === 'all' || (typed !== undefined && dataset.source in typed),
 				watchlists: await workspace.watchlistsOf(dataset.source, watch.value),
 			})),
 		),

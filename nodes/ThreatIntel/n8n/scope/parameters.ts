@@ -20,8 +20,7 @@ export const EVENTS: INodeProperties = {
 	type: 'multiOptions',
 	required: true,
 	default: ['credential', 'card', 'vulnerability'],
-	description:
-		'The kinds of record to look for. Keywords and ransom groups give none, since the service has no route for their results.',
+	description: 'The kinds of record to look for',
 	options: [
 		{ name: 'CVE', value: 'cve', action: 'On new CVE', description: 'A CVE is listed for a domain' },
 		{
@@ -53,6 +52,12 @@ export const EVENTS: INodeProperties = {
 			value: 'document',
 			action: 'On new leaked document',
 			description: 'A document of a domain leaks',
+		},
+		{
+			name: 'Ransomware Victim',
+			value: 'ransomware',
+			action: 'On new ransomware victim',
+			description: "A ransomware group names a victim. It needs the credential's Ransomware Route.",
 		},
 		{
 			name: 'Subdomain',
@@ -107,7 +112,7 @@ const DOMAINS = typedList(
 	'domains',
 	'Domains',
 	'example.com, example.org',
-	'For credentials, documents and exposure',
+	'For credentials, documents, exposure and ransomware victims',
 );
 const BINS = typedList('bins', 'BINs', '411111, 555555', 'For cards: the first 6 to 8 digits of each range');
 const EMAILS = typedList('emails', 'Emails', 'name@example.com', 'For the credentials of single people');

@@ -1,4 +1,4 @@
-import type { Source } from '../../api/datasets';
+import type { Source, WatchedSource } from '../../api/datasets';
 import { idOf } from '../../api/watchlists';
 import { Fault } from '../../core/fault';
 import { textOf, type JsonRecord } from '../../core/json';
@@ -16,7 +16,7 @@ export interface Failure {
 	isMistyped?: boolean;
 }
 
-/** A domain, BIN, address or domain ID to ask the service about. */
+/** A domain, BIN, address, domain ID, keyword or ransom group to ask the service about. */
 export interface Watch {
 	value: string;
 	/** Of a domain ID, its domain. Undefined where the service does not tell. */
@@ -37,7 +37,9 @@ export interface TypedScope {
 	domainId: string[];
 }
 
-function unusableEntry(source: Source, entry: JsonRecord): Failure {
+const ALL_VICTIMS = 'all victims';
+
+function unusableEntry(source: WatchedSource, entry: JsonRecord): Failure {
 	const id = oneLine(idOf(entry) ?? 'none', 40);
 	const message = `A watched ${SOURCES[source].kind} (ID ${id}) has no usable ${source}, so it is not being watched`;
 	const cure =
@@ -50,6 +52,8 @@ export async function watchesOnLists(
 	source: Source,
 	watchlistId?: string,
 ): Promise<Watches> {
+	if (source === 'all')
+		return { watches: [{ value: ALL_VICTIMS, name: ALL_VICTIMS }], failures: [], isWhole: true };
 	const { kind, valueOf } = SOURCES[source];
 	const { entries, isWhole, fault } = await workspace.listing(source, watchlistId);
 	const failures: Failure[] = fault
@@ -107,7 +111,36 @@ export async function typedWatches(
 	source: Source,
 	typed: TypedScope,
 ): Promise<Watches> {
+	// These cannot be typed into the node.
+	if (source === 'all' || source === 'keyword' || source === 'group')
+		return await watchesOnLists(workspace, source);
 	if (source === 'domainId' && typed.domainId.length > 0) return await namesOfIds(workspace, typed.domainId);
 	if (source === 'domainId' && typed.domain.length > 0) return await idsOfDomains(workspace, typed.domain);
 	return { watches: typed[source].map((value) => ({ value, name: value })), failures: [], isWhole: true };
+}
+
+/**
+ * Only the watched domains and keywords tell our own victims from strangers, so no victim is read until both are known.
+ * Keywords are done without if the service lastingly refuses their list, and so are domains if the user typed some.
+ */
+export async function readyToRankVictims(
+	workspace: Workspace,
+	found: Watches,
+	typed?: TypedScope,
+): Promise<Watches> {
+	let { watches, failures, isWhole } = found;
+	for (const source of ['domain', 'keyword'] as const) {
+		const listing = await workspace.listing(source);
+		if (!listing.fault) continue;
+		const isLasting = !listing.fault.isTransient && !listing.fault.isAccountWide;
+		if (isLasting && source === 'domain' && typed?.domain.length) continue;
+		failures = [
+			...failures,
+			{ key: source, fault: listing.fault.about(`Looking up the watched ${source}s`) },
+		];
+		if (listing.isWhole || (isLasting && source === 'keyword')) continue;
+		watches = [];
+		isWhole = false;
+	}
+	return { watches, failures, isWhole };
 }

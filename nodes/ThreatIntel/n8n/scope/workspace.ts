@@ -1,8 +1,8 @@
 import type { Client } from '../../api/client';
-import type { Source } from '../../api/datasets';
+import type { Source, WatchedSource } from '../../api/datasets';
 import { ENTRY_ROUTES, idOf, WATCHLIST_ROUTE, type EntryKind } from '../../api/watchlists';
 import { attempt, Fault } from '../../core/fault';
-import { parseDomain, parseEmail, tryParse } from '../../core/input';
+import { parseDomain, parseEmail, parsePhrase, tryParse } from '../../core/input';
 import { textOf, type JsonRecord } from '../../core/json';
 import type { FindingContext } from '../../findings/finding';
 import type { Organisation, Sites } from '../../findings/organisation';
@@ -13,10 +13,15 @@ import { LookUps, type Listing, type LookUpCache } from './lookUps';
 export const domainOf = (entry: JsonRecord): string | undefined => tryParse(parseDomain, entry.domain);
 
 /** Where the values of each source stand among the watchlist entries. */
-export const SOURCES: Record<Source, { kind: EntryKind; valueOf(entry: JsonRecord): string | undefined }> = {
+export const SOURCES: Record<
+	WatchedSource,
+	{ kind: EntryKind; valueOf(entry: JsonRecord): string | undefined }
+> = {
 	domain: { kind: 'domain', valueOf: domainOf },
 	domainId: { kind: 'domain', valueOf: idOf },
 	email: { kind: 'executive', valueOf: (entry) => tryParse(parseEmail, entry.email) },
+	keyword: { kind: 'keyword', valueOf: (entry) => tryParse(parsePhrase, entry.keyword) },
+	group: { kind: 'ransomGroup', valueOf: (entry) => tryParse(parsePhrase, entry.group) },
 	// Any prefix that the service accepted will do, but never a whole card number.
 	bin: {
 		kind: 'bin',
@@ -31,7 +36,7 @@ export const SOURCES: Record<Source, { kind: EntryKind; valueOf(entry: JsonRecor
 export class Workspace {
 	readonly lookUps: LookUps;
 	readonly directory: Directory;
-	private readonly indexes = new Map<Source, Map<string, JsonRecord[]>>();
+	private readonly indexes = new Map<WatchedSource, Map<string, JsonRecord[]>>();
 
 	constructor(client: Client, cache?: LookUpCache) {
 		this.lookUps = new LookUps(client, cache);
@@ -42,7 +47,7 @@ export class Workspace {
 		});
 	}
 
-	async listing(source: Source, watchlistId?: string): Promise<Listing> {
+	async listing(source: WatchedSource, watchlistId?: string): Promise<Listing> {
 		return await this.lookUps.list(ENTRY_ROUTES[SOURCES[source].kind], watchlistId);
 	}
 
@@ -59,7 +64,7 @@ export class Workspace {
 	async organisation(
 		sites: Sites,
 		typedDomains: string[] = [],
-		{ hasPeople = true } = {},
+		{ hasPeople = true, hasVictims = false } = {},
 	): Promise<Organisation> {
 		const listings = await Promise.all([
 			this.listing('domain'),
@@ -68,6 +73,7 @@ export class Workspace {
 		return {
 			domains: new Set([...(await this.index('domain')).keys(), ...typedDomains]),
 			executives: new Set(hasPeople ? (await this.index('email')).keys() : []),
+			keywords: new Set(hasVictims ? (await this.index('keyword')).keys() : []),
 			...sites,
 			isComplete: listings.every(({ fault }) => !fault),
 		};
@@ -75,6 +81,7 @@ export class Workspace {
 
 	/** False only where the service has shown that it is not watched. */
 	async mayWatch(source: Source, value: string): Promise<boolean> {
+		if (source === 'all') return true;
 		return (await this.listing(source)).fault !== undefined || (await this.index(source)).has(value);
 	}
 
@@ -84,6 +91,7 @@ export class Workspace {
 	}
 
 	async watchlistsOf(source: Source, value: string): Promise<FindingContext['watchlists']> {
+		if (source === 'all') return [];
 		const entries = (await this.index(source)).get(value) ?? [];
 		const ids = new Set(entries.flatMap((entry) => textOf(entry.watchlistid) ?? []));
 		if (ids.size === 0) return [];
@@ -92,7 +100,7 @@ export class Workspace {
 		return [...ids].map((id) => ({ id, name: nameOf(id) ?? id }));
 	}
 
-	private async index(source: Source): Promise<Map<string, JsonRecord[]>> {
+	private async index(source: WatchedSource): Promise<Map<string, JsonRecord[]>> {
 		const { entries } = await this.listing(source);
 		let index = this.indexes.get(source);
 		if (index) return index;

@@ -2,8 +2,9 @@ import { hexId } from '../../core/hexId';
 import { cached } from '../../core/remember';
 import type { KindName } from '../../core/kinds';
 import type { Details } from '../facts';
+import { nameKeyOf } from '../victim';
 
-export type GroupBy = 'device' | 'person' | 'bin' | 'flaw' | 'host' | 'domain';
+export type GroupBy = 'device' | 'person' | 'bin' | 'flaw' | 'host' | 'domain' | 'victim';
 
 /** What one ticket should cover. */
 export type Group = { id: string; by: GroupBy; name: string };
@@ -53,6 +54,10 @@ export function groupOf(member: Member, target: string): Group {
 		case 'vulnerability':
 		case 'cve':
 			return groupOfFlaw(member);
+		case 'ransomware': {
+			const { subject, details } = member;
+			return group('victim', idOf('victim', nameKeyOf(details.group ?? ''), subject.id), subject.name);
+		}
 		default:
 			return group('domain', idOf('domain', member.domain, member.kindName), member.domain);
 	}

@@ -8,6 +8,7 @@ import type { Field } from '../read/fields';
 import { fieldOf } from '../read/find';
 import { readTime } from '../read/times';
 import type { RecordFacts } from '../recordFacts';
+import { victimParts } from '../victim';
 import { leakKey, leakParts, ownIdsOf } from './leaks';
 import { identityOf, rowIdOf } from './row';
 import { isNamed } from './subject';
@@ -38,6 +39,7 @@ function partsOf(facts: RecordFacts): Json[] {
 	const { kind, masked, domain } = facts;
 	const byRowId = () => [kind, rowIdOf(facts)];
 	if (kind === 'cve') return byRowId();
+	if (facts.victim) return [kind, victimParts(facts.victim) ?? rowIdOf(facts)];
 	if (kind === 'document') return [...byRowId(), identityOf(kind, masked) ?? null];
 	// A row's ID is the last resort, and may repeat across domains.
 	return exposureParts(facts) ?? [...byRowId(), domain ?? masked.own(['domainid'])?.text ?? ''];

@@ -4,6 +4,7 @@ import { MASK } from '../../core/span';
 import { oneLine } from '../../core/text';
 import { isPlaceholder } from '../read/forms';
 import type { RecordFacts } from '../recordFacts';
+import { nameKeyOf } from '../victim';
 
 /* One ID for one person, device, host or card, however a record spells it. */
 
@@ -19,6 +20,7 @@ export const SUBJECT_TYPES = {
 	host: 'host',
 	port: 'host',
 	subdomain: 'host',
+	ransomware: 'victim',
 } as const;
 
 export interface Subject {
@@ -47,6 +49,8 @@ function keyOf(facts: RecordFacts, name: string): string | undefined {
 			return name === MASK ? undefined : tidy(addressKey(name) ?? name).toLowerCase();
 		case 'host':
 			return tidy(hostKey(name)).replace(/\.$/, '').toLowerCase() || undefined;
+		case 'victim':
+			return nameKeyOf(name);
 		case 'card': {
 			const number = tidy(name.replace(/[ -]/g, '').replace(/[x•#.]/gi, '*'));
 			// Many cards share their first six and last four digits.

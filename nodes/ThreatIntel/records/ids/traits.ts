@@ -5,11 +5,12 @@ import type { Fields } from '../read/fields';
 import { hostOf, isWithheld } from '../read/forms';
 import { compact } from '../read/names';
 import { exactTextOf } from '../read/find';
+import { nameKeyOf, siteOf, type VictimFields } from '../victim';
 import { identityOf } from './row';
 
 /** What stays of a leak when its provider edits the row. It holds secrets, so only short digests of it are stored. */
 export interface Traits {
-	/** The account, a card's last four digits, or a document's name. */
+	/** The account, a card's last four digits, or the name of a document or a victim. */
 	subject: string;
 	/** The site's host, a card's expiry, or a document's place. */
 	site?: string;
@@ -69,5 +70,21 @@ export function documentTraits(record: Fields): Traits | undefined {
 		// A document has no sessions.
 		circumstances: [undefined, ...circumstances.map((text) => text || undefined)],
 		reference: withoutQuery(place) + (/\?.*/.exec(place)?.[0].replace(SIGNATURE, '') ?? ''),
+	};
+}
+
+/** A leak site moves between mirrors, so only the rest of a link names a post. */
+const postIn = (link = '') => link.replace(/^(?:\S+?\/\/)?[^/]*\/?/, '');
+
+/** A post has no secret, so its link or ID takes that place: with the same one, another time is an edit. */
+export function victimTraits(fields: VictimFields, id?: string): Traits | undefined {
+	const site = siteOf(fields);
+	const subject = nameKeyOf(fields.victim?.text) || site;
+	if (!subject) return undefined;
+	return {
+		subject,
+		site,
+		secret: postIn(fields.link?.text) || id,
+		circumstances: [undefined, nameKeyOf(fields.group?.text) || undefined],
 	};
 }

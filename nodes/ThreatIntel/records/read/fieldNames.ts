@@ -53,6 +53,8 @@ export const NAMES: Record<KindName, Names> = {
 	host: ofHost('host', 'port', 'domainid'),
 	port: ofHost('host ip', 'port', 'protocol', 'ip', 'domainid'),
 	subdomain: ofHost('subdomain host', 'domainid'),
+	// Only for a record that names no victim. records/victim.ts reads the others.
+	ransomware: { id: names('id uuid postid'), identity: [], subject: [] },
 };
 
 export const SEVERITY = names('severity baseseverity risk risklevel criticality riskscore');

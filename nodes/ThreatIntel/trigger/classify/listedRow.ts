@@ -1,5 +1,6 @@
 import { priorityOf } from '../../findings/priority';
 import { roleOf } from '../../findings/role';
+import { victimSignalsOf } from '../../findings/victimSignals';
 import type { Signal } from '../../records/facts';
 import { SESSIONS, type Traits } from '../../records/ids/traits';
 import type { ParsedRecord } from '../../records/record';
@@ -29,7 +30,7 @@ const namesInfection = (has: number) => (has & HAS.device) !== 0 && (has & HAS.i
 const agree = (a: string | undefined, b: string) =>
 	a === undefined || a[0] === '-' || b[0] === '-' ? undefined : a === b;
 
-/** A login, card or document that is listed now, as it compares with the rows that were listed before. */
+/** A login, card, document or victim that is listed now, as it compares with the rows that were listed before. */
 export class ListedRow {
 	private readonly start: Pick<Row, 'subject' | 'site' | 'link'>;
 	private readonly rating: Rating;
@@ -42,7 +43,9 @@ export class ListedRow {
 		private readonly salt: string,
 		private readonly plan: Pick<Plan, 'keyedHash' | 'organisation'>,
 	) {
-		const { signals, severity, statedRole } = record;
+		const { severity, statedRole } = record;
+		const signals =
+			record.kindName === 'ransomware' ? victimSignalsOf(record, plan.organisation) : record.signals;
 		this.rating = { signals, isCritical: severity === 'critical', role: statedRole };
 		this.start = {
 			subject: this.partFor('subject', traits.subject),
@@ -140,7 +143,8 @@ export class ListedRow {
 
 	/** The signals that are news in it, and its priority if that has risen. */
 	gainsOver(old: Row): string[] {
-		if (this.isRatedLike(old)) return [];
+		// A victim rises when an edit ties it to the watchlists. `isRatedLike` ignores that, since watchlists change too.
+		if (this.isRatedLike(old) && this.record.kindName !== 'ransomware') return [];
 		const signals = NEWS.filter((one) => this.rating.signals.includes(one) && !old.signals.includes(one));
 		const priority = this.priorityAs(this.rating);
 		return priority < this.priorityAs(old) ? [...signals, priority] : signals;

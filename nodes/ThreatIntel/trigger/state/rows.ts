@@ -31,8 +31,12 @@ export const ROWS = sortedList(20);
 
 export const absent = (field: keyof typeof WIDTHS): string => '-'.repeat(WIDTHS[field]);
 
-/** A card has only a code, and a login has none, so the two share a bit. */
-const SIGNAL_BITS: Signal[][] = [['plaintext'], ['malware'], ['session', 'securityCode']];
+/** Signals that share a bit belong to different kinds. */
+const SIGNAL_BITS: Signal[][] = [
+	['plaintext'],
+	['malware', 'watchedKeyword'],
+	['session', 'securityCode', 'watchedDomain'],
+];
 const ROLE_BITS: Array<Role | undefined> = [undefined, 'customer', 'employee', 'executive'];
 const DIGITS = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/';
 
