@@ -12,6 +12,7 @@ export const KIND_LABELS: Record<KindName, string> = {
 	host: 'Exposed host',
 	port: 'Exposed port',
 	subdomain: 'Subdomain',
+	ransomware: 'Ransomware victim',
 };
 
 const MONTHS = 'Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec'.split(' ');
