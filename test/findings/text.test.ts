@@ -91,7 +91,7 @@ markdown.linkify.set({ fuzzyIP: true });
 const tokensOf = (text) => markdown.parse(text, {}).flatMap((token) => [token, ...(token.children ?? [])]);
 
 /** The one exception to "no link": a whole address or host name under the watched domain stays searchable. */
-const OWN_NAME = /(?<=^| )(?!www\.)[\w.+@-]*(?<![\w-])example\.com(?=$| |, )/gi;
+const OWN_NAME = /(?<=^| )(?!www\.)[\w.+@-]*(?<![\w-])example\.com(?=$| |[,:] )/gi;
 
 /** What a Markdown parser makes of a value, after a label as in our text. */
 const liveMarkdown = (value) =>
