@@ -69,6 +69,19 @@ export class EditAudit {
 		return true;
 	}
 
+	/** Two lists that are read in one poll can meet a row before and after an edit, and each escalate what it met. */
+	excusesSecondEscalation({ serial, target, record }, pollStartedAt) {
+		const isExcused = this.announced(serial).some(
+			(other) =>
+				other.status === 'escalated' &&
+				other.at === pollStartedAt &&
+				other.target !== target &&
+				other.record.edition !== record.edition,
+		);
+		if (isExcused) this.excused.repeatedUnread++;
+		return isExcused;
+	}
+
 	/** Whether an `escalated` item is worse than all items before it, or with none than its row once was. */
 	isGraver(kind, escalation, earlier) {
 		const { record } = escalation;

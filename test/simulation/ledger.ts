@@ -149,7 +149,10 @@ export class Ledger {
 				repeated: !isEdit && this.isRepeat(item),
 				editRepeated:
 					isEdit && !this.edits.excuses(kind, record, this.targetsOf(serial), this.mayBeUnread(item)),
-				wronglyEscalated: status === 'escalated' && !this.edits.isGraver(kind, item, this.announced(serial)),
+				wronglyEscalated:
+					status === 'escalated' &&
+					!this.edits.isGraver(kind, item, this.announced(serial)) &&
+					!this.edits.excusesSecondEscalation(item, now),
 				wronglyRelisted: status === 'relisted' && !isEdit && !this.mayBeRelisted(item),
 				notRelisted: status === 'new' && this.mustBeRelisted(item),
 				wronglyResolved: status === 'resolved' && staysListed(item),
