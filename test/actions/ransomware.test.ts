@@ -155,6 +155,25 @@ test.each([
 	expect((await findingOf(record)).priority).toBe(priority);
 });
 
+test('a link of real length is defanged and not masked, and what else a tracker adds is not taken for the victim', async () => {
+	const onion = 'abcdefgh23456777'.repeat(4).slice(0, 56);
+	const { details } = await findingOf({
+		post_title: 'Our Shop',
+		target: 'Retail',
+		group_name: 'akira',
+		website: '',
+		post_url: `http://${onion}.onion/post/65f1c2a9b7e3`,
+		screenshot: { url: 'https://images.example/1.png' },
+		press: { title: 'A shop is attacked', link: 'https://news.example/1' },
+	});
+	expect(details).toEqual({
+		victim: 'Our Shop',
+		site: null,
+		group: 'akira',
+		link: `hxxp[:]//${onion}[.]onion/post/65f1c2a9b7e3`,
+	});
+});
+
 test('Field Overrides name the other fields, as Diagnose suggests', async () => {
 	const record = { a: 'Ours', b: 'example.com', c: 'akira', d: '2026-01-05' };
 	const overrides = { ransomware: { victim: 'a', site: 'b', group: 'c', time: 'd' } };

@@ -20,7 +20,10 @@ const VICTIM = 'victim company organization organisation org target';
 const GROUP = 'group ransomgroup ransomwaregroup gang threatactor actor ransomware';
 
 const NAMES = {
-	victim: [...either(VICTIM, 'name title'), ...names(`${VICTIM} posttitle leaktitle name title`)],
+	victim: [
+		...either(VICTIM, 'name title'),
+		...names('victim company organization organisation posttitle leaktitle name title org target'),
+	],
 	site: [
 		...either(VICTIM, 'website domain domains site url'),
 		...names('website websiteurl domain domains site homepage'),
