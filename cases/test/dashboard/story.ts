@@ -135,7 +135,6 @@ export class Story {
 					...about,
 					findingId,
 					login: account,
-					directoryKind: 'okta',
 					factsRevision: 0,
 					outcome,
 					checkedAt: at,
@@ -156,6 +155,7 @@ export class Story {
 					askedAt: at,
 					expiresAt,
 					tries: 0,
+					retryAt: 0,
 				},
 			]);
 		});

@@ -5,6 +5,9 @@ import type { Call } from '../call';
 import { pageOf } from '../query';
 import { link } from './parts';
 
+/** Enter in a checkbox presses a form's first button. Outside a dialog, this one does nothing. */
+const IDLE_BUTTON = markup`<button class="skip" formmethod="dialog" tabindex="-1" aria-hidden="true"></button>`;
+
 const flag = (isSet: boolean, attribute: Html) => isSet && attribute;
 
 export const hidden = (name: string, value: string) =>
@@ -55,10 +58,9 @@ export class Form {
 		return this.typed.get(name);
 	}
 
-	/** With several buttons, Enter in a field would press the first. A disabled one in front keeps it from that. */
 	around(content: Content, { hasOneButton = true } = {}): Html {
 		const address = this.call.addressOf(pageOf(this.call.query));
-		return markup`<form method="post" action="${address}">${!hasOneButton && markup`<button hidden disabled></button>`}
+		return markup`<form method="post" action="${address}">${!hasOneButton && IDLE_BUTTON}
 			${hidden('action', this.action)}${hidden('formId', randomKey())}${content}</form>`;
 	}
 
