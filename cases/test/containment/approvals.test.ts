@@ -150,7 +150,7 @@ describe('a run that dies', () => {
 			};
 			void scene.execute();
 		});
-		scene.directory[moment] = async () => {};
+		scene.directory[moment] = undefined;
 	}
 
 	test.each([

@@ -11,10 +11,9 @@ export class MemoryDirectory {
 	refuses = [];
 	ignores = [];
 	isDown = false;
-	/** Is called with a measure's name before and after it takes effect. */
-	beforeWrite = async (_name) => {};
-	afterWrite = async (_name) => {};
-	onSearch = async (_term) => {};
+	/** Are called with a measure's name before and after it takes effect. */
+	beforeWrite;
+	afterWrite;
 
 	constructor(
 		readonly name = 'Test',
@@ -38,7 +37,7 @@ export class MemoryDirectory {
 
 	async search(term) {
 		this.reach();
-		await this.onSearch(term);
+
 		this.searches.push(term);
 		if (term.startsWith('refused')) throw new Fault('rejected', 'HTTP 400: Invalid search', '');
 		return this.users.filter(({ logins }) => logins.includes(term));
@@ -65,11 +64,11 @@ export class MemoryDirectory {
 	}
 
 	private async take(user, name) {
-		await this.beforeWrite(name);
+		await this.beforeWrite?.(name);
 		this.writes.push(`${user.name} ${name}`);
 		if (this.refuses.includes(name)) return 'Insufficient privileges';
 		if (name === 'password' && !this.ignores.includes(name)) user.isEnabled = false;
-		await this.afterWrite(name);
+		await this.afterWrite?.(name);
 		return undefined;
 	}
 
