@@ -114,11 +114,14 @@ async function refusalOf(
 	if (expiresAt !== null && expiresAt <= tx.now) return TOO_LATE;
 	if (!(await hasOpenLeak(tx.db, request))) return WITHDRAWN;
 
-	const { name, approvers } = await tx.db
+	const { name, approvers, isPublished } = await tx.db
 		.selectFrom('directories')
-		.select(['name', 'approvers'])
+		.leftJoin('names', 'names.name', 'directories.name')
+		.select(['directories.name', 'approvers', 'isPublished'])
 		.where('directory', '=', directory)
 		.executeTakeFirstOrThrow();
+	if (isPublished === 0)
+		return `The workflow that contains accounts in ${directory} is not published, so nothing would act on an answer.`;
 	// Contain runs either way: to act on the answer, or to renew a list of approvers that may be out of date.
 	await wakeAt(tx.db, name, 0);
 	if ((JSON.parse(approvers) as string[]).includes(approver)) return undefined;

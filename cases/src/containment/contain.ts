@@ -7,7 +7,7 @@ import { noteOutage } from '../store/outages';
 import { withLock } from '../work/lock';
 import { startRun } from '../work/review';
 import { actOnApprovals, endUnapprovedRequests } from './answers';
-import { examineCases } from './examine';
+import { endOverlongWaits, examineCases } from './examine';
 import { nextMailAt, sendMail } from './mail';
 import { recheckAccounts } from './recheck';
 import { registerDirectory } from './register';
@@ -54,6 +54,7 @@ async function probeIfInDoubt(run: ContainmentRun): Promise<void> {
 /** Approvals and new leaks take turns, so that thousands of one hold up none of the other. */
 async function workThrough(run: ContainmentRun, standing: Standing, endsAt: number): Promise<void> {
 	await probeIfInDoubt(run);
+	await endOverlongWaits(run);
 	do {
 		const { revision } = await run.store.db.selectFrom('tenant').select('revision').executeTakeFirstOrThrow();
 		const steps = [await endUnapprovedRequests(run), await actOnApprovals(run), await examineCases(run)];
@@ -62,32 +63,31 @@ async function workThrough(run: ContainmentRun, standing: Standing, endsAt: numb
 	} while (standing.hasMoreWork && performance.now() < endsAt);
 }
 
+/** Being slowed down is an outage only if a run gets nothing done even after its wait. */
+async function pause(run: ContainmentRun, fault: Fault): Promise<void> {
+	const directory = run.directory.name;
+	const isStuck = run.output.length === 0 && Date.now() - run.state.pausedUntil < HOUR_MS;
+	await noteOutage(run.store, directory, isStuck ? fault.withCure : undefined);
+	const pausedUntil = Date.now() + (fault.details.retryAfterMs ?? MINUTE_MS);
+	await run.write(async (tx) => await run.saveState(tx, { pausedUntil }));
+	run.output.push({ action: 'paused', directory, until: toIso(pausedUntil), text: fault.message });
+}
+
 /** Gives the fault if the directory is down. One that asks to wait is not. */
 async function useDirectory(run: ContainmentRun, standing: Standing): Promise<Fault | undefined> {
 	const endsAt = performance.now() + RUN_MS;
 	await endUnapprovedRequests(run);
 	if (isPaused(run)) return undefined;
 
-	const fault = await attempt(async () => await workThrough(run, standing, endsAt));
-	if (!(fault instanceof Fault)) {
-		await noteOutage(run.store, run.directory.name);
+	const result = await attempt(async () => await workThrough(run, standing, endsAt));
+	const fault = result instanceof Fault ? result : undefined;
+	if (fault?.code === 'stopped' || fault instanceof DatabaseFault) throw result;
+	if (fault?.code === 'rateLimited') {
+		await pause(run, fault);
 		return undefined;
 	}
-	if (fault.code === 'stopped' || fault instanceof DatabaseFault) throw fault;
-	standing.hasMoreWork = true;
-	if (fault.code !== 'rateLimited') {
-		await noteOutage(run.store, run.directory.name, fault.withCure);
-		return fault;
-	}
-	const pausedUntil = Date.now() + (fault.details.retryAfterMs ?? MINUTE_MS);
-	await run.write(async (tx) => await run.saveState(tx, { pausedUntil }));
-	run.output.push({
-		action: 'paused',
-		directory: run.directory.name,
-		until: toIso(pausedUntil),
-		text: fault.message,
-	});
-	return undefined;
+	await noteOutage(run.store, run.directory.name, fault?.withCure);
+	return fault;
 }
 
 /**

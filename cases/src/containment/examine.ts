@@ -5,7 +5,7 @@ import { partition } from '../../../nodes/ThreatIntel/findings/group';
 import type { Database } from '../database/schema';
 import type { WorkRow } from '../database/tables/names';
 import { addNote } from '../store/changes';
-import { isCaseId } from '../store/entry';
+import { isCaseId, WATCH } from '../store/entry';
 import { readCase } from '../store/read';
 import type { Transaction } from '../store/transaction';
 import { finishWork, readDueWork } from '../work/queue';
@@ -13,6 +13,7 @@ import { readDueLeaks, ROWS_PER_STEP, takeInFindings, type CheckedLeak } from '.
 import { judge } from './judge';
 import { lookUp, reasonToSkip, type Match, type Miss } from './lookUp';
 import { endRequest, findingIdsOf, report, saveOutcome } from './outcomes';
+import { recheckSoon } from './recheck';
 import { hasOpenLeak, isOfOpenFinding, selectRequests, toRequest } from './request';
 import { ACCOUNTS_AT_ONCE, together, type ContainmentRun } from './run';
 import { settleFindings } from './settle';
@@ -41,6 +42,19 @@ interface Lookup {
 
 const readDueCases = async (db: Database, name: string): Promise<WorkRow[]> =>
 	(await readDueWork(db, name, CASES_PER_STEP + 1)).filter(({ caseId }) => isCaseId(caseId));
+
+/** A case that is put off for longer than any can be was put off before the clock went back. */
+export async function endOverlongWaits(run: ContainmentRun): Promise<void> {
+	await run.write(async ({ db, now }) => {
+		await db
+			.updateTable('work')
+			.set({ dueAt: 0 })
+			.where('name', '=', run.name)
+			.where('caseId', '!=', WATCH)
+			.where('dueAt', '>', now + WAITS_MS.afterLaterSetback)
+			.execute();
+	});
+}
 
 async function withdrawMootRequests(tx: Transaction, run: ContainmentRun, caseId: string): Promise<void> {
 	const asked = tx.db
@@ -80,6 +94,7 @@ async function skipLogins(
 	await saveOutcome(tx, run, skippedAs('lesser'), 'lesser');
 	const unnamed = await saveOutcome(tx, run, skippedAs('notStaff'), 'notStaff');
 	await settleFindings(tx, findingIdsOf([...skippedAs('lesser'), ...unnamed]));
+	if (skippedAs('lesser').length > 0) await recheckSoon(tx, run, caseId);
 	if (unnamed.length === 0) return;
 	const note = skippedLoginsNote(unnamed, run.directory.name);
 	if (!run.settings.isDryRun) await addNote(tx, caseId, note);

@@ -25,20 +25,46 @@ const UNDONE = 'The account was enabled again without a new password, so the lea
 const selectStopped = (db: Database, run: ContainmentRun) =>
 	db.selectFrom('leakChecks').where('directory', '=', run.directory.name).where('readAt', 'is not', null);
 
+/** Without a time, the account is read no more. */
+async function markAsRead(
+	{ db }: Transaction,
+	run: ContainmentRun,
+	accountId: string,
+	readAt: number | null,
+): Promise<void> {
+	await db
+		.updateTable('leakChecks')
+		.set({ readAt })
+		.where('accountId', '=', accountId)
+		.where('directory', '=', run.directory.name)
+		.where('readAt', 'is not', null)
+		.execute();
+}
+
+/** Has a case's stopped accounts read as soon as there is time, even if its news is too slight to be looked up. */
+export async function recheckSoon({ db }: Transaction, run: ContainmentRun, caseId: string): Promise<void> {
+	await db
+		.updateTable('leakChecks')
+		.set({ readAt: 0 })
+		.where(({ and }) => and({ caseId, directory: run.directory.name }))
+		.where('outcome', 'in', ['contained', 'partly', 'disabled'])
+		.where('readAt', 'is not', null)
+		.execute();
+}
+
 /** Reopens the account's leaks if its old password works again, whoever has closed them. */
 export async function noticeUndoing(tx: Transaction, run: ContainmentRun, account: Account): Promise<void> {
+	if (!account.isEnabled || account.isStopped) return await markAsRead(tx, run, account.id, tx.now);
+
 	const stopped = await readLeaks(tx.db, run, (checks) =>
 		checks('accountId', '=', account.id).and('readAt', 'is not', null),
 	);
-	if (!account.isEnabled || account.isStopped)
-		return await updateChecks(tx, stopped, ({ check }) => ({ readAt: tx.now, checkedAt: check.checkedAt }));
-
 	const undone = stopped.filter(
 		({ check }) => (account.passwordChangedAt ?? 0) <= (check.passwordSetAt ?? 0),
 	);
 	// Someone wanted it enabled, so it is not disabled again without asking.
 	await updateChecks(tx, undone, () => ({ outcome: 'new', needsApproval: 1 }));
-	await updateChecks(tx, stopped, () => ({ readAt: null }));
+	await markAsRead(tx, run, account.id, null);
 	if (undone.length === 0) return;
 
 	const summary = summaryOf(undone, [UNDONE], account);
@@ -53,14 +79,9 @@ export async function noticeUndoing(tx: Transaction, run: ContainmentRun, accoun
 async function recheck(run: ContainmentRun, accountId: string): Promise<void> {
 	const account = await run.forOneAccount(async () => await run.directory.read(accountId));
 	await run.write(async (tx) => {
-		if (!(account instanceof Fault)) return await noticeUndoing(tx, run, account);
-		await tx.db
-			.updateTable('leakChecks')
-			.set({ readAt: account.code === 'rejected' ? null : tx.now })
-			.where('accountId', '=', accountId)
-			.where('directory', '=', run.directory.name)
-			.where('readAt', 'is not', null)
-			.execute();
+		if (account instanceof Fault)
+			await markAsRead(tx, run, accountId, account.code === 'rejected' ? null : tx.now);
+		else await noticeUndoing(tx, run, account);
 	});
 }
 
@@ -72,6 +93,7 @@ export async function recheckAccounts(run: ContainmentRun): Promise<boolean> {
 		.select(({ fn }) => fn.count<number>('accountId').distinct().as('recent'))
 		.where('readAt', '>', now - INTERVAL_MS)
 		.where('readAt', '<=', now)
+		// The read that came with a containment is no recheck.
 		.whereRef('readAt', '>', 'checkedAt')
 		.executeTakeFirstOrThrow();
 	if (recent >= ACCOUNTS_PER_INTERVAL) return false;

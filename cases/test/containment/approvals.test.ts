@@ -205,6 +205,14 @@ describe('an account that is enabled again', () => {
 		expect((await scene.waiting())[0].caseIds).toHaveLength(2);
 	});
 
+	test('is noticed at once when the same password is merely listed again', async () => {
+		const user = await contained();
+		user.isEnabled = true;
+		const relisted = leak('jdoe', { url: SSO }, { status: 'relisted' });
+		expect(relisted.priority).toBe('P4');
+		expect(await run(relisted)).toEqual(['asked jdoe', 'undone jdoe']);
+	});
+
 	test('reopens a case that a person closed after the containment', async () => {
 		const user = await contained(INFECTED);
 		await closeFirstCase();

@@ -167,6 +167,17 @@ describe('Okta', () => {
 		expect(await tenant.rows('outages')).toEqual([]);
 	});
 
+	test('a limit that lets nothing through after its wait is an outage', async () => {
+		directory.requestsPerMinute = 0;
+		await run();
+		expect(await tenant.rows('outages')).toEqual([]);
+		clock.pass(MINUTE_MS);
+		await run();
+		expect(await tenant.rows('outages')).toMatchObject([
+			{ reason: expect.stringContaining('429'), endedAt: null },
+		]);
+	});
+
 	test('a dump gets through a tight limit, in one mail', async () => {
 		const names = Array.from({ length: 12 }, (_, index) => `user${index}`);
 		for (const name of names) await directory.add({ name });

@@ -1,4 +1,4 @@
-import { MINUTE_MS } from '../../../nodes/ThreatIntel/core/time';
+import { HOUR_MS, MINUTE_MS } from '../../../nodes/ThreatIntel/core/time';
 import { card, flawOn, found } from '../support/findings';
 import { COOKIE, INFECTED, leak, leakOfMany, leakOfName, LONG_AGO, SHOP, SSO } from './leaks';
 import { useScene } from './scene';
@@ -96,7 +96,8 @@ describe('looking a login up', () => {
 		}
 		expect((await tenant.entryTypes()).filter((type) => type === 'notice')).toHaveLength(1);
 		broken.isBroken = false;
-		clock.pass(15 * MINUTE_MS);
+		// The wait does not grow by a clock that goes back.
+		clock.pass(-2 * HOUR_MS);
 		expect(await scene.execute()).toEqual(['asked broken']);
 	});
 

@@ -184,6 +184,11 @@ describe('an answer', () => {
 		expect(await scene.execute()).toEqual([]);
 	});
 
+	test('does not count while the workflow is not published', async () => {
+		await scene.decide(({ db }) => db.updateTable('names').set({ isPublished: 0 }).execute());
+		expect(await approve()).toEqual([expect.stringContaining('is not published')]);
+	});
+
 	test('of an approver who has just been added counts at the second try', async () => {
 		scene.settings.approvers = ['new@example.com'];
 		await approve({ approver: 'new@example.com' });

@@ -148,8 +148,8 @@ export async function createContainmentTables(schema: SchemaModule): Promise<voi
 		primaryKey: ['findingId', 'directory', 'login'],
 		indexes: [
 			['caseId', 'directory', 'outcome'],
-			['requestId'],
-			['accountId'],
+			['requestId', 'outcome'],
+			['accountId', 'directory', 'readAt'],
 			['directory', 'readAt'],
 			['outcome', 'checkedAt'],
 		],
@@ -175,7 +175,12 @@ export async function createContainmentTables(schema: SchemaModule): Promise<voi
 			retryAt: 'number',
 		},
 		primaryKey: ['id'],
-		indexes: [['caseId'], ['state', 'directory', 'expiresAt'], ['accountId', 'state'], ['answeredAt']],
+		indexes: [
+			['caseId'],
+			['state', 'directory', 'expiresAt'],
+			['accountId', 'directory', 'state'],
+			['answeredAt'],
+		],
 	});
 	await createTable<UnsentReportRow>(schema, 'unsentReports', {
 		columns: {
