@@ -160,6 +160,13 @@ async function forgetTicket(tx: Transaction, ticket: Ticket): Promise<void> {
 	await tx.append(TICKET_CHANGED.make(ticket.row.caseId, change));
 }
 
+/** Whether `learnRemote` would change nothing. */
+export function isAsStored({ row, setup }: Ticket, remote: RemoteTicket | undefined): boolean {
+	if (!remote?.marks.includes(row.mark) || row.intent !== null || row.site !== setup.site) return false;
+	const isSettled = remote.closed ? !remote.closed.isFinal : row.commentedAt === null;
+	return isSettled && remote.title === row.title && !differs(row, remote);
+}
+
 /** Takes over what reading a ticket has shown. `texts` are needed only where a comment is in doubt. */
 export async function learnRemote(
 	tx: Transaction,

@@ -7,7 +7,7 @@ import { attentionAt, earliest, isDue, isFixOverdue, nextAction } from './action
 import { reopenUnfixed } from './closing';
 import { TicketFinder } from './finder';
 import { confirm, confirmCreate, dropIntent, intend, intentOf, type Intent } from './intents';
-import { learnRemote } from './learn';
+import { isAsStored, learnRemote } from './learn';
 import { holdIfOverLimit, roomAt } from './limit';
 import { resultOf, type TicketResult } from './output';
 import { reportWarning, setAside } from './problems';
@@ -57,11 +57,11 @@ export class TicketReconciler {
 	/** Reads the ticket, takes over what people have done to it, and makes at most one write. */
 	private async step(stored: Ticket): Promise<Changed<unknown>> {
 		let ticket = stored;
-		let remote: RemoteTicket | undefined;
-		if (ticket.row.remoteId !== null) {
-			remote = await this.system.read(ticket.row.remoteId);
+		const { remoteId } = ticket.row;
+		const remote = remoteId === null ? undefined : await this.system.read(remoteId);
+		if (remoteId !== null && !isAsStored(ticket, remote)) {
 			const learned = await this.learn(ticket, remote);
-			if (learned.ticket?.row.remoteId !== ticket.row.remoteId || !isDue(learned.ticket)) return learned;
+			if (learned.ticket?.row.remoteId !== remoteId || !isDue(learned.ticket)) return learned;
 			ticket = learned.ticket;
 		}
 		if (isFixOverdue(ticket)) return await this.write(ticket, reopenUnfixed);

@@ -4,11 +4,11 @@ import { DAY_MS, MINUTE_MS, toIso } from '../../../nodes/ThreatIntel/core/time';
 import { localDay } from '../../../nodes/ThreatIntel/core/zone';
 import { TEXT_FORMATS } from '../../../nodes/ThreatIntel/findings/formats';
 import { OPTIONS, TEXT_FORMAT } from '../../../nodes/ThreatIntel/n8n/output';
-import type { Database } from '../database/schema';
 import type { DeliveryRow } from '../database/tables/deliveries';
 import { queueDeliveries, selectDeliveries } from '../delivery/queue';
 import { sampleCase } from '../delivery/sample';
 import type { Feed, Source, SourceSetup } from '../delivery/source';
+import { hasLiveTicket } from '../delivery/sources/hints';
 import { hasPassed } from '../delivery/waits';
 import { digestOf } from '../digest';
 import { WATCH } from '../store/entry';
@@ -24,8 +24,6 @@ import type { TicketSetup } from './ticket';
 
 /** They fit the smallest ticket system that we know, with room for the mark. */
 const LIMITS = { title: 160, description: 3950, comment: 4000 };
-/** People change tickets also for some time after closing them. */
-const CLOSED_TICKETS_MATTER_MS = 30 * DAY_MS;
 /** Waits are stored as times, so the run is started anew this often, which notices a clock that has gone back. */
 const START_EVERY_MS = 10 * MINUTE_MS;
 
@@ -44,18 +42,6 @@ const CHECK_EVERY = numberField(
 	0,
 	"How often a task 'check' asks the workflow for the tickets that people have changed. Zero is never, for a workflow that hears of them by a webhook.",
 );
-
-async function hasLiveTicket(db: Database, system: string): Promise<boolean> {
-	const closedAfter = Date.now() - CLOSED_TICKETS_MATTER_MS;
-	const live = await db
-		.selectFrom('tickets')
-		.select('caseId')
-		.where('system', '=', system)
-		.where(({ eb, or }) => or([eb('state', '=', 'open'), eb('closedAt', '>', closedAfter)]))
-		.limit(1)
-		.executeTakeFirst();
-	return live !== undefined;
-}
 
 class TaskFeed implements Feed {
 	private readonly settings: Omit<TicketSetup, 'store'>;
@@ -127,7 +113,7 @@ class TaskFeed implements Feed {
 		const now = Date.now();
 		this.checkedAt = now;
 		const isQueued = await selectDeliveries(store.db, system, WATCH).executeTakeFirst();
-		if (isQueued || !(await hasLiveTicket(store.db, system))) return;
+		if (isQueued || !(await hasLiveTicket(store.db))) return;
 
 		const poll = await readPoll(store.db, system);
 		const { createdAt } = await store.db.selectFrom('tenant').select('createdAt').executeTakeFirstOrThrow();

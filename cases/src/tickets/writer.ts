@@ -22,6 +22,16 @@ export interface Changed<Result> {
 /** Makes a change to a ticket as it is at that moment. */
 export type TicketWriter = <Result>(ticket: Ticket, change: Change<Result>) => Promise<Changed<Result>>;
 
+/** Gives a function that lets other work run if it has not done so for a while. */
+function pauser(): () => Promise<void> {
+	let pausedAt = performance.now();
+	return async () => {
+		if (performance.now() - pausedAt < PAUSE_EVERY_MS) return;
+		await setImmediate();
+		pausedAt = performance.now();
+	};
+}
+
 const isSame = (one: Ticket) => (other: Ticket) =>
 	one.row.caseId === other.row.caseId && one.row.route === other.row.route;
 
@@ -29,20 +39,21 @@ const isSame = (one: Ticket) => (other: Ticket) =>
 export function ticketWriter(setup: TicketSetup, cause: Cause, lock: Lock): TicketWriter {
 	async function writeAll(tx: Transaction, calls: Array<{ ticket: Ticket; change: Change<unknown> }>) {
 		const caseIds = calls.map(({ ticket }) => ticket.row.caseId);
+		const pause = pauser();
 		await lock.renew(tx);
 		await routeFindings(tx.db, setup, caseIds);
+		await pause();
 		const before = await loadTickets(tx.db, setup, caseIds);
 
 		const results: unknown[] = [];
-		let pausedAt = performance.now();
 		for (const { ticket, change } of calls) {
+			await pause();
 			const current = before.find(isSame(ticket));
 			results.push(current && (await change(tx, current)));
-			if (performance.now() - pausedAt < PAUSE_EVERY_MS) continue;
-			await setImmediate();
-			pausedAt = performance.now();
 		}
+		await pause();
 		await tx.refresh();
+		await pause();
 		const after = await loadTickets(tx.db, setup, caseIds);
 		return calls.map(({ ticket }, index) => ({
 			result: results[index],

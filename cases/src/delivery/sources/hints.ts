@@ -15,7 +15,7 @@ type WorkName = keyof typeof WORK_LABELS;
 const READ_TICKETS_EVERY_MS = 15 * MINUTE_MS;
 const CLOSED_TICKETS_MATTER_MS = 30 * DAY_MS;
 
-async function hasLiveTicket(db: Database): Promise<boolean> {
+export async function hasLiveTicket(db: Database): Promise<boolean> {
 	const some = db.selectFrom('tickets').select('caseId').limit(1);
 	const recent = some
 		.where('state', '=', 'closed')
