@@ -5,7 +5,7 @@ import { isCaseId } from '../store/entry';
 import type { Transaction } from '../store/transaction';
 import type { Ending } from './execution';
 import { sameAttempt } from './lease';
-import { deleteDeliveries, endWaits, recordOutcome } from './queue';
+import { deleteDeliveries, tryAtOnce, recordOutcome } from './queue';
 import type { Feed, Source } from './source';
 import { FAILURES_UNTIL_BACKOFF, waitAfter } from './waits';
 
@@ -40,7 +40,8 @@ async function succeed(
 	await updateName(tx, name, { ...NO_FAILURES, successes: name.successes + 1, succeededAt: tx.now });
 
 	// The outage is over, so what it made wait need wait no longer.
-	if (name.failingSince !== null && name.failures >= FAILURES_UNTIL_BACKOFF) await endWaits(tx.db, name.name);
+	if (name.failingSince !== null && name.failures >= FAILURES_UNTIL_BACKOFF)
+		await tryAtOnce(tx.db, name.name);
 }
 
 async function park(tx: Transaction, rows: DeliveryRow[], error: string): Promise<void> {

@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { attempt, Fault } from '../../../nodes/ThreatIntel/core/fault';
 import type { JsonRecord } from '../../../nodes/ThreatIntel/core/json';
+import { HOUR_MS, MINUTE_MS } from '../../../nodes/ThreatIntel/core/time';
 import type { DeliveryRow } from '../database/tables/deliveries';
 import type { NameRow } from '../database/tables/names';
 import type { Store } from '../store/store';
@@ -9,11 +10,15 @@ import { readOn } from './cursor';
 import { failedWith, type Ending } from './execution';
 import { chooseItems, lease, leaseMsOf, renewLease, RENEW_LEASE_EVERY_MS } from './lease';
 import { deleteDeliveries } from './queue';
+import type { Source } from './source';
 import { hasPassed } from './waits';
 
 /** Executions run one after the other, but a slow one must not hold the rest back. */
 const SLOW_MS = 2000;
 const MAX_EXECUTIONS = 5;
+
+/** n8n never tells of the end of an execution whose job its queue has lost. A lost hint would stop all its work. */
+const lostAfterMsOf = ({ isHint }: Source) => (isHint ? 30 * MINUTE_MS : 12 * HOUR_MS);
 
 /** One whose end is not yet in the database. */
 interface Execution {
@@ -34,7 +39,10 @@ const executionsOf = (store: Store, name: string) =>
 
 /** Records an execution's end, or else keeps its lease. */
 async function follow(store: Store, execution: Execution): Promise<void> {
-	const { name, rows, handler, ending } = execution;
+	const { name, rows, handler, startedAt } = execution;
+	if (Date.now() - startedAt > lostAfterMsOf(handler.source))
+		execution.ending ??= failedWith('Its execution has not ended');
+	const { ending } = execution;
 	if (ending) {
 		await store.write({ actor: name, name }, async (tx) => await acknowledge(tx, rows, ending, handler));
 		executions.delete(execution);
@@ -78,10 +86,9 @@ export class Dispatcher {
 	/** Gives whether there is more to do at once. */
 	async step(store: Store, name: NameRow): Promise<boolean> {
 		const own = executionsOf(store, name.name);
-		const hasEnded = own.some(({ ending }) => ending);
 		for (const execution of own) await follow(store, execution);
-		// The Name's row is out of date now.
-		if (hasEnded) return true;
+		// An end changes the Name's row, so the next step reads it again.
+		if (own.some(({ ending }) => ending)) return true;
 
 		const { feed } = this.handler;
 		const hasMoreEntries = feed.entries ? await readOn(store, name, feed.entries) : false;

@@ -57,8 +57,9 @@ export async function deleteDeliveries(db: Database, name: string, eventIds: str
 	);
 }
 
-/** Items that have failed come again at once. */
-export async function endWaits(db: Database, name: string): Promise<void> {
+/** Ends the wait of a Name that backs off, and of its items that have failed. */
+export async function tryAtOnce(db: Database, name: string): Promise<void> {
+	await db.updateTable('names').set({ failedAt: null }).where('name', '=', name).execute();
 	await db
 		.updateTable('deliveries')
 		.set({ dueAt: 0 })

@@ -4,7 +4,7 @@ import { upsert } from '../database/bulk';
 import { flag } from '../database/define';
 import type { Database } from '../database/schema';
 import type { NameRow, On } from '../database/tables/names';
-import { endWaits } from '../delivery/queue';
+import { tryAtOnce } from '../delivery/queue';
 import type { Store } from '../store/store';
 import type { CaseFilter } from '../work/filter';
 import { isN8nStarting, isPublishedHere, type Holder } from './holder';
@@ -80,7 +80,7 @@ async function claim(db: Database, holder: Holder, use: NameUse): Promise<NameRo
 		// Whoever publishes it may have mended it, and expects it to be tried at once.
 		if (!holder.isRestarted && (!before.isPublished || before.holder !== holder.id)) {
 			Object.assign(row, { failedAt: null, succeededAt: null });
-			await endWaits(db, row.name);
+			await tryAtOnce(db, row.name);
 		}
 		// With no settings on record, all open cases are looked at again.
 		if (before.filter !== row.filter) Object.assign(row, { settings: null, succeededAt: null });

@@ -18,6 +18,7 @@ const infect = (name, device = 'LAPTOP-7') =>
 	stage.sandbox.records.add('credential', DOMAIN, {
 		email: `${name}@${DOMAIN}`,
 		url: `https://sso.${DOMAIN}/login`,
+		victim_type: 'employee',
 		source: 'RedLine stealer log',
 		computer_name: device,
 	});
@@ -90,6 +91,7 @@ test('each file and recipe does its job, and a P1 is told with its ticket within
 		const login = { email: 'pat@mail.test', password: 'Same-Secret-1', url: `https://${site}.${DOMAIN}/` };
 		stage.sandbox.records.add('credential', DOMAIN, {
 			...login,
+			victim_type: 'customer',
 			source: 'Combo list',
 			computer_name: undefined,
 		});
@@ -108,6 +110,7 @@ test('each file and recipe does its job, and a P1 is told with its ticket within
 
 test('an agent answers what is open for a person', async () => {
 	const model = await startChatModel({ account: `Kim@${DOMAIN}` });
+	await stage.start({ start: async () => ({ ...model, port: 0, received: model.requests, refusals: [] }) });
 	await stage.addCredential({ type: 'openAiApi', data: { apiKey: 'unused', url: model.url } });
 	await stage.watch();
 	const agent = readWorkflowFile(CASES_WORKFLOWS, 'recipes/ask-an-agent.json');
@@ -125,7 +128,6 @@ test('an agent answers what is open for a person', async () => {
 		const { output = '' } = await response.json();
 		return output.includes('KIMS-LAPTOP') && output;
 	});
-	await model.close();
 	expect(answer).not.toContain('LEES-LAPTOP');
 });
 

@@ -259,6 +259,28 @@ describe('the work of a built-in operation', () => {
 		expect(triggers.map(({ executions }) => executions.length)).toEqual([ticketRuns, 4, 4, 0, 0]);
 	});
 
+	test('backs off while its system is down, and tries once more for a new P1', async () => {
+		const trigger = await publishWork('ticketWork', { step: () => Promise.reject(new Error('HTTP 503')) });
+		await run(4 * HOUR_MS, { every: 15 * MINUTE_MS });
+		const { length } = trigger.executions;
+		await run(HOUR_MS, { every: HOUR_MS });
+		await tenant.record(leak('kim'));
+		await run(3 * MINUTE_MS);
+		expect(trigger.executions).toHaveLength(length + 1);
+		await tenant.record(found('credential', infection('lee')));
+		await run(10 * MINUTE_MS);
+		expect(trigger.executions).toHaveLength(length + 2);
+	});
+
+	test('comes again when n8n has lost its execution', async () => {
+		const trigger = await publishWork('ticketWork', { step: () => new Promise(() => {}) });
+		await run(29 * MINUTE_MS);
+		trigger.step = () => undefined;
+		expect(trigger.executions).toHaveLength(1);
+		await run(3 * MINUTE_MS);
+		expect(trigger.delivered).toMatchObject([{ attempt: 2 }]);
+	});
+
 	test('does not spin while an operation succeeds and leaves its work undone', async () => {
 		const trigger = await publishWork('ticketWork', {});
 		await tenant.record(leak('kim'));

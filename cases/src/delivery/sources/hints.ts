@@ -5,7 +5,8 @@ import type { NameRow } from '../../database/tables/names';
 import { digestOf } from '../../digest';
 import { WATCH } from '../../store/entry';
 import type { Store } from '../../store/store';
-import { queueDeliveries, selectDeliveries } from '../queue';
+import { readDueWork } from '../../work/queue';
+import { queueDeliveries, selectDeliveries, tryAtOnce } from '../queue';
 import type { Feed, Source } from '../source';
 import { hasPassed, waitAfter } from '../waits';
 
@@ -14,6 +15,7 @@ type WorkName = keyof typeof WORK_LABELS;
 /** People change tickets without telling us, also for some time after closing them. */
 const READ_TICKETS_EVERY_MS = 15 * MINUTE_MS;
 const CLOSED_TICKETS_MATTER_MS = 30 * DAY_MS;
+const HURRY_AT_MOST_EVERY_MS = 2 * MINUTE_MS;
 
 export async function hasLiveTicket(db: Database): Promise<boolean> {
 	const some = db.selectFrom('tickets').select('caseId').limit(1);
@@ -45,6 +47,7 @@ class HintFeed implements Feed {
 	/** The work at the last hint, and how many hints in a row have left it as it was. */
 	private lastWork?: string;
 	private idleRuns = 0;
+	private hurriedForRevision = 0;
 
 	constructor(
 		private readonly on: WorkName,
@@ -53,7 +56,8 @@ class HintFeed implements Feed {
 
 	async collect(store: Store, row: NameRow): Promise<boolean> {
 		const { name, successes, succeededAt } = row;
-		if (await selectDeliveries(store.db, name, WATCH).executeTakeFirst()) return false;
+		const queued = await selectDeliveries(store.db, name, WATCH).executeTakeFirst();
+		if (queued) return queued.state === 'waiting' && (await this.hurryForP1(store, row));
 		const work = await summarizeDueWork(store.db, name);
 		// An operation that succeeds and does nothing, as while a dead run's lock lasts, must not run each second.
 		const idleRuns = work !== undefined && work === this.lastWork ? this.idleRuns + 1 : 0;
@@ -75,6 +79,17 @@ class HintFeed implements Feed {
 
 	sample() {
 		return { on: this.on, name: this.name, caseId: SAMPLE_CASE_ID };
+	}
+
+	/** The system may be back long before a wait ends, so a new P1 is worth one more try. */
+	private async hurryForP1(store: Store, { name, failedAt }: NameRow): Promise<boolean> {
+		if (failedAt === null || !hasPassed(HURRY_AT_MOST_EVERY_MS, failedAt)) return false;
+		const [first] = await readDueWork(store.db, name, 1);
+		if (first?.priority !== 'P1' || first.isBacklog || first.revision <= this.hurriedForRevision)
+			return false;
+		await store.write({ actor: name }, async ({ db }) => await tryAtOnce(db, name));
+		this.hurriedForRevision = first.revision;
+		return true;
 	}
 
 	private async isTimeToLook(db: Database, lastRunAt: number | null): Promise<boolean> {
