@@ -90,6 +90,10 @@ describe('a password in the account’s field', () => {
 		expectReadAs({ email: KIM, password: 'Tern7-Wren8' }, record);
 	});
 
+	test('is hidden after a login though it has an @', () => {
+		expectReadAs({ username: 'jdoe', password: 'Tern7@Wren8' }, { username: 'jdoe Tern7@Wren8' });
+	});
+
 	test.each(['jdoe Tern7-Wren8', 'jdoe: Tern7-Wren8'])('is hidden in the login %j', (username) => {
 		expectReadAs({ username: 'jdoe', password: 'Tern7-Wren8' }, { username });
 	});
@@ -97,6 +101,8 @@ describe('a password in the account’s field', () => {
 	test.each([
 		{ email: `${KIM} Tern7-Wren8`, password: 'sunshine' },
 		{ email: `${KIM} (sunshine)` },
+		{ email: `${KIM} Tern7@Wren8.com` },
+		{ email: `${KIM}+Tern7-Wren8` },
 		{ email: `${KIM} Tern7-Wren8`, source: 'tern7-wren8' },
 		{ url: `https://shop.example.org ${KIM} Tern7-Wren8` },
 		{

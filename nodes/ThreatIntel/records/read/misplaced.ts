@@ -14,16 +14,22 @@ const LEFTOVERS = /^[\s"'`“”‘’«»\\[\](){}<>,;:|=\p{Cf}]*$/u;
 /** What follows the first separator is the password, unless a label for it comes first. */
 const BEFORE_PASSWORD =
 	/^["'`”’»>\])]{0,3}\s*(?:[-=]>|[:|;,/=_–—-])?\s*(?:(?:pass(?:word)?|pwd)\s?[:=]\s*)?/i;
-/** `lines.ts` reads an address that one of these separators follows at once, and a port is no password. */
+/** `lines.ts` reads an address that one of these separators follows at once. */
 const REST_OF_LINE = /^[:|;,\t]\S/;
 const NAME_IN_BRACKETS = /^>?\s*\(\p{Lu}\p{Ll}+(?:,? \p{Lu}\p{Ll}+)+\)$/u;
 /** Without a space before it, anything shorter is a realm or the end of the domain. */
 const MIN_JOINED_LENGTH = 4;
 
+/** `P@ssw0rd.com` has the form of an address too. */
+const MIN_LOGIN_LENGTH = 2;
+
+const isInOneCase = (text: string) => text === text.toLowerCase() || text === text.toUpperCase();
+
 function passwordAfter(rest: string): string | undefined {
 	if (LEFTOVERS.test(rest) || !/^[^\p{L}\p{N}.]/u.test(rest) || NAME_IN_BRACKETS.test(rest)) return undefined;
 	const password = unquote(rest.replace(BEFORE_PASSWORD, ''));
-	const isList = FORMS.address(password.split(/[\s;,]/)[0] ?? '');
+	const [next = ''] = password.split(/[\s;,]/);
+	const isList = FORMS.address(next) && (isInOneCase(next) || /^[\p{L}.]{2,}@[\p{L}.-]+$/u.test(next));
 	return isList || (password.length < MIN_JOINED_LENGTH && !/\s/.test(rest)) ? undefined : password;
 }
 
@@ -49,7 +55,7 @@ export function splitAtAddress(text: string): Pair | undefined {
 /** A space alone parts first and last names too, so it counts only in a record that has no other password. */
 function splitAtSpace(text: string, hasPassword: boolean): Pair | undefined {
 	const [, account, separator, password] = /^([^\s:|;]+)(\s*[:|;]\s+|\s+(?:[-/]\s+)?)(\S+)$/.exec(text) ?? [];
-	if (!account || !password || text.includes('@')) return undefined;
+	if (!account || !password || ADDRESS_IN_TEXT.test(text)) return undefined;
 	const isParted = /[:|;]/.test(separator ?? '') || (!hasPassword && mayBePassword(password));
 	return isParted ? { account, password } : undefined;
 }
@@ -60,11 +66,7 @@ const splitAccount = (text: string, hasPassword: boolean): Pair | undefined =>
 		? { account: text.replace(/^'+/, '') }
 		: (splitAtAddress(text) ?? splitAtSpace(text, hasPassword));
 
-/** `P@ssw0rd.com` has the form of an address too. */
-const MIN_LOGIN_LENGTH = 2;
-
 const isStrong = (text: string) => /[!#$%&*?@^~+=]|^(?=.*\p{Ll})(?=.*\p{Lu}).*\d/u.test(text);
-const isInOneCase = (text: string) => text === text.toLowerCase() || text === text.toUpperCase();
 
 /**
  * Whether an account and a password have changed places. Some people do choose an address for a password, so it
@@ -121,9 +123,9 @@ function swap({ accounts, passwords }: Logins): Logins {
 }
 
 const isQuoted = ({ leaf }: Find) => leaf.text !== String(leaf.value).trim();
-/** It has a character that no login has, or a hyphen where an address has its last label. */
+/** It has a character that no login has, or one that cannot be in an address's last label. */
 const isOdd = (account: Find) =>
-	/[^\w.@+\\-]|\.[a-z]{2,24}[-_][^.@]*$/i.test(account.text) || isQuoted(account);
+	/[^\w.@+\\-]|\.[a-z]{2,24}[-_+][^.@]*$/i.test(account.text) || isQuoted(account);
 const mayBeAccount = ({ text }: Find) => text.includes('\\') || (text.includes('@') && text.includes('.'));
 
 /** Undefined for the usual record, in which all stands where it should. */
