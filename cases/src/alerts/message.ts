@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import type { JsonRecord } from '../../../nodes/ThreatIntel/core/json';
 import type { KindName } from '../../../nodes/ThreatIntel/core/kinds';
 import { formatCount } from '../../../nodes/ThreatIntel/core/limits';
@@ -117,7 +116,6 @@ export async function toDigestItem(
 	for (const alert of alerts) {
 		const message = await readMessage(store, alert, settings);
 		if (message) messages.push(message);
-		await setImmediate();
 	}
 	const total = count - alerts.length + messages.length;
 	if (total === 0) return undefined;

@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import type { INodeProperties, INodePropertyOptions } from 'n8n-workflow';
 import {
 	listOf,
@@ -208,11 +207,7 @@ export const getAll: Operation = {
 				"Add a filter, or turn 'Return All' off and set a limit.",
 			);
 		const items: JsonRecord[] = [];
-		for (const row of rows) {
-			items.push(await toCaseItem(store, row, style));
-			// SQLite never waits, so n8n would stand still until the last case.
-			await setImmediate();
-		}
+		for (const row of rows) items.push(await toCaseItem(store, row, style));
 		return items;
 	},
 };

@@ -1,9 +1,11 @@
 import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlite';
-import { Kysely, SqliteDialect, type SqliteDatabase } from 'kysely';
+import { setImmediate } from 'node:timers/promises';
+import { Kysely, SqliteDialect, type KyselyPlugin, type SqliteDatabase } from 'kysely';
 import { guarded } from './faults';
 import type { Database } from './schema';
 
 const MAX_PREPARED_STATEMENTS = 200;
+const PAUSE_EVERY_MS = 30;
 const GIVES_ROWS = /^\s*(?:select|with|pragma|explain)\b| returning /i;
 
 const SETTINGS = `
@@ -49,8 +51,23 @@ function adapt(file: DatabaseSync): SqliteDatabase {
 	};
 }
 
+/** SQLite works on n8n's one thread and never waits, so without a pause a run of statements would hold up all of n8n. */
+function pauseBetweenStatements(): KyselyPlugin {
+	let pausedAt = performance.now();
+	return {
+		transformQuery: ({ node }) => node,
+		async transformResult({ result }) {
+			if (performance.now() - pausedAt < PAUSE_EVERY_MS) return result;
+			await setImmediate();
+			pausedAt = performance.now();
+			return result;
+		},
+	};
+}
+
 export function connectToSqlite(path: string): Database {
 	const file = guarded(() => new DatabaseSync(path));
 	guarded(() => file.exec(SETTINGS));
-	return new Kysely({ dialect: new SqliteDialect({ database: adapt(file) }) });
+	const dialect = new SqliteDialect({ database: adapt(file) });
+	return new Kysely({ dialect, plugins: [pauseBetweenStatements()] });
 }

@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import { attempt, Fault } from '../../../nodes/ThreatIntel/core/fault';
 import type { JsonRecord } from '../../../nodes/ThreatIntel/core/json';
 import { HOUR_MS, MINUTE_MS } from '../../../nodes/ThreatIntel/core/time';
@@ -136,8 +135,6 @@ export class Dispatcher {
 		for (const row of rows) {
 			const item = await this.handler.feed.toItem(store, row);
 			if (item) items.set(row.eventId, { ...item, eventId: row.eventId, attempt: row.attempts + 1 });
-			// SQLite never waits, so n8n would stand still until the last item.
-			await setImmediate();
 		}
 		return items;
 	}

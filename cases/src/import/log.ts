@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import { Fault } from '../../../nodes/ThreatIntel/core/fault';
 import type { JsonRecord } from '../../../nodes/ThreatIntel/core/json';
 import { upsert } from '../database/bulk';
@@ -40,8 +39,6 @@ async function replayPage(tx: Transaction, entries: LogEntry[], source: Source):
 			if (first.type === 'found') await replayFindings(tx, step as FoundEntry[], source.timeZone);
 			else await replayEntry(tx, first, source);
 		});
-		// SQLite never waits, so n8n would stand still for the whole page.
-		await setImmediate();
 	}
 }
 

@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import { sql } from 'kysely';
 import { Fault } from '../../../nodes/ThreatIntel/core/fault';
 import { insertAll } from '../database/bulk';
@@ -21,7 +20,6 @@ async function copyTable(from: Database, to: Database, table: keyof Tables): Pro
 			return row;
 		});
 		await insertAll(to, table, copies as Array<Tables[typeof table]>);
-		await setImmediate();
 	}
 }
 

@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import { inBatches } from '../../../nodes/ThreatIntel/core/steps';
 import { toIso } from '../../../nodes/ThreatIntel/core/time';
 import type { Database } from '../database/schema';
@@ -71,10 +70,8 @@ const COMMON_COLUMNS: Columns<CaseFinding> = {
 };
 
 async function* readAll(db: Database, caseId: string): AsyncGenerator<CaseFinding[]> {
-	for (const ids of inBatches(await listFindingIds(db, caseId), FINDINGS_PER_READ)) {
-		await setImmediate();
+	for (const ids of inBatches(await listFindingIds(db, caseId), FINDINGS_PER_READ))
 		yield await readByIds(db, ids);
-	}
 }
 
 export const findingsCsv = (db: Database, { id, kind }: CaseRow): AsyncGenerator<string> =>

@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import type { SelectQueryBuilder } from 'kysely';
 import type { Tables } from '../database/schema';
 import type { EntryRow } from '../database/tables/log';
@@ -23,7 +22,6 @@ export async function* scanEntries<Row extends Pick<EntryRow, 'at' | 'revision'>
 			.limit(ROWS_PER_READ)
 			.execute();
 		yield rows;
-		await setImmediate();
 		last = rows[ROWS_PER_READ - 1];
 	}
 }

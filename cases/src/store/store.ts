@@ -32,7 +32,7 @@ export class Store {
 			await tx.finish();
 			return changed;
 		});
-		// SQLite never waits for anything, so a loop of writes would otherwise hold up all of n8n.
+		// A loop of writes lets others in between them.
 		await setImmediate();
 		return result;
 	}

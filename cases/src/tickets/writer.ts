@@ -1,13 +1,9 @@
-import { setImmediate } from 'node:timers/promises';
 import type { Cause, Transaction } from '../store/transaction';
 import type { Lock } from '../work/lock';
 import { batched } from './batched';
 import { loadTickets } from './load';
 import { routeFindings } from './routing';
 import type { Ticket, TicketSetup } from './ticket';
-
-/** SQLite works on n8n's one thread, so a long transaction pauses this often. */
-const PAUSE_EVERY_MS = 30;
 
 type Change<Result> = (tx: Transaction, ticket: Ticket) => Promise<Result>;
 
@@ -22,16 +18,6 @@ export interface Changed<Result> {
 /** Makes a change to a ticket as it is at that moment. */
 export type TicketWriter = <Result>(ticket: Ticket, change: Change<Result>) => Promise<Changed<Result>>;
 
-/** Gives a function that lets other work run if it has not done so for a while. */
-function pauser(): () => Promise<void> {
-	let pausedAt = performance.now();
-	return async () => {
-		if (performance.now() - pausedAt < PAUSE_EVERY_MS) return;
-		await setImmediate();
-		pausedAt = performance.now();
-	};
-}
-
 const isSame = (one: Ticket) => (other: Ticket) =>
 	one.row.caseId === other.row.caseId && one.row.route === other.row.route;
 
@@ -39,21 +25,16 @@ const isSame = (one: Ticket) => (other: Ticket) =>
 export function ticketWriter(setup: TicketSetup, cause: Cause, lock: Lock): TicketWriter {
 	async function writeAll(tx: Transaction, calls: Array<{ ticket: Ticket; change: Change<unknown> }>) {
 		const caseIds = calls.map(({ ticket }) => ticket.row.caseId);
-		const pause = pauser();
 		await lock.renew(tx);
 		await routeFindings(tx.db, setup, caseIds);
-		await pause();
 		const before = await loadTickets(tx.db, setup, caseIds);
 
 		const results: unknown[] = [];
 		for (const { ticket, change } of calls) {
-			await pause();
 			const current = before.find(isSame(ticket));
 			results.push(current && (await change(tx, current)));
 		}
-		await pause();
 		await tx.refresh();
-		await pause();
 		const after = await loadTickets(tx.db, setup, caseIds);
 		return calls.map(({ ticket }, index) => ({
 			result: results[index],

@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import type { IPollFunctions } from 'n8n-workflow';
 import { Fault } from '../../../nodes/ThreatIntel/core/fault';
 import { parseJson, type JsonRecord } from '../../../nodes/ThreatIntel/core/json';
@@ -18,8 +17,8 @@ import type { Store } from '../store/store';
 import type { Transaction } from '../store/transaction';
 import { toFindings } from './present';
 
-/** SQLite holds n8n up while it writes, so other work gets a turn after this many. */
-const FINDINGS_PER_TURN = 250;
+/** SQLite holds n8n up during a statement, so none takes more than this many. */
+const FINDINGS_PER_STATEMENT = 250;
 
 type EngineKey = Pick<EngineStateRow, 'name' | 'role'>;
 
@@ -111,10 +110,8 @@ export class Engine {
 		const { name, role } = this.key;
 		const write = async (tx: Transaction) => {
 			if ((await this.readRevision(tx.db)) !== readRevision) return false;
-			for (const some of inBatches(findings, FINDINGS_PER_TURN)) {
+			for (const some of inBatches(findings, FINDINGS_PER_STATEMENT))
 				await recordFindings(tx, sift ? await sift(tx.db, some) : some, { origin: role, timeZone });
-				await setImmediate();
-			}
 			if (status) await tx.append(STATUS.make(WATCH, { ...status, name } as unknown as WatchStatus));
 			const row = { name, role, revision: state.revision, state: JSON.stringify(state) };
 			await upsert(tx.db, 'engineStates', ['name', 'role'], [row]);
