@@ -179,9 +179,9 @@ async function carryOut(run: ContainmentRun, request: ApprovalRequest): Promise<
 	const progress = progressOf(request, before);
 	const hasWritten = await takeMeasures(run, request, before, progress);
 	const after = hasWritten ? await run.directory.read(request.accountId) : before;
-	const isSettled = (name: MeasureName) =>
+	const hasEnded = (name: MeasureName) =>
 		holds(name, after, progress) || progress.steps[name]?.state === 'refused';
-	const isOver = request.details.measures.every(isSettled) || request.tries >= RETRY_WAITS_MS.length;
+	const isOver = request.details.measures.every(hasEnded) || request.tries >= RETRY_WAITS_MS.length;
 	await run.write(async (tx) => {
 		if (isOver) await recordResult(tx, run, request, after, progress);
 		else await tryAgainLater(tx, request);

@@ -21,7 +21,7 @@ const RUN_MS = 6000;
 const MAIL_RETRY_MS = { least: 30_000, most: 15 * MINUTE_MS };
 
 /** How far a run has come with the directory. */
-interface Standing {
+interface RunStatus {
 	hasMoreWork: boolean;
 	/** The tenant's revision when it last looked for work. */
 	seenRevision: number;
@@ -52,15 +52,15 @@ async function probeIfInDoubt(run: ContainmentRun): Promise<void> {
 }
 
 /** Approvals and new leaks take turns, so that thousands of one hold up none of the other. */
-async function workThrough(run: ContainmentRun, standing: Standing, endsAt: number): Promise<void> {
+async function workThrough(run: ContainmentRun, status: RunStatus, endsAt: number): Promise<void> {
 	await probeIfInDoubt(run);
 	await endOverlongWaits(run);
 	do {
 		const { revision } = await run.store.db.selectFrom('tenant').select('revision').executeTakeFirstOrThrow();
 		const steps = [await endUnapprovedRequests(run), await actOnApprovals(run), await examineCases(run)];
-		standing.seenRevision = revision;
-		standing.hasMoreWork = steps.includes(true) || (await recheckAccounts(run));
-	} while (standing.hasMoreWork && performance.now() < endsAt);
+		status.seenRevision = revision;
+		status.hasMoreWork = steps.includes(true) || (await recheckAccounts(run));
+	} while (status.hasMoreWork && performance.now() < endsAt);
 }
 
 /** Being slowed down is an outage only if a run gets nothing done even after its wait. */
@@ -74,12 +74,12 @@ async function pause(run: ContainmentRun, fault: Fault): Promise<void> {
 }
 
 /** Gives the fault if the directory is down. One that asks to wait is not. */
-async function useDirectory(run: ContainmentRun, standing: Standing): Promise<Fault | undefined> {
+async function useDirectory(run: ContainmentRun, status: RunStatus): Promise<Fault | undefined> {
 	const endsAt = performance.now() + RUN_MS;
 	await endUnapprovedRequests(run);
 	if (isPaused(run)) return undefined;
 
-	const result = await attempt(async () => await workThrough(run, standing, endsAt));
+	const result = await attempt(async () => await workThrough(run, status, endsAt));
 	const fault = result instanceof Fault ? result : undefined;
 	if (fault?.code === 'stopped' || fault instanceof DatabaseFault) throw result;
 	if (fault?.code === 'rateLimited') {
@@ -97,7 +97,7 @@ async function useDirectory(run: ContainmentRun, standing: Standing): Promise<Fa
 async function useMailServer(
 	run: ContainmentRun,
 	mailer: Mailer,
-	standing: Standing,
+	status: RunStatus,
 	isGathering: boolean,
 ): Promise<number | undefined> {
 	const system = `The mail server for ${run.directory.name}`;
@@ -107,7 +107,7 @@ async function useMailServer(
 	if (!isDue && !outage) return dueAt;
 
 	const fault = await attempt(
-		async () => await (isDue ? sendMail(run, mailer, standing.seenRevision) : mailer.verify()),
+		async () => await (isDue ? sendMail(run, mailer, status.seenRevision) : mailer.verify()),
 	);
 	await noteOutage(run.store, system, fault instanceof Fault ? fault.withCure : undefined);
 	if (!(fault instanceof Fault)) return isDue ? undefined : dueAt;
@@ -119,7 +119,7 @@ async function useMailServer(
 /** It reads the requests in the transaction that sets the time, so that an answer which has just come is not missed. */
 async function scheduleNextRun(
 	run: ContainmentRun,
-	{ hasMoreWork }: Standing,
+	{ hasMoreWork }: RunStatus,
 	mailAt?: number,
 ): Promise<void> {
 	await run.write(async ({ db }) => {
@@ -140,10 +140,10 @@ async function scheduleNextRun(
 }
 
 async function runOnce(run: ContainmentRun, mailer: Mailer): Promise<void> {
-	const standing: Standing = { hasMoreWork: true, seenRevision: run.state.mailedRevision };
-	const fault = await useDirectory(run, standing);
-	const mailAt = await useMailServer(run, mailer, standing, standing.hasMoreWork && !fault);
-	await scheduleNextRun(run, standing, mailAt);
+	const status: RunStatus = { hasMoreWork: true, seenRevision: run.state.mailedRevision };
+	const fault = await useDirectory(run, status);
+	const mailAt = await useMailServer(run, mailer, status, status.hasMoreWork && !fault);
+	await scheduleNextRun(run, status, mailAt);
 	if (fault) throw fault;
 }
 
