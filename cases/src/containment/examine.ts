@@ -13,7 +13,7 @@ import { readDueLeaks, ROWS_PER_STEP, takeInFindings, type CheckedLeak } from '.
 import { judge } from './judge';
 import { lookUp, reasonToSkip, type Match, type Miss } from './lookUp';
 import { endRequest, findingIdsOf, report, saveOutcome } from './outcomes';
-import { recheckSoon } from './recheck';
+import { isUndone, recheckSoon } from './recheck';
 import { hasOpenLeak, isOfOpenFinding, selectRequests, toRequest } from './request';
 import { ACCOUNTS_AT_ONCE, together, type ContainmentRun } from './run';
 import { settleFindings } from './settle';
@@ -179,7 +179,10 @@ export async function examineCases(run: ContainmentRun): Promise<boolean> {
 	try {
 		for (const some of inBatches(byTerm, ACCOUNTS_AT_ONCE)) {
 			await together(some, async (leaks) => {
-				const result = await run.forOneAccount(async () => await lookUp(run.directory, leaks[0].term));
+				const knownId = leaks.find(isUndone)?.check.accountId;
+				const result = await run.forOneAccount(
+					async () => await lookUp(run.directory, leaks[0].term, knownId),
+				);
 				lookups.push({ leaks, result });
 			});
 		}

@@ -29,7 +29,12 @@ export function reasonToSkip(leak: Leak, { minPriority }: Settings): 'lesser' | 
 	return isWorthNaming ? 'notStaff' : 'lesser';
 }
 
-export async function lookUp(directory: Directory, term: string): Promise<Match | Miss> {
+/** `knownId` is that of an account that the login led to before, and that may have been moved or renamed since. */
+export async function lookUp(
+	directory: Directory,
+	term: string,
+	knownId?: string | null,
+): Promise<Match | Miss> {
 	const spellings = spellingsOf(term);
 	if (spellings.length === 0)
 		return { outcome: 'notFound', why: 'It was not searched for. No login has such characters.' };
@@ -41,5 +46,6 @@ export async function lookUp(directory: Directory, term: string): Promise<Match 
 			return { outcome: 'ambiguous', why: 'Several accounts have this login. Find the right one by hand.' };
 		if (first) return { account: await directory.read(first.id), isShared: found.length > 1 };
 	}
+	if (knownId) return { account: await directory.read(knownId), isShared: false };
 	return { outcome: 'notFound', why: 'No account has this login.' };
 }

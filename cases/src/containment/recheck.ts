@@ -6,7 +6,7 @@ import { unsettle } from '../store/changes';
 import { withIds } from '../store/read';
 import type { Transaction } from '../store/transaction';
 import { reviewCases } from '../work/review';
-import { readLeaks, updateChecks } from './checks';
+import { readLeaks, updateChecks, type CheckedLeak } from './checks';
 import type { Account } from './directories/directory';
 import { announce, findingIdsOf } from './outcomes';
 import { ACCOUNTS_AT_ONCE, together, type ContainmentRun } from './run';
@@ -75,6 +75,10 @@ export async function noticeUndoing(tx: Transaction, run: ContainmentRun, accoun
 		});
 	await reviewCases(tx.db, run.name, summary.caseIds);
 }
+
+/** Whether `noticeUndoing` has left it to be judged afresh. */
+export const isUndone = ({ check }: CheckedLeak): boolean =>
+	check.outcome === 'new' && check.needsApproval === 1 && !check.isDryRun;
 
 async function recheck(run: ContainmentRun, accountId: string): Promise<void> {
 	const account = await run.forOneAccount(async () => await run.directory.read(accountId));

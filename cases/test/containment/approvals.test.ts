@@ -213,6 +213,12 @@ describe('an account that is enabled again', () => {
 		expect(await run(relisted)).toEqual(['asked jdoe', 'undone jdoe']);
 	});
 
+	test('is asked about although a search no longer finds it', async () => {
+		Object.assign(await contained(), { isEnabled: true, logins: ['moved'] });
+		clock.pass(HOUR_MS);
+		expect(await run()).toEqual(['asked jdoe', 'undone jdoe']);
+	});
+
 	test('reopens a case that a person closed after the containment', async () => {
 		const user = await contained(INFECTED);
 		await closeFirstCase();
