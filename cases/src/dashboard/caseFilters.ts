@@ -84,6 +84,11 @@ export async function listCases(
 		.selectFrom(firstIds.as('counted'))
 		.select(({ fn }) => fn.countAll<number>().as('count'))
 		.executeTakeFirstOrThrow();
-	const rows = await ORDERS[sortOf(filters)](cases).orderBy('id').limit(limit).offset(offset).execute();
+	const rows = await ORDERS[sortOf(filters)](cases)
+		.orderBy('name')
+		.orderBy('id')
+		.limit(limit)
+		.offset(offset)
+		.execute();
 	return { rows, count };
 }

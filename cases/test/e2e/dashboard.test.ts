@@ -221,6 +221,8 @@ test('an analyst finds and decides cases by keyboard, with Back and reload, and 
 	expect(await enterOn('button', 'Show')).toMatch(/20 cases.*Branch <img src=x>/s);
 	await look(page, 'cases');
 	await enterOn('link', 'Tick all');
+	await tabTo(page, page.getByRole('link', { name: 'Decide on the ticked' }));
+	await page.keyboard.press('Enter');
 	await tabTo(page, page.getByLabel('Add a note'));
 	for (const key of ['ArrowDown', 'ArrowDown', 'Tab']) await page.keyboard.press(key);
 	await page.keyboard.type('No fix yet');
@@ -326,6 +328,8 @@ test('the overview can be read on a phone, saved and printed, also by a client w
 	expect(await page.locator('nav, form, .buttons').filter({ visible: true }).count()).toBe(0);
 	await page.emulateMedia({ media: null });
 
+	await page.getByLabel('From').fill(dayOf(Date.now() - 20 * DAY_MS));
+	expect(await click(page, 'button', 'Show')).toContain('never blind');
 	const copy = await download(page, 'link', 'Save a copy');
 	expect(copy.content).not.toContain(new URL(page.url()).searchParams.get('visit'));
 	await click(page, 'link', 'cfo@');

@@ -16,13 +16,16 @@ function caseLinks(call: Call, { caseIds }: WaitingRequest): Content {
 
 function requestOf(call: Call, request: WaitingRequest, form?: Form): Html {
 	const { id, priority, account, directory, facts, warnings, words, expiresAt } = request;
-	const [effect, ...more] = words.map((paragraph) => markup`<p>${paragraph}</p>`);
+	// The first two say why it is asked and what approving does.
+	const paragraphs = words.map((paragraph) => markup`<p>${paragraph}</p>`);
+	const more = paragraphs.slice(2);
+	const ownFacts = facts.filter(([label]) => label !== 'Priority');
 	const name = withBadge(priority, markup`<b>${account}</b> in ${directory}`);
 	return markup`<div class="request">
 		<label class="ticked">${form && [form.checkbox(id, `${account} in ${directory}`), hidden('shown', id)]}${name}</label><div>
-		${factList([...facts, ['Answer by', expiresAt && moment(expiresAt, call)], ['Case', caseLinks(call, request)]])}
-		${warnings.map((warning) => markup`<p class="notice">${warning}</p>`)}${effect}
-		${more.length > 0 && markup`<details><summary>More about ${account}</summary>${more}</details>`}</div></div>`;
+		${factList([...ownFacts, ['Answer by', expiresAt && moment(expiresAt, call)], ['Case', caseLinks(call, request)]])}
+		${warnings.map((warning) => markup`<p class="notice">${warning}</p>`)}${paragraphs.slice(0, 2)}
+		${more.length > 0 && markup`<details><summary>How to undo it, and its limits</summary>${more}</details>`}</div></div>`;
 }
 
 const answerButtons = (count: number) =>

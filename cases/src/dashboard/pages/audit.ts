@@ -2,16 +2,19 @@ import { markup } from '../../../../nodes/ThreatIntel/core/html';
 import { auditCsv } from '../../report/audit';
 import type { Call, Download, Page } from '../call';
 import { readPeriod } from '../query';
-import { button, field, hidden } from './forms';
+import { field, queryForm, submit } from './forms';
 import { section } from './parts';
 
-export function auditPage({ query, zone, now, visitKey }: Call): Page {
-	const { firstDay, lastDay } = readPeriod(query, zone, now);
-	const form = markup`<form class="stack">
-		${field('From', markup`<input type="date" name="from" value="${firstDay}" required>`)}
-		${field('To', markup`<input type="date" name="to" value="${lastDay}" required>`)}
-		<div class="buttons">${button('page', 'audit.csv', 'Download the CSV', { isPrimary: true })}
-		${button('page', 'overview', 'Show its overview')}</div>${hidden('visit', visitKey)}</form>`;
+export function auditPage(call: Call): Page {
+	const { firstDay, lastDay } = readPeriod(call.query, call.zone, call.now);
+	const form = queryForm(
+		call,
+		'audit.csv',
+		'stack',
+		field('From', markup`<input type="date" name="from" value="${firstDay}" required>`),
+		field('To', markup`<input type="date" name="to" value="${lastDay}" required>`),
+		submit('Download the CSV'),
+	);
 	return {
 		title: 'Audit export',
 		subheading: "Each finding and all that was done about it, by whom and when. The file's times are in UTC.",

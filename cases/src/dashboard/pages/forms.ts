@@ -86,11 +86,9 @@ export class Form {
 
 	/** It has no `maxlength`, with which a browser would cut pasted text without a word. */
 	text(label: string, hint?: string): Html {
-		return field(
-			label,
-			markup`<textarea name="text" rows="3" required>${this.valueOf('text')}</textarea>`,
-			hint,
-		);
+		const typed = this.valueOf('text');
+		const anchor = flag(typed !== null, markup` id="typed"`);
+		return field(label, markup`<textarea name="text" rows="3" required${anchor}>${typed}</textarea>`, hint);
 	}
 
 	lastDay(hint: string): Html {

@@ -38,12 +38,13 @@ function header(call: Call, currentTab?: string): Html {
 		<header><div>${brand(call.tenant)}${call.may('view') && search}${signOut}<nav aria-label="Dashboard">${tabs}</nav></div></header>`;
 }
 
-function resultNotices({ done, refusals }: FormResult): Content {
+function resultNotices({ done, refusals, typed }: FormResult): Content {
 	const reasons = refusals.map((refusal) => markup`<li>${refusal}</li>`);
+	const toForm = new URLSearchParams(typed).has('text') && markup`<a href="#typed">Go to the form</a>`;
 	return [
 		done && markup`<p class="notice done" role="status">${done}</p>`,
 		refusals.length > 0 &&
-			markup`<div class="notice" role="alert"><b>${done ? 'The rest was not recorded.' : 'Nothing was recorded.'}</b><ul>${reasons}</ul></div>`,
+			markup`<div class="notice" role="alert"><b>${done ? 'The rest was not recorded.' : 'Nothing was recorded.'}</b><ul>${reasons}</ul><p>${toForm}</p></div>`,
 	];
 }
 

@@ -10,6 +10,7 @@ import { readPeriod } from '../query';
 import { COVERAGE_HEADING, coverageOf } from './coverage';
 import { exceptionTable } from './exceptions';
 import { figureSections, tiles } from './figures';
+import { queryForm } from './forms';
 import { savedDocument } from './layout';
 import { approvalsLink, needyTable, parkedTable } from './needs';
 import { andMore, bad, caseLink, legend, link, section, soft, table, ticketLink, time } from './parts';
@@ -114,13 +115,22 @@ const pageWith = (site: Site, figures: Figures): Page => ({
 const figuresFor = async ({ store, query, zone, now }: Call) =>
 	await readFigures(store.db, readPeriod(query, zone, now), now, ROWS_PER_LIST);
 
+const dayField = (label: string, name: string, day: string) =>
+	markup`<label>${label} <input type="date" name="${name}" value="${day}" required></label>`;
+
 function periodLinks(call: Call, { firstDay, lastDay }: Figures['period']): Content {
 	const today = localDay(call.now, call.zone);
-	const period = { from: firstDay, to: lastDay };
 	return [
 		[4, 13, 52].map((weeks) => link(call, { from: weeksBefore(today, weeks) }, `${weeks} weeks`)),
-		link(call, { page: 'audit', ...period }, 'Another period'),
-		link(call, { page: 'overview.html', ...period }, 'Save a copy'),
+		queryForm(
+			call,
+			'overview',
+			'period',
+			dayField('From', 'from', firstDay),
+			dayField('To', 'to', lastDay),
+			markup`<button>Show</button>`,
+		),
+		link(call, { page: 'overview.html', from: firstDay, to: lastDay }, 'Save a copy'),
 	];
 }
 

@@ -19,7 +19,7 @@ header { border-bottom: 1px solid var(--line); background: #fff; }
 header > div { display: flex; flex-wrap: wrap; gap: 4px 16px; align-items: center; padding-block: 12px 0; }
 header .brand { margin-right: auto; }
 header form { display: flex; gap: 8px; align-items: center; }
-header input { width: 280px; }
+header input { width: 320px; }
 header nav { display: flex; flex-wrap: wrap; gap: 0 22px; width: 100%; }
 header nav a { padding: 8px 0; border-bottom: 2px solid transparent; color: var(--soft); font-weight: 600; }
 header nav [aria-current] { border-color: var(--blue); color: var(--ink); }
@@ -34,6 +34,8 @@ input, select, textarea { max-width: 100%; min-height: 36px; padding: 6px 8px; b
 fieldset { min-width: 0; border: 0; }
 legend, .field > span { display: block; margin-bottom: 4px; font-size: 13px; font-weight: 600; }
 .field { display: block; }
+.field :is(input, textarea) { display: block; }
+.field small { margin-top: 4px; }
 .field :is(textarea, select, [type=text], [type=search]) { width: 100%; }
 .choice { display: flex; gap: 8px; padding: 4px 0; }
 .stack { display: grid; gap: 14px; max-width: 680px; justify-items: start; }
@@ -42,6 +44,9 @@ table + .stack, .buttons + .stack { margin-top: 12px; }
 .filters { display: grid; grid-template-columns: repeat(4, minmax(0, 1fr)); gap: 12px; align-items: end; }
 .filters > :first-of-type { grid-column: span 2; }
 .filters .buttons { grid-column: 1 / -1; margin: 0; gap: 16px; }
+.period { display: flex; flex-wrap: wrap; gap: 8px; align-items: center; margin-right: auto; }
+.period label { color: var(--soft); }
+.period input { margin-left: 4px; color: var(--ink); }
 .bar { position: sticky; bottom: 0; padding: 12px 0; border-top: 1px solid var(--line); background: #fff; }
 section, .tiles > div { padding: 18px 20px; border: 1px solid var(--line); border-radius: 10px; background: #fff; }
 section, footer, .tiles { margin-top: 16px; }
