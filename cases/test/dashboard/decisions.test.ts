@@ -239,6 +239,6 @@ test('an item that a workflow keeps failing on needs a person, who retries or sk
 	const page = await overview.follow('Retry or skip');
 	expect((await page.submit('parked', { tick: ['Card 1'], choice: 'retry' })).notices).toContain('1 item');
 	const after = await page.submit('parked', { tick: ['Card 1', 'Card 2'], choice: 'skip' });
-	expect(after.notices).toMatch(/^Skipped 1 item.*1 item had already been retried or skipped/);
+	expect(after.notices).toMatch(/^Skipped 1 item.*An item had already been retried or skipped/);
 	expect(await tenant.rows('deliveries')).toMatchObject([{ label: 'Card 1', state: 'waiting' }]);
 });

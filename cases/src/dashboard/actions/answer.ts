@@ -4,7 +4,7 @@ import { answerRequests } from '../../containment/approvals';
 import type { Call } from '../call';
 import { required } from '../query';
 import type { FormResult } from '../results';
-import { readTicked, resultOf } from './fields';
+import { readTicked, resultOf } from './ticked';
 
 /** "All" means the requests that the page listed, and none that has come since. */
 export async function answer({ store, email }: Call, form: URLSearchParams): Promise<FormResult> {

@@ -9,7 +9,8 @@ import type { Transaction } from '../../store/transaction';
 import type { Call } from '../call';
 import { required } from '../query';
 import type { FormResult } from '../results';
-import { keyOf, readReason, readTicked, readUntil, resultOf, typedText } from './fields';
+import { readReason, readUntil, typedText } from './fields';
+import { changeTicked } from './ticked';
 
 export const DECISIONS = {
 	note: { label: 'Add a note', done: 'Added the note to' },
@@ -47,39 +48,26 @@ function readChange(call: Call, form: URLSearchParams, decision: Decision): Chan
 		await acceptCase(tx, caseId, { ...shown, kind: decision, reason, until });
 }
 
-/** A row's value is its case's ID and the revision that was shown. */
-function parseRow(item: string): { item: string; caseId: string; shownRevision: number } {
-	const [, caseId, revision] = /^([\da-f]{32}) (\d{1,15})$/.exec(item) ?? [];
-	if (!caseId) refuse('The form names no case', 'Tick the cases again.');
-	return { item, caseId, shownRevision: Number(revision) };
-}
+/** A row's value names the revision that was shown, so the decision covers nothing that comes later. */
+export const rowValueOf = ({ id, revision }: { id: string; revision: number }): string => `${id} ${revision}`;
 
-/** Each case has a write of its own, so one that is refused does not hold back the others. */
 export async function decide(call: Call, form: URLSearchParams): Promise<FormResult> {
-	const rows = readTicked(form).map(parseRow);
 	const decision = readDecision(form);
 	const change = readChange(call, form, decision);
 
-	const refused = new Map<string, string>();
-	for (const { item, caseId, shownRevision } of rows) {
-		const row = await readCase(call.store.db, caseId);
-		if (!row) {
-			refused.set(item, 'One of the cases has been deleted.');
-			continue;
-		}
-		const key = keyOf(call, form, item);
+	async function changeCase(tx: Transaction, item: string, key: string): Promise<void> {
+		const [, caseId = '', revision] = /^([\da-f]{32}) (\d{1,15})$/.exec(item) ?? [];
+		const row =
+			(await readCase(tx.db, caseId)) ?? refuse('A case is no longer there', 'It has been deleted.');
 		const outcome = await attempt(
-			async () =>
-				await call.store.write({ actor: call.email }, async (tx) => {
-					if (!(await tx.hasEntry(key))) await change(tx, caseId, { shownRevision, key });
-				}),
+			async () => await change(tx, caseId, { shownRevision: Number(revision), key }),
 		);
-		if (outcome instanceof Fault) refused.set(item, `${row.name}: ${outcome.withCure}`);
+		if (outcome instanceof Fault) throw outcome.about(row.name);
 	}
-	const count = rows.length - refused.size;
-	return resultOf(
+	return await changeTicked(
+		call,
 		form,
-		count > 0 ? `${DECISIONS[decision].done} ${counted(count, 'case')}.` : undefined,
-		refused,
+		changeCase,
+		(count) => `${DECISIONS[decision].done} ${counted(count, 'case')}.`,
 	);
 }

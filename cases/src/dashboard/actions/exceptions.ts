@@ -9,10 +9,12 @@ import { oneLine } from '../../../../nodes/ThreatIntel/core/text';
 import { counted } from '../../../../nodes/ThreatIntel/findings/kinds/kind';
 import { endExceptionOf, muteSubject } from '../../store/decisions';
 import { MAX_SUBJECT_LENGTH } from '../../store/limits';
+import type { Transaction } from '../../store/transaction';
 import type { Call } from '../call';
 import { required } from '../query';
 import type { FormResult } from '../results';
-import { keyOf, readReason, readTicked, readUntil, resultOf, typedText } from './fields';
+import { keyOf, readReason, readUntil, typedText } from './fields';
+import { changeTicked } from './ticked';
 
 export const MUTE_AHEAD = 'Mute it even if it has no open finding yet';
 
@@ -37,25 +39,17 @@ export async function mute(call: Call, form: URLSearchParams): Promise<FormResul
 
 /** A row's value is the exception's key, so one that has replaced it meanwhile is left alone. */
 export async function endExceptions(call: Call, form: URLSearchParams): Promise<FormResult> {
-	const items = readTicked(form);
 	const reason = readReason(form);
-	const refused = new Map<string, string>();
-	for (const item of items) {
-		const key = keyOf(call, form, item);
-		await call.store.write({ actor: call.email }, async (tx) => {
-			if (await tx.hasEntry(key)) return;
-			const row = await tx.db.selectFrom('exceptions').selectAll().where('key', '=', item).executeTakeFirst();
-			if (!row || row.endedAt !== null) {
-				refused.set(
-					item,
-					`The exception${row ? ` "${row.reason}"` : ''} had already ended or been replaced.`,
-				);
-				return;
-			}
-			const target = row.subject === null ? { caseId: row.caseId } : { subject: row.subject };
-			await endExceptionOf(tx, target, { reason, key });
-		});
+
+	async function end(tx: Transaction, item: string, key: string): Promise<void> {
+		const row = await tx.db.selectFrom('exceptions').selectAll().where('key', '=', item).executeTakeFirst();
+		if (!row || row.endedAt !== null)
+			refuse(
+				`The exception${row ? ` "${row.reason}"` : ''} had already ended or been replaced`,
+				'This page shows those in force.',
+			);
+		const target = row.subject === null ? { caseId: row.caseId } : { subject: row.subject };
+		await endExceptionOf(tx, target, { reason, key });
 	}
-	const count = items.length - refused.size;
-	return resultOf(form, count > 0 ? `Ended ${counted(count, 'exception')}.` : undefined, refused);
+	return await changeTicked(call, form, end, (count) => `Ended ${counted(count, 'exception')}.`);
 }

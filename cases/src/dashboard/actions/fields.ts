@@ -6,17 +6,6 @@ import { digestOf, randomKey } from '../../digest';
 import { MAX_REASON_LENGTH, textUpTo } from '../../store/limits';
 import type { Call } from '../call';
 import { dateIn, required } from '../query';
-import type { FormResult } from '../results';
-
-/** No page shows more at once. */
-export const MAX_TICKED = 100;
-
-export function readTicked(form: URLSearchParams, name = 'item'): string[] {
-	const items = [...new Set(form.getAll(name))];
-	if (items.length === 0) refuse('Nothing is ticked', 'Tick at least one row.');
-	if (items.length > MAX_TICKED) refuse('Too many rows are ticked', `Tick at most ${MAX_TICKED} at a time.`);
-	return items;
-}
 
 export const typedText =
 	(maxLength: number): Parser<string> =>
@@ -46,16 +35,3 @@ export const readUntil = (call: Call, form: URLSearchParams): number =>
 /** Each form that is shown has an ID of its own, so one that is sent twice, as by a double click, counts once. */
 export const keyOf = ({ email }: Call, form: URLSearchParams, item: string): string =>
 	form.has('formId') ? digestOf(email, String(form), item) : randomKey();
-
-/** The form comes back with the rows still ticked that were refused. */
-export function resultOf(
-	form: URLSearchParams,
-	done: string | undefined,
-	refused: Map<string, string>,
-): FormResult {
-	if (refused.size === 0) return { done, refusals: [] };
-	const typed = new URLSearchParams(
-		[...form].filter(([name, value]) => name !== 'item' || refused.has(value)),
-	);
-	return { done, refusals: [...refused.values()], typed: String(typed) };
-}

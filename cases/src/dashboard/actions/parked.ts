@@ -1,10 +1,11 @@
-import { oneOf } from '../../../../nodes/ThreatIntel/core/input';
+import { oneOf, refuse } from '../../../../nodes/ThreatIntel/core/input';
 import { counted } from '../../../../nodes/ThreatIntel/findings/kinds/kind';
 import { retryParked, skipParked, type ItemKey } from '../../delivery/parked';
+import type { Transaction } from '../../store/transaction';
 import type { Call } from '../call';
 import { required } from '../query';
 import type { FormResult } from '../results';
-import { readTicked } from './fields';
+import { changeTicked } from './ticked';
 
 const CHOICES = {
 	retry: { change: retryParked, done: 'Handed out again:' },
@@ -19,15 +20,12 @@ function parseRow(item: string): ItemKey {
 	return { eventId, name: words.join(' ') };
 }
 
-export async function handleParked({ store, email }: Call, form: URLSearchParams): Promise<FormResult> {
-	const keys = readTicked(form).map(parseRow);
+export async function handleParked(call: Call, form: URLSearchParams): Promise<FormResult> {
 	const { change, done } = CHOICES[required(form, 'choice', 'Choice', oneOf(['retry', 'skip'] as const))];
-	let count = 0;
-	for (const key of keys)
-		if (await store.write({ actor: email }, async (tx) => await change(tx, key))) count++;
-	const gone = keys.length - count;
-	return {
-		done: count > 0 ? `${done} ${counted(count, 'item')}.` : undefined,
-		refusals: gone > 0 ? [`${counted(gone, 'item')} had already been retried or skipped.`] : [],
-	};
+
+	async function handle(tx: Transaction, item: string): Promise<void> {
+		if (!(await change(tx, parseRow(item))))
+			refuse('An item had already been retried or skipped', 'This page shows those that are left.');
+	}
+	return await changeTicked(call, form, handle, (count) => `${done} ${counted(count, 'item')}.`);
 }

@@ -2,7 +2,7 @@ import { markup, type Content, type Html } from '../../../../nodes/ThreatIntel/c
 import { formatCount } from '../../../../nodes/ThreatIntel/core/limits';
 import { counted } from '../../../../nodes/ThreatIntel/findings/kinds/kind';
 import { countWaitingRequests, listWaitingRequests, type WaitingRequest } from '../../containment/approvals';
-import { MAX_TICKED } from '../actions/fields';
+import { MAX_TICKED } from '../actions/ticked';
 import type { Call, Page } from '../call';
 import { readPaging } from '../query';
 import { button, Form, hidden } from './forms';

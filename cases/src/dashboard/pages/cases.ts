@@ -4,6 +4,7 @@ import { counted } from '../../../../nodes/ThreatIntel/findings/kinds/kind';
 import { PRIORITIES } from '../../../../nodes/ThreatIntel/findings/priority';
 import { withNeeds, type NeedyCase } from '../../report/needs';
 import { listWatchlists } from '../../store/search';
+import { rowValueOf } from '../actions/decide';
 import type { Call, Page } from '../call';
 import {
 	listCases,
@@ -16,7 +17,7 @@ import {
 	type Filters,
 } from '../caseFilters';
 import { readPaging } from '../query';
-import { decisionSection, rowValueOf } from './decision';
+import { decisionSection } from './decision';
 import { choice, field, Form, queryForm, select, submit } from './forms';
 import { bad, caseLink, legend, link, pager, section, stateOf, table, ticketLink, time } from './parts';
 import { KIND_LABELS, longDay } from './words';

@@ -13,9 +13,6 @@ const HINTS: Record<Decision, string> = {
 	falsePositive: COVERS,
 };
 
-/** A row's value names the revision that was shown, so the decision covers nothing that comes later. */
-export const rowValueOf = ({ id, revision }: { id: string; revision: number }): string => `${id} ${revision}`;
-
 export function decisionSection(
 	form: Form,
 	heading: string,
