@@ -5,7 +5,8 @@ import { setups } from '../setups';
 import { BIN, DOMAIN, type Stage } from '../stage';
 import { Collector } from '../../../../dev/stand-ins/collector';
 
-const KINDS = Object.keys(generators) as RecordKind[];
+/** The file leaves ransomware victims out, since it could not be published without a route for them. */
+const KINDS = (Object.keys(generators) as RecordKind[]).filter((kind) => kind !== 'ransomware');
 
 export function describeSiem(stage: Stage): void {
 	describe('a SIEM', () => {
