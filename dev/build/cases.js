@@ -9,7 +9,7 @@ const BUNDLE = 'bundle.js';
 async function findEntries() {
 	const files = [];
 	for (const folder of ['credentials', 'nodes']) {
-		const names = await readdir(join(PACKAGE, folder), { recursive: true }).catch(() => []);
+		const names = await readdir(join(PACKAGE, folder), { recursive: true });
 		files.push(...names.map((name) => `${folder}/${name.replaceAll('\\', '/')}`));
 	}
 	return files.filter((file) => /\.(node|credentials)\.ts$/.test(file)).sort();

@@ -60,6 +60,8 @@ async function main(): Promise<void> {
 			await waitFor('a ticket', () => changes.length > 0, { timeoutMs: PATIENCE_WITH_REAL_SERVICE_MS });
 		}
 	});
+	const { status } = await fetch(dashboardUrlOf(n8n), { redirect: 'manual' });
+	if (status >= 400) throw new Error(`The dashboard's address answers with HTTP ${status}`);
 	console.log(`\n  Dashboard  ${dashboardUrlOf(n8n)}\n  Editor     ${n8n.url}`);
 	console.log(`  Email      ${n8n.owner.email}\n  Password   ${n8n.owner.password}\n`);
 	if (once) process.exit(0);

@@ -41,6 +41,7 @@ export async function publishWorkflows(
 	const files: Record<string, Entries['parameters']> = {
 		'watch.json': { threatIntelWatchTrigger: watch },
 		'jira.json': { threatIntelCase: { project: byId(JIRA.projectId) } },
+		'dashboard.json': { threatIntelDashboard: { deciders: n8n.owner.email } },
 	};
 	const ids: string[] = [];
 	for (const [file, parameters] of Object.entries(files)) {

@@ -87,18 +87,4 @@ export async function installCommunityPackages(userFolder: string, specs: string
 	const folder = join(userFolder, '.n8n', 'nodes');
 	fs.mkdirSync(folder, { recursive: true });
 	await npm(['install', '--prefix', folder, '--legacy-peer-deps', ...specs], folder);
-	listOnlyBuiltNodes(join(folder, 'node_modules', 'n8n-nodes-threat-intel-cases'));
-}
-
-/** n8n loads no node of a package that names one which it lacks. */
-function listOnlyBuiltNodes(folder: string): void {
-	const file = join(folder, 'package.json');
-	if (!fs.existsSync(file)) return;
-	const manifest = JSON.parse(fs.readFileSync(file, 'utf8')) as {
-		n8n: Record<'nodes' | 'credentials', string[]>;
-	};
-	for (const kind of ['nodes', 'credentials'] as const) {
-		manifest.n8n[kind] = manifest.n8n[kind].filter((path) => fs.existsSync(join(folder, path)));
-	}
-	fs.writeFileSync(file, JSON.stringify(manifest));
 }

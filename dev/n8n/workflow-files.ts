@@ -13,7 +13,7 @@ export const CASES_WORKFLOWS = join(CHECKOUT, 'cases', 'workflows');
 export const byId = (value: string) => ({ __rl: true, mode: 'id', value });
 
 export const listWorkflowFiles = (folder: string): string[] =>
-	readdirSync(folder).filter((name) => name.endsWith('.json'));
+	readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.json'));
 
 export const readWorkflowFile = (folder: string, file: string): WorkflowDefinition =>
 	JSON.parse(readFileSync(resolve(folder, file), 'utf8')) as WorkflowDefinition;

@@ -2,8 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { CASES_WORKFLOWS, packedTarball } from '../../../dev/n8n';
-import { listWorkflowFiles } from '../../../dev/n8n/workflow-files';
+import { listWorkflowFiles, readWorkflowFile } from '../../../dev/n8n/workflow-files';
 import { followInstallSteps } from '../../../test/e2e/support/install-steps';
+import { expectToFit } from '../../../test/support/workflow-files';
 import manifest from '../../package.json';
 import { CASES_CREDENTIAL, DOMAIN, useStage } from './support/stage';
 
@@ -57,4 +58,12 @@ test('installed by the steps for Docker and with no registry, both packages load
 	await stage.fileInJira();
 	sandbox.records.add('credential', `kim@${DOMAIN}`, { victim_type: 'employee', severity: 'high' });
 	await stage.until('a ticket', () => jira.issues.length === 1);
+});
+
+test("every workflow file imports untouched, and fits the descriptions of this n8n's nodes", async () => {
+	for (const file of listWorkflowFiles(CASES_WORKFLOWS)) {
+		const workflow = readWorkflowFile(CASES_WORKFLOWS, file);
+		expect((await stage.n8n.workflows.create(workflow)).nodes).toMatchObject(workflow.nodes);
+		for (const node of workflow.nodes) expectToFit(node, await stage.n8n.describe(node));
+	}
 });

@@ -84,7 +84,9 @@ export function testCrashes(stage: Stage): void {
 			const countComments = () => jira.tickets().flatMap(({ comments }) => comments).length;
 			const isAllDelivered = async () => (await database.count('deliveries')) === 0;
 			await stage.watch();
-			await stage.fileInJira();
+			// A ticket whose request died with n8n is made only once the Search Lag is over, by default ten minutes.
+			await stage.fileInJira({ options: { searchLagMinutes: 0.5 } });
+			jira.searchLagMs = 20_000;
 
 			const whileFiling = crashAtSecondWrite(stage, () => jira.issues.length);
 			leakPasswords(stage, 'Marked-First');
