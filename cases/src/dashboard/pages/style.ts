@@ -89,7 +89,7 @@ time, .key { white-space: nowrap; }
 .P2 { background: #fddcb5; color: #7a3b00; }
 .P3 { background: #dbe6fd; color: #1c449c; }
 .P4 { background: #e7eaf0; color: #434e5e; }
-dl { display: grid; grid-template-columns: repeat(auto-fill, minmax(140px, 1fr)); gap: 12px 20px; }
+dl { display: grid; grid-template-columns: repeat(auto-fill, minmax(125px, 1fr)); gap: 12px 20px; }
 svg { display: block; width: 100%; overflow: visible; fill: var(--soft); font-size: 11px; }
 svg line { stroke: var(--line); }
 svg .trend { stroke: var(--blue); stroke-width: 2; }
@@ -111,6 +111,8 @@ h1 .badge { font-size: 0.75em; }
 	input, select, textarea { font-size: 16px; }
 	section, .tiles > div { padding: 14px; }
 	.tiles, .filters { grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 10px; }
+	.period { display: grid; grid-template-columns: repeat(2, minmax(0, 1fr)) auto; align-items: end; width: 100%; }
+	.period input { width: 100%; margin: 0; padding-inline: 4px; font-size: 14px; }
 	.tiles b { font-size: 22px; }
 	.pair { grid-template-columns: minmax(0, 1fr); }
 	.figures :is(td, th) { padding-right: 4px; }
@@ -130,7 +132,7 @@ h1 .badge { font-size: 0.75em; }
 	body { background: none; font-size: 12px; }
 	main, header > div { padding: 0; }
 	header { border: 0; }
-	header form, nav, .buttons, .wide, .controls, [type=checkbox] { display: none; }
+	header :is(form, nav), .skip, .buttons, .wide, .controls, [type=checkbox] { display: none; }
 	a { color: inherit; }
 	h1 { font-size: 20px; }
 	h2 { font-size: 14px; }
