@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from '
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { Fault } from '../../../nodes/ThreatIntel/core/fault';
+import { toIso } from '../../../nodes/ThreatIntel/core/time';
 import { digestOf } from '../digest';
 import { guarded } from './faults';
 
@@ -13,10 +14,19 @@ export const pathInFolder = (name: string): string => join(folder(), name);
 
 export const fileOf = (tenant: string): string => pathInFolder(`${tenant}.sqlite`);
 
+export const copyOf = (tenant: string): string => `${fileOf(tenant)}.daily`;
+
 const keyFileOf = (tenant: string) => pathInFolder(`${tenant}.key`);
 
 export function makeFolder(): void {
 	guarded(() => mkdirSync(folder(), { recursive: true, mode: 0o700 }));
+}
+
+/** The daily copy of a file that has been lost may be its only backup, so the new file's copy must not replace it. */
+export function setCopyAside(tenant: string): void {
+	const path = copyOf(tenant);
+	const time = toIso(Date.now()).replace(/\D/g, '').slice(0, 14);
+	if (existsSync(path)) guarded(() => renameSync(path, `${path}.until-${time}`));
 }
 
 /** n8n reads each setting from the environment, or from the file that its `_FILE` form names. */

@@ -1,3 +1,4 @@
+import { isIPv6 } from 'node:net';
 import {
 	isBlank,
 	naming,
@@ -66,6 +67,17 @@ export const parseAccessKey: Parser<string> = (value) => {
 		: refuse('is too short', `Make one up, of at least ${MIN_ACCESS_KEY_LENGTH} characters.`);
 };
 
+/** A pasted connection string is refused, since the driver's error would quote it with its password. */
+const parseHost: Parser<string> = (value) => {
+	const host = parseToken(value).replace(/^\[(.*)\]$/, '$1');
+	return isIPv6(host) || !/[\s:@=]/.test(host)
+		? host
+		: refuse(
+				'is not a host',
+				'Enter only its name or address. The port, user and password have fields of their own.',
+			);
+};
+
 export function readTenantAccess(credential: Record<string, unknown>): TenantAccess {
 	const read = <T>(label: string, value: unknown, parse: Parser<T>): T =>
 		naming(`'${label}' in the Threat Intel Cases credential`, () => parse(value));
@@ -75,7 +87,7 @@ export function readTenantAccess(credential: Record<string, unknown>): TenantAcc
 			return { type: 'builtIn', accessKey: read('Access Key', credential.accessKey, parseAccessKey) };
 		return {
 			type: 'postgres',
-			host: read('Host', credential.host, parseToken),
+			host: read('Host', credential.host, parseHost),
 			port: read('Port', credential.port, numberIn(1, 65_535)),
 			database: read('Database Name', credential.databaseName, parseText),
 			user: read('User', credential.user, parseText),

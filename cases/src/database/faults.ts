@@ -17,7 +17,7 @@ const CAUSES: Cause[] = [
 		pattern: /^(?:ENOSPC|EDQUOT|53100)|disk is full/,
 		code: 'unavailable',
 		problem: 'has no room left on its disk',
-		cure: "Free some space, or lower 'Keep Days' in the Watch Trigger. Nothing is lost: the work goes on by itself.",
+		cure: 'Free some space. Nothing is lost: the work goes on by itself.',
 	},
 	{
 		pattern: /^(?:28P01|28000)/,

@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import type { FunctionsBase } from 'n8n-workflow';
 import { digestOf } from '../digest';
 import { Store } from '../store/store';
-import { checkAccessKey, fileOf, makeFolder, refuseUnsafeFolder } from './builtIn';
+import { checkAccessKey, fileOf, makeFolder, refuseUnsafeFolder, setCopyAside } from './builtIn';
 import { CASES_CREDENTIAL, readTenantAccess, type PostgresLogin, type TenantAccess } from './credential';
 import { DatabaseFault } from './faults';
 import { migrate, refuseLaterSchema, schemaVersionOf, SCHEMA_VERSION } from './migrations';
@@ -39,6 +39,7 @@ async function builtInOf(tenant: string, accessKey: string, purpose: Purpose): P
 	if (purpose === 'create') makeFolder();
 	else if (!existsSync(path)) throw unknownTenant(tenant);
 	checkAccessKey(tenant, accessKey, { maySet: purpose === 'create' });
+	if (!existsSync(path)) setCopyAside(tenant);
 
 	const connection = connections.get(path) ?? { db: connectToSqlite(path), inode: inodeOf(path) };
 	connections.set(path, connection);

@@ -3,6 +3,7 @@ import { Pool, types, type PoolClient } from 'pg';
 import type { PostgresLogin } from './credential';
 import { guardedAsync } from './faults';
 import type { Database } from './schema';
+import { withoutNul } from './values';
 
 const MAX_CONNECTIONS = 4;
 const CONNECT_TIMEOUT_MS = 10_000;
@@ -21,7 +22,7 @@ function adapt(client: PoolClient): PostgresPoolClient {
 		// Closing the connection rolls back as well, and works when the server no longer answers.
 		if (hasFailed && text === 'rollback') return { command: 'ROLLBACK', rowCount: 0, rows: [] };
 		try {
-			return await client.query(text, values);
+			return await client.query(text, withoutNul(values));
 		} catch (error) {
 			hasFailed = true;
 			throw error;

@@ -3,6 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import { Kysely, SqliteDialect, type KyselyPlugin, type SqliteDatabase } from 'kysely';
 import { guarded } from './faults';
 import type { Database } from './schema';
+import { withoutNul } from './values';
 
 const MAX_PREPARED_STATEMENTS = 200;
 const PAUSE_EVERY_MS = 30;
@@ -19,6 +20,8 @@ const SETTINGS = `
 	pragma temp_store = memory;
 `;
 
+const toInputs = (values: readonly unknown[]) => withoutNul(values) as SQLInputValue[];
+
 /** Node's own SQLite, in the shape that Kysely expects. */
 function adapt(file: DatabaseSync): SqliteDatabase {
 	const prepared = new Map<string, StatementSync>();
@@ -32,7 +35,7 @@ function adapt(file: DatabaseSync): SqliteDatabase {
 
 	function run(text: string, values: readonly unknown[]) {
 		try {
-			return statementFor(text).run(...(values as SQLInputValue[]));
+			return statementFor(text).run(...toInputs(values));
 		} catch (error) {
 			// On a full disk SQLite has rolled back already, and this error would hide the one that says so.
 			if (text === 'rollback') return { changes: 0, lastInsertRowid: 0 };
@@ -44,9 +47,9 @@ function adapt(file: DatabaseSync): SqliteDatabase {
 		close: () => file.close(),
 		prepare: (text) => ({
 			reader: GIVES_ROWS.test(text),
-			all: (values) => guarded(() => statementFor(text).all(...(values as SQLInputValue[]))),
+			all: (values) => guarded(() => statementFor(text).all(...toInputs(values))),
 			run: (values) => guarded(() => run(text, values)),
-			iterate: (values) => statementFor(text).iterate(...(values as SQLInputValue[])),
+			iterate: (values) => statementFor(text).iterate(...toInputs(values)),
 		}),
 	};
 }
@@ -65,9 +68,20 @@ function pauseBetweenStatements(): KyselyPlugin {
 	};
 }
 
+function openFile(path: string): DatabaseSync {
+	const file = new DatabaseSync(path);
+	try {
+		file.exec(SETTINGS);
+		return file;
+	} catch (error) {
+		// The triggers try a damaged file again and again, and would use up n8n's file handles.
+		file.close();
+		throw error;
+	}
+}
+
 export function connectToSqlite(path: string): Database {
-	const file = guarded(() => new DatabaseSync(path));
-	guarded(() => file.exec(SETTINGS));
+	const file = guarded(() => openFile(path));
 	const dialect = new SqliteDialect({ database: adapt(file) });
 	return new Kysely({ dialect, plugins: [pauseBetweenStatements()] });
 }

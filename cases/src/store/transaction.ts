@@ -24,8 +24,6 @@ export interface Cause {
 /** What an entry keeps of its case as it was at the time. */
 type CaseFacts = Pick<CaseRow, 'priority' | 'openedAt' | 'origin'>;
 
-const withoutNul = (text: string) => text.replaceAll('\0', '');
-
 /** A write to one tenant. Each case that gets an entry is brought up to date before the commit. */
 export class Transaction {
 	private touched = new Map<string, Touch>();
@@ -88,12 +86,12 @@ export class Transaction {
 			caseId,
 			type,
 			at: this.now,
-			actor: withoutNul(actor),
+			actor,
 			workflowId,
 			origin: origin ?? facts?.origin ?? 'watch',
 			priority: facts?.priority ?? null,
 			openedAt: facts?.openedAt ?? null,
-			note: note ? withoutNul(note) : null,
+			note: note || null,
 			data: JSON.stringify(data),
 		};
 	}

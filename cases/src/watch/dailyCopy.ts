@@ -1,13 +1,11 @@
 import { rename, rm, stat } from 'node:fs/promises';
 import { backup, DatabaseSync } from 'node:sqlite';
 import { DAY_MS } from '../../../nodes/ThreatIntel/core/time';
-import { fileOf } from '../database/builtIn';
+import { copyOf, fileOf } from '../database/builtIn';
 import { guardedAsync } from '../database/faults';
 
 /** In one step, since a write between two steps would make it start again. */
 const ALL_PAGES = 2 ** 30;
-
-export const copyOf = (tenant: string): string => `${fileOf(tenant)}.daily`;
 
 /** A plain copy of the live file lacks what is still in its write-ahead log. This one is whole, for backups to take. */
 export async function keepDailyCopy(tenant: string): Promise<void> {

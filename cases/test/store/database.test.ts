@@ -1,4 +1,4 @@
-import { rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { sql } from 'kysely';
 import { attempt } from '../../../nodes/ThreatIntel/core/fault';
@@ -71,4 +71,37 @@ it('writes all or nothing on a full disk, says so, and goes on afterwards', asyn
 	expect(await tenant.rows('entries')).toEqual([]);
 	await sql`pragma max_page_count = 100000`.execute(tenant.store.db);
 	expect(await tenant.record(cards)).toHaveLength(300);
+});
+
+it('keeps no file open while the database is damaged, however often it is tried', async () => {
+	copyFileSync(pathInFolder('main.key'), pathInFolder('other.key'));
+	writeFileSync(pathInFolder('other.sqlite'), 'This is no database. '.repeat(100));
+	const openFiles = readdirSync('/dev/fd').length;
+	for (let tries = 0; tries < 20; tries++)
+		expect((await open({ tenant: 'other' })).withCure).toMatch(/is damaged.*restore a backup/);
+	expect(readdirSync('/dev/fd').length).toBeLessThan(openFiles + 10);
+});
+
+describe("PostgreSQL's Host", () => {
+	const login = { database: 'postgres', port: 5432, databaseName: 'cases', user: 'n8n' };
+	const read = (host) => readTenantAccess({ ...tenant.credential, ...login, host }).login.host;
+
+	it.each([
+		[' db.example.com ', 'db.example.com'],
+		['2001:db8::5', '2001:db8::5'],
+		['[2001:db8::5]', '2001:db8::5'],
+		['/var/run/postgresql', '/var/run/postgresql'],
+	])('may be typed as %j', (typed, host) => {
+		expect(read(typed)).toBe(host);
+	});
+
+	it.each([
+		'postgres://n8n:Marked-Secret@db.example.com:5432/cases',
+		'host=db.example.com password=Marked-Secret',
+		'db.example.com:5432',
+	])('is refused as %s, and is not quoted', async (typed) => {
+		const { withCure } = await attempt(() => read(typed));
+		expect(withCure).toMatch(/'Host'.*fields of their own/);
+		expect(withCure).not.toContain('Marked');
+	});
 });
