@@ -3,7 +3,7 @@ import { inBatches } from '../../../nodes/ThreatIntel/core/steps';
 import type { Database, Tables } from './schema';
 
 /** Well under the number of values that either database takes in one statement. */
-const ROWS_PER_STATEMENT = 500;
+export const ROWS_PER_STATEMENT = 500;
 
 /** Runs a query with a list of values, in as many parts as that takes. */
 export async function selectFor<Value, Row>(

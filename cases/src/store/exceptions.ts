@@ -1,6 +1,7 @@
 import { isLeak } from '../../../nodes/ThreatIntel/core/kinds';
+import { inBatches } from '../../../nodes/ThreatIntel/core/steps';
 import { byPriority, type Priority } from '../../../nodes/ThreatIntel/findings/priority';
-import { selectFor } from '../database/bulk';
+import { ROWS_PER_STATEMENT, selectFor } from '../database/bulk';
 import type { Database } from '../database/schema';
 import type { ExceptionKind, ExceptionRow, FindingState } from '../database/tables/cases';
 import type { EntryRow } from '../database/tables/log';
@@ -76,8 +77,7 @@ async function insertException(
 	terms: Terms,
 ): Promise<EntryRow | undefined> {
 	const { caseId, kind, subject } = exception;
-	const { until, key = randomKey() } = terms;
-	const reason = terms.reason.replaceAll('\0', '');
+	const { reason, until, key = randomKey() } = terms;
 	const entry = await tx.append(EXCEPTION_MADE.make(caseId, { kind, reason, until, subject }, { key }));
 	if (!entry) return undefined;
 	await tx.db
@@ -132,7 +132,10 @@ export async function makeMute(tx: Transaction, subject: string, terms: Terms): 
 	if (!entry) return undefined;
 	const covered = (await standingFindingsOf(tx.db, subject)).filter(({ found }) => !breaksMute(found));
 	const change = { state: 'accepted', exceptionKey: entry.key, isReported: true } as const;
-	await moveFindings(tx, entry, withIds(covered.map(({ id }) => id)), change);
+	// A finding that another exception covers stays with it, and passes to the mute when that one ends.
+	const openIds = covered.filter(({ state }) => state === 'open').map(({ id }) => id);
+	for (const ids of inBatches(openIds, ROWS_PER_STATEMENT))
+		await moveFindings(tx, entry, withIds(ids), change);
 	return covered.length;
 }
 
@@ -150,8 +153,9 @@ async function handOver(db: Database, ended: ExceptionRow, caseIds: string[]): P
 		const covers = (other: ExceptionRow) => {
 			if (other.caseId === MUTES) return judge(other, finding.found) === 'covered';
 			const isAsShown = byPriority(finding, { priority: other.shownPriority }) >= 0;
-			const wasShown = finding.found.group.by === 'flaw' || finding.foundAt <= other.startedAt;
-			return other.caseId === finding.caseId && isAsShown && wasShown;
+			// Whoever accepts a case sees all of it, but a ticket may show only a part.
+			const wasShown = other.ticket === null && finding.foundAt <= other.startedAt;
+			return other.caseId === finding.caseId && isAsShown && (wasShown || finding.found.group.by === 'flaw');
 		};
 		const cover = others.find(covers);
 		if (cover)

@@ -3,7 +3,7 @@ import { raise, settle, undoClosing } from '../../src/store/changes';
 import { passTime } from '../../src/store/clock';
 import { acceptCase, closeCase, endExceptionOf, muteSubject } from '../../src/store/decisions';
 import { makeException } from '../../src/store/exceptions';
-import { shownAt } from '../../src/store/read';
+import { shownAt, withIds } from '../../src/store/read';
 import { flawOn, found, infection, password } from '../support/findings';
 import { START, useClock, useTenant } from '../support/tenant';
 
@@ -105,7 +105,43 @@ describe('a decision', () => {
 	});
 });
 
+describe("a ticket's won't do", () => {
+	const first = () => found('credential', password('kim'));
+	const second = () => found('credential', password('kim', 'Second-Secret'));
+	const wontDo = ({ group, emissionId }, ticket) =>
+		write((tx) =>
+			makeException(tx, group.id, { kind: 'wontDo', ...terms(90), shown: withIds([emissionId]), ticket }),
+		);
+
+	it('does not take over the findings of another ticket that a person reopens', async () => {
+		await tenant.record([first(), second()]);
+		await wontDo(first(), 'SEC-1');
+		await wontDo(second(), 'FRAUD-1');
+		await write((tx) => undoClosing(tx, first().group.id, 'SEC-1', 'Reopened'));
+		expect(await only()).toMatchObject({ state: 'open', openCount: 1 });
+	});
+
+	it('outlasts a mute, but only for what its ticket showed', async () => {
+		await tenant.record([first(), second()]);
+		await wontDo(first(), 'SEC-1');
+		expect(await mute('kim@example.com')).toBe(2);
+		clock.pass(31 * DAY_MS);
+		await passTime(tenant.store);
+		const open = (await tenant.rows('findings')).filter(({ state }) => state === 'open');
+		expect(open).toMatchObject([{ id: second().emissionId }]);
+	});
+});
+
 describe('a mute', () => {
+	it('takes over when a shorter exception ends', async () => {
+		await tenant.record(found('credential', password('kim')));
+		await accept(1);
+		await mute('kim@example.com');
+		clock.pass(2 * DAY_MS);
+		await passTime(tenant.store);
+		expect(await states()).toEqual(['accepted']);
+	});
+
 	it('covers an account however it is spelled, now and later, until it is ended', async () => {
 		await tenant.record([found('credential', password('kim')), found('credential', password('lee'))]);
 		expect(await mute('Kim@Example.com')).toBe(1);
