@@ -70,6 +70,7 @@ const TERM_FILTERS = {
 	flaw: textFilter('flaw', 'Flaw', "A CVE's ID, or a vulnerability's name"),
 	host: textFilter('host', 'Host', "An exposed host's name or address"),
 	ticket: textFilter('ticket', 'Ticket', "A ticket's number, such as SEC-12"),
+	victim: textFilter('victim', 'Victim', "A ransomware victim's name or site, or the group that names it"),
 	watchlist: textFilter('watchlist', 'Watchlist', "A watchlist's name or ID"),
 };
 

@@ -8,6 +8,9 @@ import { accountsOf, hostOf, spellTerm } from './terms';
 
 export const GRAVE_SIGNALS: Signal[] = ['session', 'malware', 'securityCode'];
 
+export const gainsGraveSignal = (news: Found, known: Found): boolean =>
+	GRAVE_SIGNALS.some((signal) => news.signals.includes(signal) && !known.signals.includes(signal));
+
 /** A record with several logins is muted only if all are that account's. */
 export function isAbout(subject: string, found: Found): boolean {
 	const host = hostOf(found);
@@ -56,8 +59,6 @@ export function judge(
 			? 'covered'
 			: 'breaks';
 
-	const isGained = (signal: Signal) =>
-		news.signals.includes(signal) && !before.found.signals.includes(signal);
-	if (GRAVE_SIGNALS.some(isGained)) return 'breaks';
+	if (gainsGraveSignal(news, before.found)) return 'breaks';
 	return wasShown(before) ? 'covered' : 'apart';
 }

@@ -26,6 +26,7 @@ const FACTS: Partial<Record<KindName, string[]>> = {
 	vulnerability: ['type', 'description'],
 	cve: ['score', 'weaknessid', 'description'],
 	port: ['protocol', 'service', 'ip'],
+	ransomware: ['description', 'summary'],
 };
 const MAX_FACT_LENGTH = 600;
 export const BIN_LENGTH = 6;
@@ -66,3 +67,13 @@ export const toFound = (finding: Finding, extras: Extras = {}): Found => ({
 	numberId: extras.numberId,
 	hardwareId: extras.hardwareId,
 });
+
+/** A secret's hash begins with a tag of its key, since a new API key changes every hash. */
+export const KEY_TAG_LENGTH = 6;
+
+/** False where that cannot be told, as for an imported finding, which has no hash of its secret. */
+export function hasOtherSecret(one: Found, other: Found): boolean {
+	const first = one.passwordId ?? one.numberId;
+	const second = other.passwordId ?? other.numberId;
+	return !!first && !!second && first !== second && second.startsWith(first.slice(0, KEY_TAG_LENGTH));
+}

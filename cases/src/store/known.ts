@@ -3,7 +3,8 @@ import { byPriority } from '../../../nodes/ThreatIntel/findings/priority';
 import { selectFor } from '../database/bulk';
 import type { Database } from '../database/schema';
 import type { Origin } from '../database/tables/log';
-import type { Found } from './found';
+import { gainsGraveSignal } from './coverage';
+import { hasOtherSecret, type Found } from './found';
 import { selectFindings, toCaseFinding, type CaseFinding } from './read';
 
 export const rowIdOf = ({ kind, id, emissionId }: Found): string => (isLeak(kind) ? emissionId : id);
@@ -11,6 +12,10 @@ export const rowIdOf = ({ kind, id, emissionId }: Found): string => (isLeak(kind
 /** Whether two leaks agree in what stays when a provider edits a row, or a new API key changes its emission ID. */
 const isAlike = (one: Found, other: Found) =>
 	one.details.site === other.details.site && one.details.expiresOn === other.details.expiresOn;
+
+/** A hash that has been cracked is the same leak with another secret. A card's number or a clear password stays. */
+const isOtherLeak = (news: Found, known: Found) =>
+	hasOtherSecret(news, known) && (known.kind === 'card' || known.signals.includes('plaintext'));
 
 /** What the database knows of the findings of one write, and of their accounts and cards. */
 export class KnownFindings {
@@ -40,11 +45,13 @@ export class KnownFindings {
 		return this.bySubject.get(subject.id) ?? [];
 	}
 
-	/** The finding that this is news of. Only an escalation changes a known leak. */
+	/** The finding that this is news of. An escalated leak has a new emission ID, so it is found by its subject. */
 	match(news: Found): CaseFinding | undefined {
 		const same = this.byId.get(rowIdOf(news));
 		if (same || !isLeak(news.kind) || news.status !== 'escalated') return same;
-		const inGroup = this.ofSubject(news).filter(({ found }) => found.group.id === news.group.id);
+		const inGroup = this.ofSubject(news).filter(
+			({ found }) => found.group.id === news.group.id && !isOtherLeak(news, found),
+		);
 		return (
 			inGroup.findLast(({ findingId }) => findingId === news.id) ??
 			inGroup.findLast(({ found }) => isAlike(found, news))
@@ -52,13 +59,23 @@ export class KnownFindings {
 	}
 }
 
+export const isGraver = (news: Found, known: CaseFinding): boolean =>
+	byPriority(news, known) < 0 || gainsGraveSignal(news, known.found);
+
+/** Two watches report one rise under two emission IDs, since those hold the time. */
+const isSameRise = (news: Found, known: CaseFinding) =>
+	known.found.status === 'escalated' &&
+	known.found.id === news.id &&
+	known.found.severity === news.severity &&
+	!isGraver(news, known);
+
 /** Whether a report changes what is known of its finding. */
 export function isNews(news: Found, origin: Origin, known?: CaseFinding): boolean {
 	const isGone = news.status === 'resolved';
 	if (!known) return !isGone;
 	if (isGone || known.state === 'resolved') return isGone !== (known.state === 'resolved');
-	if (news.status === 'escalated') return news.emissionId !== known.found.emissionId;
+	if (news.status === 'escalated') return !isSameRise(news, known);
 	// Day one may have read a leak just before the watch did, and it is news all the same.
 	if (origin === 'watch' && known.origin === 'dayOne' && known.state === 'open') return true;
-	return !isLeak(news.kind) && byPriority(news, known) < 0;
+	return isLeak(news.kind) ? gainsGraveSignal(news, known.found) : byPriority(news, known) < 0;
 }

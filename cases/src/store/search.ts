@@ -16,7 +16,7 @@ type TermCondition = (terms: ExpressionBuilder<Tables, 'caseTerms'>) => Expressi
 const MAX_CASES_BY_ID = 500;
 
 /** Any part of these is searched. Tickets, domains and watchlists must be named whole. */
-const NAME_TYPES: TermType[] = ['account', 'bin', 'device', 'flaw', 'host'];
+const NAME_TYPES: TermType[] = ['account', 'bin', 'device', 'flaw', 'host', 'victim'];
 
 /** A case must meet every part that is given. */
 export interface CaseQuery {
@@ -40,7 +40,7 @@ export function selectCases(db: Database, { states, priorities, kinds, isOverdue
 export const isWork: CaseCondition = (cases) =>
 	cases.or([cases('cases.role', 'is', null), cases('cases.role', '!=', 'customer')]);
 
-export const withCaseIds =
+const withCaseIds =
 	(ids: string[]): CaseCondition =>
 	(cases) =>
 		ids.length > 0 ? cases('cases.id', 'in', ids) : cases.lit(false);

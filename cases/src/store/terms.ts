@@ -46,6 +46,7 @@ export function termsOf(caseId: string, found: Found): CaseTermRow[] {
 		['host', [hostOf(found)]],
 		['flaw', flaw ? [flaw, ...cvesIn(`${flaw} ${subject.name}`)] : []],
 		['bin', group.by === 'bin' ? [group.name, target] : []],
+		['victim', group.by === 'victim' ? [subject.name, details.site, details.group] : []],
 		['domain', group.by === 'bin' || target.includes('@') ? [] : [target]],
 		['watchlist', watchlists.flatMap(({ id, name }) => [id, name])],
 	];

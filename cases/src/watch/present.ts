@@ -3,20 +3,10 @@ import type { Finding } from '../../../nodes/ThreatIntel/findings/finding';
 import type { ParsedRecord } from '../../../nodes/ThreatIntel/records/record';
 import type { Emission, Plan } from '../../../nodes/ThreatIntel/trigger/plan';
 import { digestOf } from '../digest';
-import { toFound, type Extras, type Found } from '../store/found';
+import { KEY_TAG_LENGTH, toFound, type Extras, type Found } from '../store/found';
 
 /** A shorter ID is a serial number of some list, which two devices can share. */
 const MIN_HARDWARE_ID_LENGTH = 8;
-
-/** A secret's hash begins with a tag of its key, since a new API key changes every hash. */
-const KEY_TAG_LENGTH = 6;
-
-/** False where that cannot be told, as for an imported finding, which has no hash of its secret. */
-export function hasOtherSecret(one: Found, other: Found): boolean {
-	const first = one.passwordId ?? one.numberId;
-	const second = other.passwordId ?? other.numberId;
-	return !!first && !!second && first !== second && second.startsWith(first.slice(0, KEY_TAG_LENGTH));
-}
 
 function hardwareIdOf(record: ParsedRecord): string | undefined {
 	const id =

@@ -58,6 +58,31 @@ describe('recording', () => {
 		]);
 	});
 
+	it('takes a rise that two watches report for one piece of news', async () => {
+		const rise = () =>
+			found('credential', { ...password('kim'), cookies: 'sid=Marked-Cookie' }, { status: 'escalated' });
+		await tenant.record([found('credential', password('kim')), rise()]);
+		await close((await tenant.cases())[0]);
+		clock.pass(1000);
+		expect(await tenant.record(rise())).toEqual([]);
+		expect(await tenant.cases()).toMatchObject([{ state: 'closed', priority: 'P1' }]);
+	});
+
+	it('raises the password that has risen, of two that share an ID', async () => {
+		const [first, second] = ['First-Secret', 'Second-Secret'].map((secret) => password('kim', secret));
+		await tenant.record([found('credential', first), found('credential', second)]);
+		await tenant.record(found('credential', { ...first, cookies: 'sid=Marked' }, { status: 'escalated' }));
+		const risen = (await tenant.rows('findings')).filter(({ priority }) => priority === 'P1');
+		expect(risen).toMatchObject([{ id: found('credential', first).emissionId }]);
+	});
+
+	it('stores and finds text with a NUL, which PostgreSQL refuses, without it', async () => {
+		const leak = found('credential', password('kim'));
+		await tenant.record({ ...leak, group: { ...leak.group, name: 'kim\0@example.com' } });
+		const named = tenant.store.db.selectFrom('cases').select('name').where('name', '=', 'kim@\0example.com');
+		expect(await named.execute()).toEqual([{ name: 'kim@example.com' }]);
+	});
+
 	it('makes no case of a fix whose flaw it never had', async () => {
 		await tenant.record(found('vulnerability', flawOn('vpn'), { status: 'resolved' }));
 		expect(await tenant.cases()).toEqual([]);

@@ -2,6 +2,9 @@ import { outputOf, RECORDS } from '../../../test/support/findings';
 import { digestOf } from '../../src/digest';
 import { toFound } from '../../src/store/found';
 
+/** All hashes of one API key begin alike. */
+const KEY_TAG = 'abcdef';
+
 /**
  * What the watch records for a complete record of that kind, with these fields changed. `context` may have `status`,
  * `open`, `target`, `watchlists` and `hardwareId`.
@@ -9,7 +12,7 @@ import { toFound } from '../../src/store/found';
 export function found(kind, fields = {}, { status = 'new', hardwareId = undefined, ...context } = {}) {
 	const record = { ...RECORDS[kind], ...fields };
 	const finding = outputOf(kind, record, { version: 2.1, status, context: { now: Date.now(), ...context } });
-	const passwordId = record.password && digestOf(record.email, record.password);
+	const passwordId = record.password && `${KEY_TAG}${digestOf(record.email, record.password)}`;
 	return toFound(finding, { open: context.open, passwordId, hardwareId });
 }
 

@@ -13,7 +13,8 @@ export type FindingState = 'open' | 'accepted' | 'settled' | 'resolved';
 
 export type ExceptionKind = 'risk' | 'falsePositive' | 'wontDo' | 'mute';
 
-export type TermType = 'account' | 'device' | 'host' | 'flaw' | 'bin' | 'domain' | 'watchlist' | 'ticket';
+export type TermType =
+	'account' | 'device' | 'host' | 'flaw' | 'bin' | 'victim' | 'domain' | 'watchlist' | 'ticket';
 
 /** What a case's entries add up to. */
 export interface CaseRow {
