@@ -24,7 +24,7 @@ interface Ended extends Account {
 /** The key of the entry that ends a request is the request's, with this after it. */
 const END_OF_REQUEST = / end$/;
 
-/** A request is only history, so no old approval is carried out. Its end needs the account's ID. */
+/** A request is only history, so no old approval is carried out. It keeps the account's ID for `replayOutcome`. */
 export async function replayAsked(
 	tx: Transaction,
 	{ caseId, key, data }: LogEntry<Account & { accountId: string }>,

@@ -8,7 +8,7 @@ import { withLock, type Lock } from '../work/lock';
 import { IMPORT_LOCK } from '../work/queue';
 import { replayFindings, type FoundEntry } from './findings';
 import { toLogEntry, type LogEntry } from './format';
-import { putNewsLast } from './overlap';
+import { putNewsLast, recordWhatLogLacks } from './overlap';
 import { replayEntry } from './replay';
 import type { CaseLog } from './source';
 import type { Source } from './tickets';
@@ -17,6 +17,8 @@ const CAUSE: Cause = { actor: 'the import', origin: 'import' };
 const MAX_NAMED_ROWS = 20;
 /** The entries of one poll were made a moment apart. */
 const SAME_POLL_MS = 1000;
+
+const isOfWatch = ({ actor }: LogEntry) => actor === 'watch';
 
 /** Splits entries into steps: the findings that one poll brought to one case, or any other entry by itself. */
 function toSteps(entries: LogEntry[]): LogEntry[][] {
@@ -52,6 +54,7 @@ async function readToEnd(store: Store, log: CaseLog, source: Source, lock: Lock)
 	const result = { rows: 0, damagedRows: 0, firstDamagedRowIds: [] as number[] };
 
 	let lastRowId = progress?.lastRowId ?? 0;
+	let watchedUntil = progress?.watchedUntil ?? 0;
 	let rows = await log.rowsAfter(lastRowId);
 	while (rows.length > 0) {
 		const entries: LogEntry[] = [];
@@ -62,17 +65,19 @@ async function readToEnd(store: Store, log: CaseLog, source: Source, lock: Lock)
 			lastRowId = Number(row.id);
 		}
 		result.rows += rows.length;
+		watchedUntil = Math.max(watchedUntil, ...entries.filter(isOfWatch).map(({ at }) => at));
 		// A page and its place are saved together, so a run that was cut off goes on where it stopped.
 		await store.write(CAUSE, async (tx) => {
 			await lock.renew(tx);
 			await replayPage(tx, entries, source);
-			await upsert(tx.db, 'imports', ['tableId'], [{ tableId, lastRowId, isFinished: 0 }]);
+			await upsert(tx.db, 'imports', ['tableId'], [{ tableId, lastRowId, watchedUntil, isFinished: 0 }]);
 		});
 		rows = await log.rowsAfter(lastRowId);
 	}
 
 	if (result.rows > 0 || progress?.isFinished === 0) {
-		await putNewsLast(store, source.timeZone);
+		await putNewsLast(store, lock, source.timeZone);
+		await recordWhatLogLacks(store, lock, source.timeZone);
 		await store.write(
 			CAUSE,
 			async ({ db }) =>

@@ -48,13 +48,17 @@ async function replayAccepted(tx: Transaction, entry: LogEntry<Terms>): Promise<
 	const { kind, reason, until, covers = [], priority, subject = '' } = entry.data;
 	const terms = { reason, until, key: keyOf(entry) };
 	if (kind === 'mute') return await makeMute(tx, subject, terms);
-	return await makeException(tx, entry.caseId, {
-		...terms,
-		kind,
-		shown: await findingsNamed(tx.db, entry, covers),
-		shownPriority: priority,
-		ticket: entry.key.startsWith('ticket-') ? SOME_TICKET : undefined,
-	});
+	const shown = await findingsNamed(tx.db, entry, covers);
+	const ticket = entry.key.startsWith('ticket-') ? SOME_TICKET : undefined;
+	// If that ticket had been closed as done before, the exception takes over what that closing had settled.
+	if (ticket)
+		await tx.db
+			.updateTable('findings')
+			.set({ settledOn: ticket })
+			.where('state', '=', 'settled')
+			.where(shown)
+			.execute();
+	return await makeException(tx, entry.caseId, { ...terms, kind, shown, shownPriority: priority, ticket });
 }
 
 async function replayRevoked(
@@ -103,7 +107,7 @@ async function replayOutage(
 	await tx.append(OUTAGE_CHANGED.make(entry.caseId, entry.data, { key: keyOf(entry) }));
 }
 
-/** By the type of an entry. The others, such as intents, only served the old workflows. Findings come in batches. */
+/** By the type of an entry. `replayFindings` takes findings in batches. Other types only served the old workflows. */
 const STEPS: Record<string, Step> = {
 	accepted: replayAccepted,
 	revoked: replayRevoked,

@@ -43,6 +43,9 @@ type Updated = Place & { tells?: string[]; writes?: Written };
 type Closed = Place & { how: Closing['how'] | 'deleted'; byPerson: boolean; settles?: string[] };
 type Reopened = Place & { byPerson: boolean };
 
+/** Stands in an exception's row until the log's next entry says which ticket's closing has made it. */
+export const SOME_TICKET = 'a ticket';
+
 const CLOSING_WORDS = {
 	done: 'done',
 	wontDo: "won't do",
@@ -98,8 +101,8 @@ function applyWritten(row: StoredTicket, { title, priority, dueAt }: Written, ti
 async function applyReported(db: Database, row: StoredTicket, entry: LogEntry<Updated>): Promise<void> {
 	const { caseId, system, route } = row;
 	const slots = (entry.data.tells ?? [])
-		.filter((told) => told.includes(':'))
-		.map((told) => told.split(':')[0] ?? '');
+		.filter((revision) => revision.includes(':'))
+		.map((revision) => revision.split(':')[0] ?? '');
 	if (slots.length === 0) return;
 	const named = await selectFor(slots, (some) =>
 		db.selectFrom('importedFindings').select('finding').where('slot', 'in', some),
@@ -136,7 +139,7 @@ export async function replayFiled(
 ): Promise<void> {
 	const { caseId, key, at, data } = entry;
 	const { system, route, id, name, url } = data;
-	// A ticket that those workflows took over from still earlier ones bears its group's ID.
+	// A ticket that 0.2.0 adopted mostly bears its group's ID. Reading it for the first time shows if it has another mark.
 	const mark = data.isAdopted ? caseId : logDigestOf(tenant, caseId, route);
 	const before = await readTicket(tx.db, entry);
 	const row: StoredTicket = {
@@ -208,8 +211,6 @@ export async function replayClosed(tx: Transaction, entry: LogEntry<Closed>): Pr
 		.where('ticket', '=', SOME_TICKET)
 		.execute();
 }
-
-export const SOME_TICKET = 'a ticket';
 
 export async function replayReopened(tx: Transaction, entry: LogEntry<Reopened>): Promise<void> {
 	const { caseId, key, data } = entry;

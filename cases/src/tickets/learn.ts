@@ -177,6 +177,9 @@ export async function learnRemote(
 	const { row, setup } = ticket;
 	const isOnSameSite = (row.site ?? setup.site) === setup.site;
 	if (!remote && isOnSameSite) return await learnMissing(tx, ticket);
+	// An imported log does not say which of our marks a ticket bears that release 0.2.0 had adopted.
+	const isImported = row.site === null && remote?.url === row.url;
+	if (isImported && !remote.marks.includes(row.mark)) row.mark = remote.marks[0] ?? row.mark;
 	if (!remote?.marks.includes(row.mark)) return await forgetTicket(tx, ticket);
 
 	await resolveIntent(tx, ticket, remote, texts);

@@ -150,6 +150,12 @@ const isFirstReport = (
 	foundAt === changedAt &&
 	found.status !== 'reopened';
 
+/** The imported log has said which findings such a ticket was about. */
+async function isImported(db: Database, { row: { caseId, system, route } }: Ticket): Promise<boolean> {
+	const imported = db.selectFrom('importedTickets').where(({ and }) => and({ caseId, system, route }));
+	return (await imported.select('caseId').executeTakeFirst()) !== undefined;
+}
+
 /**
  * Lets a closing stand for the findings that its ticket named before the database heard of them, and says whether
  * there were any. A closing whose time has run out deals with nothing.
@@ -167,6 +173,7 @@ export async function recallClosing(
 	if (closedAt + (closing.how === 'done' ? doneDays : setup.acceptDays) * DAY_MS <= tx.now) return false;
 
 	const codes = codesIn(texts);
+	if (codes.size === 0 && (await isImported(tx.db, ticket))) return false;
 	// A ticket of release 0.2.0 has no codes. It was about what existed already, and had been observed by its closing.
 	const wasNamed = (finding: CaseFinding) =>
 		codes.size > 0

@@ -27,20 +27,23 @@ const restored = (lastChange: string) => ({
 	text: `Its last change is of ${lastChange}. The watch records again what has leaked since, and the cases find their tickets again. Exceptions and notes that were made since then are lost, and your own steps may get items again, with the same eventId.`,
 });
 
-async function tell(store: Store, notice: typeof CLEARED, key: string): Promise<void> {
+async function addNotice(store: Store, notice: typeof CLEARED, key: string): Promise<void> {
 	await store.write({ actor: WATCH }, async (tx) => await tx.append(NOTICE.make(WATCH, notice, { key })));
 }
 
 /** Says once that the database is not the one that this trigger last wrote to. */
 export async function noteContinuity(store: Store, staticData: IDataObject, timeZone: string): Promise<void> {
 	const { db, tenant } = store;
-	const { id, revision } = await db.selectFrom('tenant').selectAll().executeTakeFirstOrThrow();
-	if ((staticData[keyOf(tenant)] ?? id) !== id) await tell(store, CLEARED, digestOf('cleared', id));
+	const readTenant = async () => await db.selectFrom('tenant').selectAll().executeTakeFirstOrThrow();
+	const { id } = await readTenant();
+	if ((staticData[keyOf(tenant)] ?? id) !== id) await addNotice(store, CLEARED, digestOf('cleared', id));
 	staticData[keyOf(tenant)] = id;
 
 	// With PostgreSQL, n8n's folder may be empty or read-only. The tickets then still show a restore.
 	const path = pathInFolder(`${tenant}.${id}.revision`);
 	const lastRevision = Number(await attempt(() => readFileSync(path, 'utf8')));
+	// It is read after the file, in which another watch of the tenant may just have noted a later one.
+	const { revision } = await readTenant();
 	if (lastRevision > revision) {
 		const latest = await db
 			.selectFrom('entries')
@@ -48,7 +51,11 @@ export async function noteContinuity(store: Store, staticData: IDataObject, time
 			.orderBy('revision', 'desc')
 			.limit(1)
 			.executeTakeFirst();
-		await tell(store, restored(localTime(latest?.at ?? 0, timeZone)), digestOf('restored', lastRevision));
+		await addNotice(
+			store,
+			restored(localTime(latest?.at ?? 0, timeZone)),
+			digestOf('restored', lastRevision),
+		);
 	}
 	if (lastRevision === revision) return;
 	await attempt(() => {

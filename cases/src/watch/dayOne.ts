@@ -1,18 +1,15 @@
 import type { IPollFunctions } from 'n8n-workflow';
-import { isLeak } from '../../../nodes/ThreatIntel/core/kinds';
 import { byPriority, type Priority } from '../../../nodes/ThreatIntel/findings/priority';
 import type { Plan } from '../../../nodes/ThreatIntel/trigger/plan';
 import type { State } from '../../../nodes/ThreatIntel/trigger/state/schema';
-import { selectFor, upsert } from '../database/bulk';
+import { upsert } from '../database/bulk';
 import type { Database } from '../database/schema';
-import { DAY_ONE_ENDED, SWEPT } from './entries';
 import { WATCH } from '../store/entry';
-import type { Found } from '../store/found';
-import { KnownFindings } from '../store/known';
 import type { Store } from '../store/store';
 import { Engine } from './engine';
+import { DAY_ONE_ENDED } from './entries';
+import { withoutOldNews } from './oldNews';
 import type { WatchSettings } from './parameters';
-import { hasOtherSecret } from './present';
 
 /** Few enough that a P1's ticket, which waits for the same database, is not held up. */
 const FINDINGS_PER_SAVE = 2000;
@@ -32,42 +29,6 @@ function planForDayOne(plan: Plan, lowest: Priority): Plan {
 		isWanted: (record, assessment) =>
 			plan.isWanted(record, assessment) && byPriority(assessment, { priority: lowest }) <= 0,
 	};
-}
-
-/** Whether a leak is a known one under another emission ID: edited, listed again, or read with a new API key. */
-function isOldNews(news: Found, known: Found): boolean {
-	if (news.id === known.id && news.observedAt === known.observedAt) return true;
-	const hasOtherSite = Boolean(news.details.site) && news.details.site !== known.details.site;
-	const hasOtherDevice = news.group.by === 'device' && news.group.id !== known.group.id;
-	return !hasOtherSecret(news, known) && !hasOtherSite && !hasOtherDevice;
-}
-
-/** Leaves out the leaks that the tenant has dealt with, or had until retention deleted them. */
-async function withoutOldNews(db: Database, findings: Found[], startedAt: number): Promise<Found[]> {
-	const known = await KnownFindings.load(db, findings);
-	const lastSweep = await db
-		.selectFrom('entries')
-		.select('data')
-		.where('type', '=', SWEPT.type)
-		.orderBy('at', 'desc')
-		.limit(1)
-		.executeTakeFirst();
-	const sweptBefore = lastSweep ? SWEPT.dataOf(lastSweep).before : -Infinity;
-	const swept = await selectFor(
-		findings.map(({ subject }) => subject.id),
-		(some) => db.selectFrom('sweptSubjects').selectAll().where('subjectId', 'in', some),
-	);
-	const sweptIds = new Set(swept.map(({ subjectId }) => subjectId));
-
-	return findings.filter((news) => {
-		if (!isLeak(news.kind)) return true;
-		if (news.observedAt ? Date.parse(news.observedAt) < sweptBefore : sweptIds.has(news.subject.id))
-			return false;
-		const earlier = known
-			.ofSubject(news)
-			.filter(({ origin, foundAt }) => origin !== 'dayOne' || foundAt < startedAt);
-		return !earlier.some(({ found }) => isOldNews(news, found));
-	});
 }
 
 function hasReadAll({ targets, datasets }: State): boolean {

@@ -37,10 +37,12 @@ class Watch {
 	private readonly registration = new Registration();
 	private engines?: { key: string; watch: Engine; dayOne: DayOne };
 	private isPolling = false;
-	/** It lasts until a poll goes through, since n8n tries a failed publication again. */
+	/** Whether a person is publishing it. That lasts until a poll goes through, since n8n retries a failed one. */
 	private isPublishing = false;
 	private thrownAt?: number;
 	private choresAt = -Infinity;
+	/** Retention goes on in the next poll if one leaves it too little time. */
+	private hasMoreToSweep = false;
 
 	async poll(context: IPollFunctions): Promise<Fault | undefined> {
 		// The poll under way saves what it reads, whichever registration it belongs to.
@@ -119,12 +121,14 @@ class Watch {
 		if (fault || activation) return fault;
 
 		await dayOne.advance(context, store, settings, deadline);
-		if (Math.abs(Date.now() - this.choresAt) < HOUR_MS) return undefined;
-		this.choresAt = Date.now();
-		await checkImportedFlaws(context, store, name, watch.lookUps);
-		await expireNames(store);
-		await sweep(store, deadline);
-		if (store.isBuiltIn) {
+		const areChoresDue = Math.abs(Date.now() - this.choresAt) >= HOUR_MS;
+		if (areChoresDue) {
+			this.choresAt = Date.now();
+			await checkImportedFlaws(context, store, name, watch.lookUps);
+			await expireNames(store);
+		}
+		if (areChoresDue || this.hasMoreToSweep) this.hasMoreToSweep = (await sweep(store, deadline)).hasMore;
+		if (areChoresDue && store.isBuiltIn) {
 			const copied = await attempt(async () => await keepDailyCopy(store.tenant));
 			await noteOutage(
 				store,

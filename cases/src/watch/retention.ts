@@ -7,6 +7,7 @@ import { MUTES, WATCH } from '../store/entry';
 import { selectFindings, toCaseFinding } from '../store/read';
 import type { Store } from '../store/store';
 import type { Transaction } from '../store/transaction';
+import { isImporting } from '../work/queue';
 import { SWEPT } from './entries';
 
 /** Few enough for one short transaction. A larger case goes in several. */
@@ -85,8 +86,17 @@ async function deleteSomeFindings(db: Database, caseId: string, limit: number): 
 	return rows.length;
 }
 
-/** Deletes up to a transaction's worth, and gives how many cases are gone and whether more may be due. */
-async function sweepOnce({ db }: Transaction, before: number): Promise<{ cases: number; hasMore: boolean }> {
+/** Day one goes by the latest such entry, so it is written with the deletion. */
+async function noteSwept(tx: Transaction, cases: number, before: number): Promise<void> {
+	await tx.db.deleteFrom('entries').where('type', '=', SWEPT.type).where('at', '<', before).execute();
+	await tx.append(SWEPT.make(WATCH, { cases, before }));
+}
+
+/** Deletes up to a transaction's worth. False if nothing was due. */
+async function sweepOnce(tx: Transaction, before: number): Promise<boolean> {
+	const { db } = tx;
+	// A case that is half imported looks older than it is.
+	if (await isImporting(db)) return false;
 	const rowsPerCase = CASE_TABLES.length;
 	const due = await selectPastKeeping(db, before, await revisionReadByAll(db))
 		.limit(Math.ceil(ROWS_PER_WRITE / rowsPerCase))
@@ -101,12 +111,13 @@ async function sweepOnce({ db }: Transaction, before: number): Promise<{ cases: 
 	if (emptied.length > 0) {
 		for (const table of CASE_TABLES) await db.deleteFrom(table).where('caseId', 'in', emptied).execute();
 		await db.deleteFrom('cases').where('id', 'in', emptied).execute();
+		await noteSwept(tx, emptied.length, before);
 	}
-	return { cases: emptied.length, hasMore: due.length > 0 };
+	return due.length > 0;
 }
 
-/** The latest sweep stays, since day one goes by it. A mute that holds stays with its entry. */
-async function deleteOldNotes(db: Database, before: number): Promise<void> {
+/** Deletes old entries about the watch and mutes. The latest sweep stays, and so does a mute that still holds. */
+async function deleteOldEntries(db: Database, before: number): Promise<void> {
 	await db.deleteFrom('exceptions').where('caseId', '=', MUTES).where('endedAt', '<', before).execute();
 	const old = db
 		.selectFrom('entries')
@@ -119,26 +130,23 @@ async function deleteOldNotes(db: Database, before: number): Promise<void> {
 	await db.deleteFrom('entries').where('revision', 'in', old).execute();
 }
 
-/** Deletes the cases that have been over for Keep Days, until `deadline`. With several watches, the longest counts. */
-export async function sweep(store: Store, deadline: number): Promise<void> {
+/**
+ * Deletes the cases that have been over for Keep Days. It takes at least one step, and further ones until `deadline`.
+ * Of the watches whose Name has not expired, the one that keeps the longest counts.
+ */
+export async function sweep(store: Store, deadline: number): Promise<{ hasMore: boolean }> {
 	const { keepDays } = await store.db
 		.selectFrom('watches')
-		.select(({ fn }) => fn.max('keepDays').as('keepDays'))
+		.innerJoin('names', 'names.name', 'watches.name')
+		.select(({ fn }) => fn.max<number | null>('keepDays').as('keepDays'))
 		.executeTakeFirstOrThrow();
+	if (keepDays === null) return { hasMore: false };
 	const before = Date.now() - keepDays * DAY_MS;
 	const cause = { actor: 'retention' };
 
-	let cases = 0;
-	let hasMore = true;
-	while (hasMore && Date.now() < deadline) {
-		const result = await store.write(cause, async (tx) => await sweepOnce(tx, before));
-		cases += result.cases;
-		hasMore = result.hasMore;
-	}
-	await store.write(cause, async (tx) => {
-		await deleteOldNotes(tx.db, before);
-		if (cases === 0) return;
-		await tx.db.deleteFrom('entries').where('type', '=', SWEPT.type).where('at', '<', before).execute();
-		await tx.append(SWEPT.make(WATCH, { cases, before }));
-	});
+	let hasMore: boolean;
+	do hasMore = await store.write(cause, async (tx) => await sweepOnce(tx, before));
+	while (hasMore && Date.now() < deadline);
+	await store.write(cause, async ({ db }) => await deleteOldEntries(db, before));
+	return { hasMore };
 }

@@ -49,19 +49,23 @@ export async function addWork(db: Database, cases: CaseRow[], changedBy?: string
 	);
 }
 
-function selectDueWork(db: Database, name: string) {
-	const now = Date.now();
-	const runningImport = db
+const selectRunningImport = (db: Database) =>
+	db
 		.selectFrom('locks')
 		.select('holder')
 		.where('locks.name', '=', IMPORT_LOCK)
-		.where('until', '>', now);
+		.where('until', '>', Date.now());
+
+export const isImporting = async (db: Database): Promise<boolean> =>
+	(await selectRunningImport(db).executeTakeFirst()) !== undefined;
+
+function selectDueWork(db: Database, name: string) {
 	return db
 		.selectFrom('work')
 		.selectAll()
 		.where('name', '=', name)
-		.where('dueAt', '<=', now)
-		.where(({ not, exists }) => not(exists(runningImport)));
+		.where('dueAt', '<=', Date.now())
+		.where(({ not, exists }) => not(exists(selectRunningImport(db))));
 }
 
 export const hasDueWork = async (db: Database, name: string): Promise<boolean> =>

@@ -27,7 +27,7 @@ export async function reviewCases(db: Database, name: string, caseIds: string[])
 }
 
 /** Has a Name look at every case that is open or has an open ticket. */
-export async function reviewOpenCases(store: Store, name: string): Promise<void> {
+async function reviewOpenCases(store: Store, name: string): Promise<void> {
 	const open = await store.db
 		.selectFrom('cases')
 		.select('id')

@@ -1,28 +1,16 @@
-import { logDigestOf } from '../../src/import/format';
-import { importLog } from '../../src/import/log';
-import { passTime } from '../../src/store/clock';
+import { DAY_MS, MINUTE_MS } from '../../../nodes/ThreatIntel/core/time';
+import { saveSettings } from '../../src/watch/dayOne';
+import { sweep } from '../../src/watch/retention';
 // Release 0.2.0 wrote these logs, and says beside each history what its cases were. Never regenerate them.
 import releasedRows from '../fixtures/case-log-1.json';
 import HISTORIES from '../fixtures/case-logs-1.json';
-import { card, found, infection, password } from '../support/findings';
+import { card, flawOn, found, infection, password } from '../support/findings';
+import { giveName } from '../support/names';
 import { useClock, useTenant } from '../support/tenant';
+import { importRows, OldLog } from './support';
 
 const tenant = useTenant();
 const clock = useClock();
-
-async function importRows(rows, { pageSize = 7, failsAfter = Infinity } = {}) {
-	async function rowsAfter(rowId) {
-		if (rowId >= failsAfter) throw new Error('n8n has stopped');
-		return rows.filter(({ id }) => id > rowId).slice(0, pageSize);
-	}
-	const result = await importLog(
-		tenant.store,
-		{ tableId: 'log', rowsAfter },
-		{ tenant: 'main', timeZone: 'UTC' },
-	);
-	await passTime(tenant.store);
-	return result;
-}
 
 async function describeCases() {
 	const [findings, tickets] = [await tenant.rows('findings'), await tenant.rows('tickets')];
@@ -40,25 +28,11 @@ async function describeCases() {
 	return described.sort((a, b) => a.id.localeCompare(b.id));
 }
 
-/** The row that release 0.2.0 wrote for a finding. */
-function rowOf({ emissionId: key, ...finding }, id) {
-	const row = {
-		id,
-		key,
-		caseId: finding.group.id,
-		type: 'found',
-		actor: 'watch',
-		format: '1',
-		data: JSON.stringify(finding),
-	};
-	return { ...row, at: new Date().toISOString(), checksum: logDigestOf(key, row.caseId, 'found', row.data) };
-}
-
 it.each(HISTORIES)(
 	'gives the cases, tickets and unreported news of history $seed',
 	async ({ rows, endedAt, cases }) => {
 		clock.set(endedAt);
-		await importRows(rows);
+		await importRows(tenant, rows);
 		expect(await describeCases()).toEqual(cases);
 	},
 );
@@ -66,17 +40,20 @@ it.each(HISTORIES)(
 it('goes on where it was cut off, and changes nothing when it runs again', async () => {
 	const [{ rows, endedAt, cases }] = HISTORIES;
 	clock.set(endedAt);
-	await expect(importRows(rows, { failsAfter: 20 })).rejects.toThrow('n8n has stopped');
-	await importRows(rows);
+	function onPage(rowId) {
+		if (rowId >= 20) throw new Error('n8n has stopped');
+	}
+	await expect(importRows(tenant, rows, { onPage })).rejects.toThrow('n8n has stopped');
+	await importRows(tenant, rows);
 	expect(await describeCases()).toEqual(cases);
 	const entries = await tenant.rows('entries');
-	expect(await importRows(rows)).toMatchObject({ rows: 0 });
+	expect(await importRows(tenant, rows)).toMatchObject({ rows: 0 });
 	expect(await tenant.rows('entries')).toEqual(entries);
 });
 
 it('keeps who did what and when, and gives no note or event to hand out', async () => {
 	clock.set('2026-06-20');
-	await importRows(releasedRows);
+	await importRows(tenant, releasedRows);
 	const entries = await tenant.rows('entries');
 	const { actor, at } = releasedRows.find(({ type }) => type === 'accepted');
 	expect(entries.find(({ type }) => type === 'exceptionMade')).toMatchObject({ actor, at: Date.parse(at) });
@@ -88,7 +65,11 @@ it('skips a damaged row, and names it', async () => {
 	const rows = releasedRows.map((row) =>
 		row.id === 10 ? { ...row, data: row.data.replace('P2', 'P4') } : row,
 	);
-	expect(await importRows(rows)).toEqual({ rows: rows.length, damagedRows: 1, firstDamagedRowIds: [10] });
+	expect(await importRows(tenant, rows)).toEqual({
+		rows: rows.length,
+		damagedRows: 1,
+		firstDamagedRowIds: [10],
+	});
 });
 
 it("puts what both watches saw into the log's cases, and keeps what only the new one saw as news", async () => {
@@ -104,7 +85,9 @@ it("puts what both watches saw into the log's cases, and keeps what only the new
 		found('credential', password('lee', 'Second-Secret')),
 	];
 	await tenant.record([...ofBoth, ...news]);
-	await importRows(ofBoth.map((finding, index) => rowOf(finding, index + 1)));
+	const log = new OldLog();
+	log.found(...ofBoth);
+	await importRows(tenant, log.rows);
 
 	const findings = (await tenant.rows('findings')).sort((a, b) => a.revision - b.revision);
 	const placeOf = ({ emissionId }) => findings.find(({ id }) => id === emissionId);
@@ -116,4 +99,79 @@ it("puts what both watches saw into the log's cases, and keeps what only the new
 		news.slice(1).map(({ group }) => ({ caseId: group.id, origin: 'watch' })),
 	);
 	expect((await tenant.cases()).map(({ findingCount }) => findingCount).sort()).toEqual([1, 1, 2, 2]);
+});
+
+describe('a finding that the new watch has recorded too', () => {
+	const flaw = (severity, status = 'new') => found('vulnerability', flawOn('vpn', severity), { status });
+	const leak = (fields, status) => found('credential', { ...password('kim'), ...fields }, { status });
+	const SESSION = { cookies: 'sid=Marked-Cookie' };
+
+	/** Each step happens a minute after the last, in the old log or in the new watch. */
+	async function findingsAfter(...steps) {
+		const log = new OldLog();
+		for (const [where, make] of steps) {
+			clock.pass(MINUTE_MS);
+			if (where === 'log') log.found(make());
+			else await tenant.record(make());
+		}
+		await importRows(tenant, log.rows, { pageSize: 1 });
+		return (await tenant.rows('findings')).map(
+			({ priority, state, origin }) => `${priority} ${state} ${origin}`,
+		);
+	}
+
+	it('stays open if it came back after the log had it as fixed', async () => {
+		const steps = [
+			['log', () => flaw('High')],
+			['log', () => flaw('High', 'resolved')],
+			['watch', () => flaw('High')],
+		];
+		expect(await findingsAfter(...steps)).toEqual(['P2 open watch']);
+	});
+
+	it('stays fixed if the log saw its fix last', async () => {
+		const steps = [
+			['watch', () => flaw('High')],
+			['log', () => flaw('High')],
+			['log', () => flaw('High', 'resolved')],
+		];
+		expect(await findingsAfter(...steps)).toEqual(['P2 resolved import']);
+	});
+
+	it('keeps a rise that only the new watch saw', async () => {
+		const steps = [
+			['log', () => flaw('High')],
+			['watch', () => flaw('Critical', 'escalated')],
+		];
+		expect(await findingsAfter(...steps)).toEqual(['P1 open watch']);
+	});
+
+	it('is no news for a rise that both saw', async () => {
+		const steps = [
+			['log', () => leak({})],
+			['log', () => leak(SESSION, 'escalated')],
+			['watch', () => leak(SESSION, 'escalated')],
+		];
+		expect(await findingsAfter(...steps)).toEqual(['P1 open import']);
+	});
+
+	it('is imported though the watch has two entries of it, in a case with other news', async () => {
+		const steps = [
+			['log', () => leak({})],
+			['watch', () => [leak({ password: 'Second-Secret' }), leak({})]],
+			['watch', () => leak(SESSION, 'escalated')],
+		];
+		expect((await findingsAfter(...steps)).sort()).toEqual(['P1 open watch', 'P2 open watch']);
+	});
+});
+
+it('loses no half-imported case to retention', async () => {
+	await giveName(tenant, { name: 'Watch', on: 'watch' });
+	await saveSettings(tenant.store, { name: 'Watch', keepDays: 30 });
+	const log = new OldLog();
+	log.found(found('credential', password('kim')));
+	clock.pass(40 * DAY_MS);
+	log.found(found('credential', password('kim', 'Second-Secret')));
+	await importRows(tenant, log.rows, { pageSize: 1, onPage: () => sweep(tenant.store, Infinity) });
+	expect(await tenant.cases()).toMatchObject([{ findingCount: 2 }]);
 });

@@ -10,6 +10,8 @@ describe.each([
 	'../case-node.test',
 	'../known-exploited.test',
 	'../import/log.test',
+	'../import/tickets.test',
+	'../watch/ransomware.test',
 	'../watch/retention.test',
 ])('%s on PostgreSQL', (file) => {
 	jest.requireActual(file);

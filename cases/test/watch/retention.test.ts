@@ -1,16 +1,23 @@
 import { DAY_MS } from '../../../nodes/ThreatIntel/core/time';
 import { CASE_TABLES } from '../../src/database/schema';
+import { deleteName } from '../../src/names/hold';
 import { acceptCase } from '../../src/store/decisions';
 import { saveSettings } from '../../src/watch/dayOne';
 import { sweep } from '../../src/watch/retention';
 import { card, flawOn, found, infection, password } from '../support/findings';
+import { giveName } from '../support/names';
 import { useClock, useTenant } from '../support/tenant';
 import { openTicketFor } from '../support/ticket-row';
 
 const tenant = useTenant();
 const clock = useClock();
 
-beforeEach(async () => await saveSettings(tenant.store, { name: 'Watch', keepDays: 30 }));
+async function addWatch(name, keepDays) {
+	await giveName(tenant, { name, on: 'watch' });
+	await saveSettings(tenant.store, { name, keepDays });
+}
+
+beforeEach(async () => await addWatch('Watch', 30));
 
 async function sweepAfter(days) {
 	clock.pass(days * DAY_MS);
@@ -42,8 +49,20 @@ it('keeps an open flaw, a live exception and an open ticket, but no batch of car
 	expect(await sweepAfter(31)).toEqual(['Default login', 'accepted@example.com', 'ticketed@example.com']);
 });
 
-it('goes by the watch that keeps the longest', async () => {
-	await saveSettings(tenant.store, { name: 'Cards', keepDays: 400 });
+it('goes by the watch that keeps the longest, until its Name expires', async () => {
+	await addWatch('Cards', 400);
 	await tenant.record(found('card', card(1)));
 	expect(await sweepAfter(31)).toEqual(['411111']);
+	await deleteName(tenant.store.db, 'Cards');
+	expect(await sweepAfter(0)).toEqual([]);
+});
+
+it('gets on even when the poll has used up its time, and notes each step for day one', async () => {
+	await tenant.record(Array.from({ length: 60 }, (_, serial) => found('credential', password(`u${serial}`))));
+	clock.pass(31 * DAY_MS);
+	expect(await sweep(tenant.store, 0)).toEqual({ hasMore: true });
+	expect(await tenant.entryTypes()).toContain('swept');
+	await sweep(tenant.store, 0);
+	expect(await tenant.cases()).toEqual([]);
+	expect(await sweep(tenant.store, 0)).toEqual({ hasMore: false });
 });

@@ -1,13 +1,13 @@
-import { copyFileSync, readFileSync, rmSync } from 'node:fs';
+import { copyFileSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { sql } from 'kysely';
 import { DAY_MS, HOUR_MS } from '../../../nodes/ThreatIntel/core/time';
-import { fileOf } from '../../src/database/builtIn';
+import { copyOf, fileOf, pathInFolder } from '../../src/database/builtIn';
 import { closeConnections } from '../../src/database/open';
 import { closeCase } from '../../src/store/decisions';
 import { selectFindings, toCaseFinding } from '../../src/store/read';
 import { noteUnwatched } from '../../src/store/unwatched';
-import { copyOf } from '../../src/watch/dailyCopy';
-import { flawOn, found } from '../support/findings';
+import { importRows, OldLog } from '../import/support';
+import { flawOn, found, password } from '../support/findings';
 import { START, useClock, useTenant } from '../support/tenant';
 import { emptyService, WatchWorkflow } from '../support/watch';
 
@@ -132,6 +132,15 @@ describe('the watch', () => {
 		for (const secret of ['Marked-kim', card.cardnumber, service.apiKey]) expect(file).not.toContain(secret);
 	});
 
+	it('keeps no long BIN beside the last digits of a short card', async () => {
+		service.watchlists.watch('bin', { bin: '37828224', watchlistid: service.watchlists.addGroup('Amex').id });
+		const watch = await watchWith().publish();
+		service.records.addRaw('card', '37828224', [{ cardnumber: '378282246310005', expirydate: '05/39' }]);
+		await watch.poll();
+		expect(await tenant.cases()).toMatchObject([{ name: '378282' }]);
+		expect(readFileSync(copyOf('main'), 'latin1').match(/.{0,40}37828224.{0,40}/g)).toBeNull();
+	});
+
 	it('shows findings in a test run, and makes no tenant', async () => {
 		leak('kim');
 		const watch = watchWith();
@@ -185,6 +194,35 @@ describe('day one', () => {
 		expect((await tenant.entryTypes()).filter((type) => type === 'dayOneEnded')).toHaveLength(3);
 	});
 
+	it('records what leaked after an imported log had ended, and no older repeat of its leaks', async () => {
+		const log = new OldLog();
+		const [first] = leak('kim');
+		log.found(found('credential', { ...password('kim'), url: undefined, ...first }));
+		clock.pass(30 * DAY_MS);
+		leak('kim', { source: 'Old combo list', id: 77 });
+		clock.pass(30 * DAY_MS);
+		log.found(found('card'));
+		clock.pass(DAY_MS);
+		leak('kim', { password: 'Marked-Second' });
+		const watch = await watchWith().publish();
+		await importRows(tenant, log.rows);
+		await watch.publish({ dayOne: true });
+		await watch.poll(2);
+		const findings = (await selectFindings(tenant.store.db).execute()).map(toCaseFinding);
+		const ofDayOne = findings.filter(({ origin }) => origin === 'dayOne');
+		expect(ofDayOne.map(({ found }) => Date.parse(found.observedAt))).toEqual([START + 61 * DAY_MS]);
+	});
+
+	it('records a stolen session that comes with a known password', async () => {
+		leak('kim', { created_at: daysAgo(30) });
+		const watch = await watchWith({ dayOne: true }).publish();
+		await watch.poll();
+		leak('kim', { cookies: 'sid=Marked-Cookie' });
+		await watch.publish({ name: 'Another', dayOne: true });
+		await watch.poll(2);
+		expect(await tenant.cases()).toMatchObject([{ priority: 'P1', findingCount: 1 }]);
+	});
+
 	it('does not bring back a leak that retention has deleted', async () => {
 		const watch = await watchWith({ keepDays: 30 }).publish();
 		leak('dated');
@@ -215,6 +253,19 @@ describe('a database that is not the one it was', () => {
 		await watch.publish();
 		await watch.poll(2);
 		expect(await notices()).toEqual(['The database of cases was made anew']);
+	});
+
+	it('leaves the daily copy of the lost one alone', async () => {
+		const watch = await watchWith().publish();
+		leak('kim');
+		await watch.poll();
+		const copy = readFileSync(copyOf('main'));
+		await removeFile();
+		await watch.publish();
+		clock.pass(2 * DAY_MS);
+		await watch.poll();
+		const kept = readdirSync(pathInFolder('')).filter((name) => name.startsWith('main.sqlite.daily.until-'));
+		expect(kept.map((name) => readFileSync(pathInFolder(name)).equals(copy))).toEqual([true]);
 	});
 
 	it('is told of when it is restored from its daily copy, and gets the later leaks again', async () => {

@@ -1,10 +1,13 @@
 import type { SchemaModule } from 'kysely';
 import { createTable, type Flag } from '../define';
+import type { Origin } from './log';
 
 /** How far a case log of release 0.2.0 has been read. */
 export interface ImportRow {
 	tableId: string;
 	lastRowId: number;
+	/** The time of its watch's last entry, or zero. */
+	watchedUntil: number;
 	/** Whether what the watch recorded meanwhile has been put in its place. */
 	isFinished: Flag;
 }
@@ -14,11 +17,11 @@ export interface ImportedFindingRow {
 	caseId: string;
 	/** The `id` of its row in `findings`. */
 	finding: string;
-	/** That of the entry that last brought news of it. Closings and exceptions list these. */
+	/** The key of the log's entry that last brought news of it. Closings and exceptions list such keys. */
 	key: string;
-	/** What its revisions begin with. A ticket's entries list those. */
+	/** The part before the colon in its `tells`, by which a ticket's entries say that the ticket has heard of it. */
 	slot: string;
-	/** The last entry that listed it. */
+	/** The key of the last entry that listed it, so that a query can pick all findings of that entry. */
 	namedBy: string | null;
 }
 
@@ -30,7 +33,17 @@ export interface ImportedTicketRow {
 	asOf: number;
 }
 
+/** The watch's own copy of a finding that the log has too. It waits here until the log has been read. */
+export interface ReplacedFindingRow {
+	id: string;
+	origin: Origin;
+	changedAt: number;
+	/** JSON: its `Found`. */
+	data: string;
+}
+
 export interface ImportTables {
+	replacedFindings: ReplacedFindingRow;
 	importedTickets: ImportedTicketRow;
 	imports: ImportRow;
 	importedFindings: ImportedFindingRow;
@@ -38,8 +51,12 @@ export interface ImportTables {
 
 export async function createImportTables(schema: SchemaModule): Promise<void> {
 	await createTable<ImportRow>(schema, 'imports', {
-		columns: { tableId: 'text', lastRowId: 'number', isFinished: 'number' },
+		columns: { tableId: 'text', lastRowId: 'number', watchedUntil: 'number', isFinished: 'number' },
 		primaryKey: ['tableId'],
+	});
+	await createTable<ReplacedFindingRow>(schema, 'replacedFindings', {
+		columns: { id: 'text', origin: 'text', changedAt: 'number', data: 'text' },
+		primaryKey: ['id'],
 	});
 	await createTable<ImportedTicketRow>(schema, 'importedTickets', {
 		columns: { caseId: 'text', system: 'text', route: 'text', asOf: 'number' },
