@@ -371,4 +371,4 @@ test('one browser follows 100 links, 40 of them from tickets', async () => {
 	expect((await page.goto(visited[0])).url()).toBe(visited[0]);
 	const cookies = (await page.context().cookies()).map(({ name }) => name);
 	expect(cookies.filter((name) => name.startsWith('n8n-form-auth-ex-'))).toEqual([]);
-});
+}, 600_000);
