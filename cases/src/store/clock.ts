@@ -1,5 +1,6 @@
 import type { Database } from '../database/schema';
 import { digestOf } from '../digest';
+import { isImporting } from '../work/queue';
 import { expireExceptions, selectExpired } from './exceptions';
 import type { Store } from './store';
 
@@ -22,7 +23,8 @@ async function hasDueChange(db: Database): Promise<boolean> {
 
 /** Makes the changes that time alone brings: exceptions end, and cases fall overdue. With none, it writes nothing. */
 export async function passTime(store: Store): Promise<void> {
-	while (await hasDueChange(store.db)) {
+	// A case that is half imported has not reached the present yet. The import passes time when it has ended.
+	while ((await hasDueChange(store.db)) && !(await isImporting(store.db))) {
 		await store.write({ actor: 'the clock' }, async (tx) => {
 			await expireExceptions(tx, CHANGES_PER_WRITE);
 			const overdue = await selectNewlyOverdue(tx.db, tx.now).limit(CHANGES_PER_WRITE).execute();

@@ -6,7 +6,7 @@ import type { NameRow, WorkRow } from '../database/tables/names';
 import { watchlistsOf } from '../store/read';
 import { passes, type CaseFilter } from './filter';
 
-/** While it is held, no Name gets work, since a case that is half imported would seem to lack its ticket. */
+/** While it is held, work and retention wait, since a case that is half imported seems old and lacks its ticket. */
 export const IMPORT_LOCK = 'the import';
 
 /**

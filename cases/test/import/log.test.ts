@@ -1,4 +1,5 @@
 import { DAY_MS, MINUTE_MS } from '../../../nodes/ThreatIntel/core/time';
+import { passTime } from '../../src/store/clock';
 import { saveSettings } from '../../src/watch/dayOne';
 import { sweep } from '../../src/watch/retention';
 // Release 0.2.0 wrote these logs, and says beside each history what its cases were. Never regenerate them.
@@ -174,4 +175,24 @@ it('loses no half-imported case to retention', async () => {
 	log.found(found('credential', password('kim', 'Second-Secret')));
 	await importRows(tenant, log.rows, { pageSize: 1, onPage: () => sweep(tenant.store, Infinity) });
 	expect(await tenant.cases()).toMatchObject([{ findingCount: 2 }]);
+});
+
+it('ends no old exception early when the watch looks at the clock in mid-import', async () => {
+	const log = new OldLog();
+	const [first, second] = ['vpn', 'mail'].map((host) => found('vulnerability', flawOn(host)));
+	const terms = (days) => ({
+		kind: 'risk',
+		reason: 'Known',
+		until: Date.now() + days * DAY_MS,
+		covers: [first.emissionId],
+	});
+	log.found(first);
+	log.append(first.group.id, 'accepted', terms(10));
+	clock.pass(5 * DAY_MS);
+	log.found(second);
+	log.append(first.group.id, 'accepted', terms(90));
+	clock.pass(30 * DAY_MS);
+	await importRows(tenant, log.rows, { pageSize: 1, onPage: () => passTime(tenant.store) });
+	expect(await tenant.cases()).toMatchObject([{ state: 'accepted', findingCount: 2 }]);
+	expect(await tenant.entryTypes()).not.toContain('caseReopened');
 });
