@@ -24,8 +24,6 @@ jobs:
           cache: npm
       - run: npm ci --ignore-scripts
       - run: npm test
-      # The runner comes with PostgreSQL, on which the store is tested too.
-      - run: npm run test:slow
 
   e2e:
     runs-on: ubuntu-24.04
@@ -65,7 +63,8 @@ jobs:
         if: matrix.node == 24
       # As root, since Samba's domain controller binds the LDAP ports. Git must then trust the runner's checkout.
       - run: git config --global --add safe.directory '*'
-      - run: sudo --preserve-env env "PATH=$PATH" "HOME=$HOME" npm run test:e2e
+      - run: sudo --preserve-env env "PATH=$PATH" "HOME=$HOME" npm run test:slow
+      - run: sudo --preserve-env env "PATH=$PATH" "HOME=$HOME" npm run test:e2e -- --maxWorkers 2
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:
