@@ -20,12 +20,12 @@ const PACKAGES = [
 	{
 		folder: 'cases',
 		credential: 'ThreatIntelCasesApi',
-		credentialPage: 'docs/cases.md',
+		credentialPage: 'docs/watch.md#choose-a-database',
 		nodePages: {
 			'ThreatIntelCase/ThreatIntelCase': 'docs/cases.md',
-			'ThreatIntelCaseTrigger/ThreatIntelCaseTrigger': 'docs/cases.md',
-			'ThreatIntelDashboard/ThreatIntelDashboard': 'docs/reports.md',
-			'ThreatIntelWatchTrigger/ThreatIntelWatchTrigger': 'docs/cases.md',
+			'ThreatIntelCaseTrigger/ThreatIntelCaseTrigger': 'docs/case-trigger.md',
+			'ThreatIntelDashboard/ThreatIntelDashboard': 'docs/dashboard.md',
+			'ThreatIntelWatchTrigger/ThreatIntelWatchTrigger': 'docs/watch.md',
 		},
 	},
 ];

@@ -22,7 +22,7 @@ export interface Page {
 	offset?: number;
 }
 
-/** What it shows never changes under its `id`, so an answer covers only what was shown. */
+/** A request's facts never change under its `id`, so an answer covers only what was shown. */
 export interface WaitingRequest extends Summary {
 	id: string;
 	directory: string;

@@ -10,7 +10,7 @@ import { readCase } from '../store/read';
 import type { Transaction } from '../store/transaction';
 import { finishWork, readDueWork } from '../work/queue';
 import { readDueLeaks, ROWS_PER_STEP, takeInFindings, type CheckedLeak } from './checks';
-import { judge } from './judge';
+import { askOrReport } from './judge';
 import { lookUp, reasonToSkip, type Match, type Miss } from './lookUp';
 import { endRequest, findingIdsOf, report, saveOutcome } from './outcomes';
 import { isUndone, recheckSoon } from './recheck';
@@ -160,7 +160,7 @@ async function conclude(
 	for (const ofAccount of partition(matches, ({ account }) => account.id)) {
 		const leaks = ofAccount.flatMap((match) => match.leaks);
 		const match = { account: ofAccount[0].account, isShared: ofAccount.every(({ isShared }) => isShared) };
-		if (await judge(tx, run, match, leaks)) continue;
+		if (await askOrReport(tx, run, match, leaks)) continue;
 		for (const one of casesOf(leaks)) one.comeBackAt ??= tx.now + WAITS_MS.forOtherRequest;
 	}
 }

@@ -125,7 +125,7 @@ const keyOf = ({ check }: CheckedLeak) => `${check.findingId} ${check.login}`;
  * Asks or reports once for an account's new leaks. A request that waits gives way to one that shows its facts and the
  * new ones. False if an answered one has to end first.
  */
-export async function judge(
+export async function askOrReport(
 	tx: Transaction,
 	run: ContainmentRun,
 	match: Match,

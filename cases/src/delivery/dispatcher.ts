@@ -19,7 +19,7 @@ const MAX_EXECUTIONS = 5;
 /** n8n never tells of the end of an execution whose job its queue has lost. A lost hint would stop all its work. */
 const lostAfterMsOf = ({ isHint }: Source) => (isHint ? 30 * MINUTE_MS : 12 * HOUR_MS);
 
-/** One whose end is not yet in the database. */
+/** An execution of the workflow whose end is not yet in the database. */
 interface Execution {
 	tenantKey: string;
 	name: string;

@@ -38,7 +38,7 @@ export function isSameTheft(news: Found, known: Found): boolean {
  * What news does to a live exception. `before` is that finding as it was known, and `ofSubject` are the known
  * findings of its account.
  */
-export function judge(
+export function effectOn(
 	exception: ExceptionRow,
 	news: Found,
 	before?: CaseFinding,

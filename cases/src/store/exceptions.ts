@@ -6,7 +6,7 @@ import type { Database } from '../database/schema';
 import type { ExceptionKind, ExceptionRow, FindingState } from '../database/tables/cases';
 import type { EntryRow } from '../database/tables/log';
 import { digestOf, randomKey } from '../digest';
-import { breaksMute, isAbout, judge } from './coverage';
+import { breaksMute, effectOn, isAbout } from './coverage';
 import { EXCEPTION_ENDED, EXCEPTION_MADE } from './entries';
 import { MUTES } from './entry';
 import { requireCase, selectFindings, toCaseFinding, withIds } from './read';
@@ -151,7 +151,7 @@ async function handOver(db: Database, ended: ExceptionRow, caseIds: string[]): P
 	);
 	for (const finding of rows.map(toCaseFinding)) {
 		const covers = (other: ExceptionRow) => {
-			if (other.caseId === MUTES) return judge(other, finding.found) === 'covered';
+			if (other.caseId === MUTES) return effectOn(other, finding.found) === 'covered';
 			const isAsShown = byPriority(finding, { priority: other.shownPriority }) >= 0;
 			// Whoever accepts a case sees all of it, but a ticket may show only a part.
 			const wasShown = other.ticket === null && finding.foundAt <= other.startedAt;

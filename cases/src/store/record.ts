@@ -5,7 +5,7 @@ import { insertAll, insertNew, selectFor, upsert } from '../database/bulk';
 import type { CaseRow, CaseTermRow, ExceptionRow, FindingRow } from '../database/tables/cases';
 import type { EntryRow, Origin } from '../database/tables/log';
 import { digestOf } from '../digest';
-import { judge } from './coverage';
+import { effectOn } from './coverage';
 import { FOUND, RECOUNTED } from './entries';
 import { MUTES } from './entry';
 import { endException, expireExceptions, liveExceptionsOf } from './exceptions';
@@ -161,7 +161,7 @@ class Recorder {
 		let cover: ExceptionRow | undefined;
 		for (const exception of this.exceptions) {
 			if (this.broken.has(exception) || (exception.caseId !== caseId && exception.caseId !== MUTES)) continue;
-			const verdict = judge(exception, news, before, this.known.ofSubject(news));
+			const verdict = effectOn(exception, news, before, this.known.ofSubject(news));
 			if (verdict === 'breaks') this.broken.add(exception);
 			if (verdict === 'covered') cover ??= exception;
 		}

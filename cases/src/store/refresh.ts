@@ -13,7 +13,7 @@ import { milestonesOf } from './milestones';
 
 /** How a transaction has changed a case. */
 export interface Touch {
-	/** Of the last entry that changed it. */
+	/** The key of the last entry that changed it. */
 	key: string;
 	revision: number;
 	/** Whether findings came, changed or went. */
@@ -29,23 +29,23 @@ interface Writer {
 	toRow(entry: NewEntry, row: CaseRow): EntryRow;
 }
 
-type Tally = { state: FindingState; priority: Priority; count: number };
+type FindingCount = { state: FindingState; priority: Priority; count: number };
 type Due = Pick<CaseRow, 'dueOn' | 'overdueAt'>;
 
-function recount(before: CaseRow, tallies: Tally[], due: Due | undefined, now: number): CaseRow {
-	const inState = (wanted: FindingState) => tallies.filter(({ state }) => state === wanted);
-	const countOf = (some: Tally[]) => some.reduce((sum, { count }) => sum + count, 0);
-	const highestOf = (some: Tally[]) => some.toSorted(byPriority)[0]?.priority;
+function recount(before: CaseRow, counts: FindingCount[], due: Due | undefined, now: number): CaseRow {
+	const inState = (wanted: FindingState) => counts.filter(({ state }) => state === wanted);
+	const countOf = (some: FindingCount[]) => some.reduce((sum, { count }) => sum + count, 0);
+	const highestOf = (some: FindingCount[]) => some.toSorted(byPriority)[0]?.priority;
 
 	const isOpen = inState('open').length > 0;
-	const highestPriority = highestOf(tallies) ?? before.highestPriority;
+	const highestPriority = highestOf(counts) ?? before.highestPriority;
 	const overdueAt = due?.overdueAt ?? null;
 	return {
 		...before,
 		state: isOpen ? 'open' : inState('accepted').length > 0 ? 'accepted' : 'closed',
 		priority: highestOf(inState('open')) ?? highestPriority,
 		highestPriority,
-		findingCount: countOf(tallies),
+		findingCount: countOf(counts),
 		openCount: countOf(inState('open')),
 		resolvedCount: countOf(inState('resolved')),
 		openedAt: isOpen && before.state !== 'open' ? now : before.openedAt,
@@ -90,7 +90,7 @@ export async function refreshCases(
 		ids.filter((id) => !touched.get(id)?.row),
 		(some) => db.selectFrom('cases').selectAll().where('id', 'in', some),
 	);
-	const tallies = await selectFor(ids, (some) =>
+	const counts = await selectFor(ids, (some) =>
 		db
 			.selectFrom('findings')
 			.select(({ fn }) => ['caseId', 'state', 'priority', fn.countAll<number>().as('count')])
@@ -106,7 +106,7 @@ export async function refreshCases(
 			.groupBy('caseId'),
 	);
 	const storedById = new Map(stored.map((row) => [row.id, row]));
-	const talliesById = new Map(partition(tallies, ({ caseId }) => caseId).map((own) => [own[0].caseId, own]));
+	const countsById = new Map(partition(counts, ({ caseId }) => caseId).map((own) => [own[0].caseId, own]));
 	const duesById = new Map(dues.map((due) => [due.caseId, due]));
 
 	const rows: CaseRow[] = [];
@@ -115,7 +115,7 @@ export async function refreshCases(
 	for (const [id, touch] of touched) {
 		const before = touch.row ?? storedById.get(id);
 		if (!before) continue;
-		const after = recount(before, talliesById.get(id) ?? [], duesById.get(id), writer.now);
+		const after = recount(before, countsById.get(id) ?? [], duesById.get(id), writer.now);
 		const own = eventsOf(before, after, touch).map((event) => writer.toRow(event, after));
 		after.revision = Math.max(before.revision, own.at(-1)?.revision ?? touch.revision);
 		rows.push(after);

@@ -20,7 +20,7 @@ import type { TicketSystem } from './systems/system';
 import type { TicketPolicy, TicketSetup } from './ticket';
 import { ticketWriter } from './writer';
 
-/** Then the steps after the node get its output, and the next execution goes on. */
+/** A run starts no further round after this long, so that the steps after the node get its output soon. */
 const RUN_MS = 10_000;
 /** While cases keep a Name busy, it asks for people's changes no more often than this. */
 const POLL_EVERY_MS = 5 * MINUTE_MS;
@@ -29,7 +29,7 @@ const PAUSE_MS = { least: 1000, most: 60 * MINUTE_MS };
 /** One execution of a built-in ticket operation. */
 export interface TicketRun {
 	store: Store;
-	/** Of its Case Trigger. */
+	/** The Name of its Case Trigger. */
 	name: string;
 	cause: Cause;
 	/** The system's label. */
