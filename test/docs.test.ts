@@ -3,6 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { useSandbox } from './support/service';
 
 const CHECKOUT = resolve(__dirname, '..');
+const TOP_PAGES = ['README.md', 'CHANGELOG.md'];
 const PAGES = readdirSync(join(CHECKOUT, 'docs')).flatMap((file) =>
 	file.endsWith('.md') ? `docs/${file}` : [],
 );
@@ -19,7 +20,7 @@ const anchorsOf = (page) =>
 				.replaceAll(' ', '-'),
 		);
 
-test.each(['README.md', ...PAGES])('each link in %s leads to a file and a heading', (page) => {
+test.each([...TOP_PAGES, ...PAGES])('each link in %s leads to a file and a heading', (page) => {
 	const broken = (read(page).match(/(?<=\]\()(?!https?:)[^)\s]+(?=\))/g) ?? []).filter((link) => {
 		const [path, anchor] = link.split('#');
 		const file = resolve(CHECKOUT, path ? join(dirname(page), path) : page);
@@ -38,7 +39,7 @@ test("the README's table lists every page", () => {
 
 test("the first workflow's sample is what the sandbox gives", async () => {
 	const [{ title, description }] = await service
-		.publish({ events: ['credential'] }, { typeVersion: 2 })
+		.publish({ events: ['credential'] }, { typeVersion: 3 })
 		.poll('manual');
 	const undated = (text) => text.replace(/\d{4}-\d\d-\d\d \(.*\)/g, 'a date');
 	const [sample] = /(?<=```text\n).*?(?=\n```)/s.exec(read('docs/first-workflow.md'));
