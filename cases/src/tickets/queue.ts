@@ -2,6 +2,7 @@
 import { isLeak, KIND_NAMES } from '../../../nodes/ThreatIntel/core/kinds';
 import { inBatches } from '../../../nodes/ThreatIntel/core/steps';
 import { MINUTE_MS } from '../../../nodes/ThreatIntel/core/time';
+import { selectFor } from '../database/bulk';
 import type { Database } from '../database/schema';
 import type { WorkRow } from '../database/tables/names';
 import { digestOf } from '../digest';
@@ -12,6 +13,8 @@ import type { TicketSetup } from './ticket';
 
 /** These are worked on at the same time. The queue is read anew for each round, so a new P1 overtakes the rest. */
 export const CASES_PER_ROUND = 16;
+/** One statement counts all findings of a round, and holds n8n up. So a round has only one case with more than this. */
+const LARGE_CASE = 1000;
 const CASES_PER_WRITE = 100;
 
 /** Findings that no ticket has heard of go by the routes as they are now. */
@@ -95,11 +98,17 @@ export async function startTicketRun(setup: TicketSetup, name: string, settings:
 }
 
 /** The most urgent cases that are due, all of one priority, so that no lesser one takes the room of another. */
-export async function nextRound(store: Store, name: string): Promise<WorkRow[]> {
-	const due = await readDueWork(store.db, name, CASES_PER_ROUND);
-	return due.filter(
+export async function nextRound({ db }: Store, name: string): Promise<WorkRow[]> {
+	const due = await readDueWork(db, name, CASES_PER_ROUND);
+	const round = due.filter(
 		({ priority, isBacklog }) => priority === due[0]?.priority && isBacklog === due[0].isBacklog,
 	);
+	const large = await selectFor(
+		round.map(({ caseId }) => caseId),
+		(some) =>
+			db.selectFrom('cases').select('id').where('id', 'in', some).where('findingCount', '>', LARGE_CASE),
+	);
+	return round.filter(({ caseId }) => !large.slice(1).some(({ id }) => id === caseId));
 }
 
 /** Puts off all that is due, so that no execution starts before the system wants to hear from us again. */
