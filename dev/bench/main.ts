@@ -1,4 +1,10 @@
 import { cpus } from 'node:os';
+import { measureDeliveries } from './cases/deliveries';
+import { measureGrowth } from './cases/growth';
+import { measureMoveOver } from './cases/move-over';
+import { measureStalls } from './cases/stalls';
+import { measureUrgent } from './cases/urgent';
+import { measureVolume } from './cases/volume';
 import { measureCost } from './cost';
 import { measureDump } from './dump';
 import { measureGetMany } from './get-many';
@@ -22,6 +28,12 @@ const SECTIONS: Record<string, () => Row[] | Promise<Row[]>> = {
 	ranking: measureRanking,
 	reads: measureReads,
 	polls: measurePolls,
+	urgent: measureUrgent,
+	growth: measureGrowth,
+	volume: measureVolume,
+	deliveries: measureDeliveries,
+	stalls: measureStalls,
+	'move-over': measureMoveOver,
 };
 
 async function main(chosen: string[]): Promise<void> {

@@ -15,14 +15,14 @@ export const RELEASE = '0.2.0';
 /** Inside the project, so that its imports find the same node_modules. */
 const FOLDER = resolve(__dirname, '../../test-results', `release-${RELEASE}`);
 
-/** A module of that release, by its path under nodes/ThreatIntel. It needs the project's git history. */
-function fromRelease<Module>(path: string): Module {
-	if (!existsSync(join(FOLDER, 'nodes'))) {
-		const archive = execFileSync('git', ['archive', LAST_RELEASE, 'nodes'], { maxBuffer: 1e8 });
+/** A module of that release, by its path under nodes or dev. It needs the project's git history. */
+export function fromRelease<Module>(path: string): Module {
+	if (!existsSync(join(FOLDER, 'dev'))) {
+		const archive = execFileSync('git', ['archive', LAST_RELEASE, 'nodes', 'dev'], { maxBuffer: 1e8 });
 		mkdirSync(FOLDER, { recursive: true });
 		execFileSync('tar', ['-x', '-C', FOLDER], { input: archive });
 	}
-	return createRequire(__filename)(join(FOLDER, 'nodes/ThreatIntel', path)) as Module;
+	return createRequire(__filename)(join(FOLDER, path)) as Module;
 }
 
 export const TODAY = {
@@ -34,11 +34,13 @@ export const TODAY = {
 export type Code = typeof TODAY;
 
 export function released(): Code {
-	const records = fromRelease<{ ParsedRecord: typeof ParsedRecord }>('records/record');
-	const rules = fromRelease<{ VERSIONS: Record<string, unknown> }>('versions').VERSIONS['2.1'];
+	const records = fromRelease<{ ParsedRecord: typeof ParsedRecord }>('nodes/ThreatIntel/records/record');
+	const rules = fromRelease<{ VERSIONS: Record<string, unknown> }>('nodes/ThreatIntel/versions').VERSIONS[
+		'2.1'
+	];
 	return {
-		...fromRelease<Pick<Code, 'collect'>>('actions/finding/collect'),
-		...fromRelease<Pick<Code, 'presentInSteps'>>('findings/output'),
+		...fromRelease<Pick<Code, 'collect'>>('nodes/ThreatIntel/actions/finding/collect'),
+		...fromRelease<Pick<Code, 'presentInSteps'>>('nodes/ThreatIntel/findings/output'),
 		parseLogin: (record, domain) =>
 			new records.ParsedRecord('credential', record, { rules, domain } as ParseOptions),
 	};

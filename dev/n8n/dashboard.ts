@@ -18,22 +18,31 @@ async function openForm(client: APIRequestContext, n8n: N8n, formUrl: string): P
 	return await (await client.get(data.redirectUrl)).text();
 }
 
-/** Signs the owner in to a published dashboard.json as a browser would, but over plain HTTP. */
-export async function visitDashboard(n8n: N8n, formPath = 'threat-intel-main'): Promise<DashboardVisit> {
+/** Signs the owner in to n8n as a browser would, but over plain HTTP. `submit` gives the page with which the form ends. */
+export async function signInToForm(n8n: N8n, formPath: string) {
 	const client = await request.newContext({ failOnStatusCode: true, timeout: 300_000 });
 	const { email, password } = n8n.owner;
 	await client.post(`${n8n.url}/rest/login`, { data: { emailOrLdapLoginId: email, password } });
 
-	const formUrl = `${n8n.url}/form/${formPath}`;
-	const token = /const authToken = '([^']+)'/.exec(await openForm(client, n8n, formUrl))?.[1] ?? '';
-	const sent = await client.post(formUrl, { headers: { 'x-auth-token': token }, multipart: { submit: '' } });
-	const { formWaitingUrl } = (await sent.json()) as { formWaitingUrl: string };
-	const statusUrl = formWaitingUrl.replace(/\?|$/, '/n8n-execution-status$&');
-	await waitFor(
-		'the Form Ending',
-		async () => (await (await client.get(statusUrl)).text()) === 'form-waiting',
-	);
-	const ending = await (await client.get(formWaitingUrl)).text();
+	async function submit(multipart: Record<string, string>): Promise<string> {
+		const formUrl = `${n8n.url}/form/${formPath}`;
+		const token = /const authToken = '([^']+)'/.exec(await openForm(client, n8n, formUrl))?.[1] ?? '';
+		const sent = await client.post(formUrl, { headers: { 'x-auth-token': token }, multipart });
+		const { formWaitingUrl } = (await sent.json()) as { formWaitingUrl: string };
+		const statusUrl = formWaitingUrl.replace(/\?|$/, '/n8n-execution-status$&');
+		await waitFor(
+			'the Form Ending',
+			async () => (await (await client.get(statusUrl)).text()) === 'form-waiting',
+		);
+		return await (await client.get(formWaitingUrl)).text();
+	}
+	return { client, submit };
+}
+
+/** Signs the owner in to a published dashboard.json. */
+export async function visitDashboard(n8n: N8n, formPath = 'threat-intel-main'): Promise<DashboardVisit> {
+	const { client, submit } = await signInToForm(n8n, formPath);
+	const ending = await submit({ submit: '' });
 	const landing = await client.get(parse(ending).querySelector('#redirectUrl')?.getAttribute('href') ?? '');
 	const visitUrl = landing.url();
 
