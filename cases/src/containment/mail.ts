@@ -25,14 +25,17 @@ const selectUnmailedRequests = (db: Database, directory: string) =>
 const selectUnsentReports = (db: Database, directory: string) =>
 	db.selectFrom('unsentReports').where('directory', '=', directory);
 
-interface Tally {
+interface MailCount {
 	count: number;
 	since: number | null;
 	urgentRevision: number | null;
 	priority: Priority | null;
 }
 
-async function tallyUnsent(db: Database, directory: string): Promise<[requests: Tally, reports: Tally]> {
+async function tallyUnsent(
+	db: Database,
+	directory: string,
+): Promise<[requests: MailCount, reports: MailCount]> {
 	const requests = await selectUnmailedRequests(db, directory)
 		.select(({ fn }) => [
 			fn.countAll<number>().as('count'),

@@ -14,11 +14,11 @@ export interface OpenCounts {
 	byAge: number[];
 }
 
-type Tally = { ageColumn: number; isOverdue: number; count: number };
+type AgeCount = { ageColumn: number; isOverdue: number; count: number };
 
-const sumOf = (tallies: Tally[]) => tallies.reduce((sum, { count }) => sum + count, 0);
+const sumOf = (tallies: AgeCount[]) => tallies.reduce((sum, { count }) => sum + count, 0);
 
-const countsOf = (tallies: Tally[]): OpenCounts => ({
+const countsOf = (tallies: AgeCount[]): OpenCounts => ({
 	total: sumOf(tallies),
 	overdue: sumOf(tallies.filter(({ isOverdue }) => isOverdue)),
 	byAge: Object.keys(AGES).map((_, column) => sumOf(tallies.filter(({ ageColumn }) => ageColumn === column))),
