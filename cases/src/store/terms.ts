@@ -47,7 +47,7 @@ export function termsOf(caseId: string, found: Found): CaseTermRow[] {
 		['flaw', flaw ? [flaw, ...cvesIn(`${flaw} ${subject.name}`)] : []],
 		['bin', group.by === 'bin' ? [group.name, target] : []],
 		['victim', group.by === 'victim' ? [subject.name, details.site, details.group] : []],
-		['domain', group.by === 'bin' || target.includes('@') ? [] : [target]],
+		['domain', group.by === 'bin' || group.by === 'victim' || target.includes('@') ? [] : [target]],
 		['watchlist', watchlists.flatMap(({ id, name }) => [id, name])],
 	];
 	return texts.flatMap(([type, values]) =>
