@@ -106,6 +106,12 @@ export class N8n {
 	}
 
 	async describe({ type, typeVersion }: Pick<INode, 'type' | 'typeVersion'>): Promise<INodeTypeDescription> {
+		// n8n derives an agent's tool from a node, and lists it only in the editor's file of all types.
+		if (type.endsWith('Tool')) {
+			const types = await this.rest.file<INodeTypeDescription[]>('/types/nodes.json');
+			const tool = types.find(({ name, version }) => name === type && [version].flat().includes(typeVersion));
+			if (tool) return tool;
+		}
 		const nodeInfos = [{ name: type, version: typeVersion }];
 		const [description] = await this.rest.request<[INodeTypeDescription]>('POST', '/node-types', {
 			nodeInfos,
