@@ -6,7 +6,7 @@ const SITE = { url: 'https://shop.example.org/in' };
 const organisation = organisationOf({
 	executives: new Set(['boss@example.com']),
 	staffSites: new Set(['vpn.example.com', 'staff.bank.example.com']),
-	customerSites: new Set(['bank.example.com', 'shop.vpn.example.com']),
+	customerSites: new Set(['bank.example.com', 'shop.vpn.example.com', 'www.example.net']),
 });
 const OPTIONS = { context: { organisation }, fingerprintSecret: 'secret' };
 
@@ -86,9 +86,32 @@ describe('a password in the account’s field', () => {
 		{ email: `${KIM} Tern7-Wren8`, password: 'Tern7-Wren8' },
 		{ victim: { login: `${KIM} Tern7-Wren8` } },
 		{ line: `${KIM} Tern7-Wren8` },
+		...['\t', ',', '\\', '.', ''].map((separator) => ({ email: `${KIM}${separator}Tern7-Wren8` })),
+		{ line: `${KIM}.Tern7-Wren8` },
+		{ email: 'kim%40example.com%3ATern7-Wren8' },
 	])('is hidden in %j', (record) => {
 		expectReadAs({ email: KIM, password: 'Tern7-Wren8' }, record);
 	});
+
+	test.each([
+		[KIM, '.', 'tern7'],
+		[KIM, '.', 'Tern!Wren8'],
+		[KIM, '', 'tern7wren8'],
+		[KIM, '', '19850412'],
+		['kim@example.co.uk', '.', 'Tern7.Wren8'],
+		['kim@example.de', '', 'Tern7Wren8'],
+		['kim@example.bank', '.', 'Tern7Wren8'],
+		['kim@mail.co.example.com', '/', 'Tern7Wren8'],
+	])('is parted from %s, %j and %s', (email, separator, password) => {
+		expectReadAs({ email, password }, { email: email + separator + password });
+	});
+
+	test.each([`${KIM}.test1`, `${KIM}.au`, 'kim@ad.corp01', 'kim@example.community'])(
+		'is not seen in %s beside another password',
+		(username) => {
+			expect(findingOf({ username, password: 'Tern7-Wren8' }).details.account).toBe(username);
+		},
+	);
 
 	test('is hidden after a login though it has an @', () => {
 		expectReadAs({ username: 'jdoe', password: 'Tern7@Wren8' }, { username: 'jdoe Tern7@Wren8' });
@@ -168,6 +191,28 @@ describe('an account and a password that have changed places', () => {
 	});
 
 	test.each([
+		{ username: 'Tern7-Wren8!', password: 'sunshine' },
+		{ username: 'Tern7@Wren8', password: 'sunshine' },
+		{ username: 'Tern7#Wren8', password: 'example.com/sunshine' },
+		{ username: 'Tern7Wren8', password: 'Sunshine@home.com' },
+		{ email: KIM, username: 'Tern7-Wren8!', password: 'sunshine' },
+		{ line: `${SITE.url}:Tern7-Wren8!:sunshine` },
+		{ text: 'USER: Tern7-Wren8!\nPASS: sunshine' },
+		{ text: `USER: sunshine\nPASS: ${KIM}` },
+	])('are both hidden in %j', (record) => {
+		expect(findingOf(record).signals).toContain('plaintext');
+		expect(allOutputsOf(record)).not.toMatch(/tern7|wren8|sunshine/i);
+	});
+
+	test('leave the finding of an address beside them as it is', () => {
+		const clean = { email: KIM, password: 'sunshine' };
+		expectReadAs(clean, { ...clean, username: 'Tern7-Wren8!' });
+	});
+
+	test.each([
+		['Kim#1234', 'sunshine'],
+		['SVC_SQL01$', 'sunshine'],
+		['JDoe1985', 'sunshine'],
 		['kim', KIM],
 		['ann@example.com', KIM],
 		['JDoe1985', 'P@ssw0rd.com'],
@@ -191,6 +236,12 @@ describe('the password again in another case', () => {
 		['Tern7-Bär', { computer_name: 'TERN7-BA\u0308R' }],
 		['Straße-Tern7', { computer_name: 'STRASSE-TERN7' }],
 		['Tern7-Wren8', { computer_name: 'İİ-TERN7-WREN8' }],
+		['Tern7-Wren8!', { url: 'https://example.org/tern7%2dwren8%21' }],
+		['Tern7 Wren8', { url: 'https://example.org/tern7%20wren8/TERN7+WREN8' }],
+		['Tern7éWren8', { url: 'https://example.org/%ff/TERN7%C3%89WREN8' }],
+		['Tern7&Wren8', { source: 'Tern7&amp;Wren8' }],
+		['Tern7%21Wren8', { computer_name: 'TERN7!WREN8' }],
+		['Tern7-Wren8-Lark9', { computer_name: 'TERN7-WREN8-LAR' }],
 	])('%s does not show in %j', (password, fields) => {
 		expect(allOutputsOf({ email: KIM, password, ...fields })).not.toMatch(/tern7|wren8|sunshine/i);
 	});
@@ -200,6 +251,13 @@ describe('the password again in another case', () => {
 			findingOf({ email: KIM, password, computer_name: password.toUpperCase() }),
 		);
 		expect(one).toMatchObject({ id: other.id, group: { by: 'person', name: KIM } });
+	});
+
+	test('leaves a device in its group if it is the word that Windows names them all by', () => {
+		const [one, other] = ['desktop', 'Tern7-Wren8'].map((password) =>
+			findingOf({ email: KIM, password, computer_name: 'DESKTOP-AB12' }),
+		);
+		expect(one.group).toEqual(other.group);
 	});
 
 	test('leaves the site and the address whose word it is', () => {
@@ -230,7 +288,7 @@ describe('a dump’s quotes', () => {
 		},
 	);
 
-	test.each(['"_', '_"', "'_", '"_",', '[_]', '(_)', '_;', '\ufeff_', '_\u200b'])(
+	test.each(['"_', '_"', "'_", '"_",', '[_]', '(_)', '_;', '„_“', '%22_%22', '\ufeff_', '_\u200b'])(
 		'%j are no part of an address',
 		(form) => {
 			expectReadAs(CLEAN, { ...CLEAN, email: form.replace('_', KIM) });
@@ -268,6 +326,15 @@ describe('a login’s role', () => {
 		['notexample.com\\jdoe', 'unknown', 'P2'],
 		['corp.local\\jdoe', 'unknown', 'P2'],
 		['CORP\\jdoe', 'unknown', 'P2'],
+		['\\\\example.com\\jdoe', 'employee', 'P1'],
+		['example.com%5Cjdoe', 'employee', 'P1'],
+		['example.com\\John Doe', 'employee', 'P1'],
+		['example.local\\jdoe', 'employee', 'P1'],
+		['jdoe@ad.example.local', 'employee', 'P1'],
+		['boss@example.onmicrosoft.com', 'executive', 'P1'],
+		['jdoe@corp.local', 'unknown', 'P2'],
+		['ann_mail.example#EXT#@example.onmicrosoft.com', 'customer', 'P3'],
+		['jdoe[@]example[.]com', 'employee', 'P1'],
 	])('as %s from an infected device is %s, and %s', (username, role, priority) => {
 		const finding = findingOf({ username, password: 'Tern7-Wren8', malware: 'Lumma' });
 		expect(finding).toMatchObject({ priority, subject: { name: username, role } });
@@ -291,6 +358,8 @@ describe('a login’s role', () => {
 		['boss@example.com', 'bank.example.com', 'executive'],
 		['44001230', 'staff.bank.example.com', 'employee'],
 		['CORP\\jdoe', 'bank.example.com', 'unknown'],
+		['44001230', 'example.net', 'customer'],
+		['44001230', 'vpn.example.net', 'unknown'],
 		['44001230', 'notbank.example.com', 'unknown'],
 	])('as %s at %s is %s', (username, host, role) => {
 		expect(findingOf({ username, url: `https://${host}/in` }).subject.role).toBe(role);
@@ -346,6 +415,13 @@ describe('an expiry as a spreadsheet leaves it', () => {
 		expect({ id, subject }).toMatchObject({ id: cardWith('05/39').id, subject: cardWith('05/39').subject });
 		expect(description).toContain('Expiry: 2039-05');
 	});
+
+	test.each(['31/01/2039', '1/31/2039', '1/31/39', '31-Jan-39', '1,39', '1/1/1939', '1939-01-01 00:00:00'])(
+		'%j is read as 01/39',
+		(expirydate) => {
+			expect(cardWith(expirydate).details.expiresOn).toBe('2039-01');
+		},
+	);
 
 	test('is read beside a number and a code that have gained a decimal place', () => {
 		const card = findingOf({ cardnumber: '4111111111111111.0', expirydate: '539.0', cvv: '917.0' }, 'card');

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { organisationOf, outputOf, outputsOf, SEEDED } from '../support/findings';
+import { organisationOf, outputOf, outputsOf, RECORDS, SEEDED } from '../support/findings';
 import { useVirtualSandbox } from '../support/service';
 
 const PUNYCODE = 'xn--bcher-kva.example';
@@ -225,4 +225,14 @@ describe('in both nodes', () => {
 			expect(JSON.stringify(items)).not.toContain('41111185');
 		}
 	});
+});
+
+test.each([
+	['192.0.2.10', '192.000.002.010'],
+	['fe80::1', '[fe80::1%25eth0]'],
+	['fe80::1', 'fe80::1%eth0.100'],
+	['[fe80::1]:443', '[FE80:0::1%eth0]:443'],
+])('the host %s is the same finding as %s', (usual, other) => {
+	const [one, another] = [usual, other].map((host) => outputOf('host', { ...RECORDS.host, host }));
+	expect(another).toMatchObject({ id: one.id, group: { id: one.group.id } });
 });

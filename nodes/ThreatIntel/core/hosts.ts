@@ -1,11 +1,19 @@
 const MAX_HOST_LENGTH = 300;
-const PLAIN_HOST = /^[a-z\d_.-]*[a-z\d]$/;
-const BARE_IPV6 = /^([\da-f]*:[\da-f]*:[\da-f:.]*)(?:%\w+)?$/i;
+const PLAIN_HOST = /^(?!(?:\d+\.)*0\d)[a-z\d_.-]*[a-z\d]$/;
+const IPV4 = /^\d{1,3}(?:\.\d{1,3}){3}(?=\.?(?:[:/]|$))/;
+const ZONE_IN_BRACKETS = /(?<=\[[\da-f:.]{2,45})%[\w.-]+(?=\])/i;
+const BARE_IPV6 = /^([\da-f]*:[\da-f]*:[\da-f:.]*)(?:%[\w.-]+)?$/i;
+
+/** Reports pad an address so that it sorts, and the URL parser would take 010 for octal. */
+export const unpadded = (host: string): string =>
+	host.replace(IPV4, (address) => address.split('.').map(Number).join('.'));
 
 /** One spelling for a host: lower case, punycode, the shortest IPv6, and no scheme, port, brackets or final dot. */
 export function hostKey(text: string): string {
 	if (PLAIN_HOST.test(text)) return text;
-	const url = `http://${text.replace(/^[a-z]+:\/\//i, '').replace(BARE_IPV6, '[$1]')}`;
+	const url = `http://${unpadded(text.replace(/^[a-z]+:\/\//i, ''))
+		.replace(ZONE_IN_BRACKETS, '')
+		.replace(BARE_IPV6, '[$1]')}`;
 	return URL.canParse(url) ? new URL(url).hostname.replace(/^\[|[\].]$/g, '') : text.toLowerCase();
 }
 
@@ -15,7 +23,7 @@ const IPV6_IN_BRACKETS = /\[[\da-f:.]{2,45}\]/;
 /** As `hostKey`, but a scheme, port or path around the host stays, since a scan's findings may differ by them. */
 export function usualSpellingOf(place: string): string {
 	if (PLAIN_HOST.test(place)) return place;
-	const text = place.replace(/\.$/, '').toLowerCase();
+	const text = place.replace(/\.$/, '').replace(ZONE_IN_BRACKETS, '').toLowerCase();
 	if (ONLY_A_HOST.test(text) || BARE_IPV6.test(text)) return hostKey(text);
 	return text.replace(IPV6_IN_BRACKETS, (address) => `[${hostKey(address)}]`);
 }

@@ -9,6 +9,16 @@ export function clip(text: string, maxLength: number): string {
 	return `${text.slice(0, maxLength - 1).replace(/\p{Cs}$/u, '')}…`;
 }
 
+/** What is not valid UTF-8 stays encoded. */
+export const percentDecoded = (text: string): string =>
+	text.replace(/(?:%[\da-f]{2})+/gi, (encoded) => {
+		try {
+			return decodeURIComponent(encoded);
+		} catch {
+			return encoded;
+		}
+	});
+
 const NEEDS_TIDYING = /[^ -~]|^ | $| {2}/;
 
 /** One visible line. Dropping marks can join the digits of a card number, so those are looked for again. */

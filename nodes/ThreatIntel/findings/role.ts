@@ -1,5 +1,5 @@
 import { rememberingLast } from '../core/remember';
-import { addressKey, domainOfAddress, isUnder, nearestOf } from '../core/hosts';
+import { addressKey, domainOfAddress, hostKey, isUnder, nearestOf } from '../core/hosts';
 import { ROLES, type Details, type Login, type Role } from '../records/facts';
 import { addressOf, windowsLoginOf } from '../records/read/forms';
 import type { ParsedRecord } from '../records/record';
@@ -15,20 +15,41 @@ const domainsByFirstWord = rememberingLast(
 	({ domains }: Organisation) => new Map([...domains].map((domain) => [domain.split('.')[0], domain])),
 );
 
-/** `example.com\jdoe` and `EXAMPLE\jdoe` are jdoe@example.com, if that domain is watched. Any other is no address. */
+/** A directory's own domain, at which no customer has a mailbox. */
+const DIRECTORY_ENDING = /\.(?:local|internal|corp|lan|onmicrosoft\.com)$/;
+/** Entra ID gives outsiders an account in the directory too. */
+const GUEST_MARK = '#ext#';
+
+/**
+ * `example.com\jdoe`, `EXAMPLE\jdoe` and `jdoe@example.local` are jdoe@example.com, if that domain is watched.
+ * Any other login to a directory is no address.
+ */
 function mailboxOf({ account }: Login, organisation: Organisation): string | undefined {
 	if (!account) return undefined;
 	const address = addressOf(account);
-	const windows = address ? undefined : windowsLoginOf(account);
-	if (!windows) return address;
-	const domain = domainsByFirstWord(organisation).get(windows.domain) ?? windows.domain;
-	return isUnder(organisation.domains, domain) ? `${windows.name}@${domain}` : undefined;
+	if (address && (!DIRECTORY_ENDING.test(address) || address.includes(GUEST_MARK))) return address;
+	const login = address
+		? { name: address.slice(0, address.indexOf('@')), domain: domainOfAddress(address) }
+		: windowsLoginOf(account);
+	if (!login) return undefined;
+	if (isUnder(organisation.domains, login.domain)) return `${login.name}@${login.domain}`;
+	const word = DIRECTORY_ENDING.test(login.domain)
+		? login.domain.replace(DIRECTORY_ENDING, '').split('.').at(-1)
+		: login.domain;
+	const domain = domainsByFirstWord(organisation).get(word);
+	return domain && `${login.name}@${domain}`;
+}
+
+/** An entry with `www.` stands for the same site without it, but not for that site's other hosts. */
+function entryFor(sites: ReadonlySet<string>, site: string | null): string | undefined {
+	if (!site || sites.size === 0) return undefined;
+	return sites.has(`www.${hostKey(site)}`) ? hostKey(site) : nearestOf(sites, site);
 }
 
 /** Of a site that lies under both lists, the nearer entry counts. */
 function roleAtSite({ account, site }: Login, { staffSites, customerSites }: Organisation): Role {
-	const ofStaff = site && nearestOf(staffSites, site);
-	const ofCustomers = site && nearestOf(customerSites, site);
+	const ofStaff = entryFor(staffSites, site);
+	const ofCustomers = entryFor(customerSites, site);
 	if (ofStaff && ofStaff.length >= (ofCustomers?.length ?? 0)) return 'employee';
 	// Customers have no Windows login.
 	return ofCustomers && !account?.includes('\\') ? 'customer' : 'unknown';

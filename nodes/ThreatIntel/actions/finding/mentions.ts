@@ -1,4 +1,5 @@
-import { addressKey, domainOfAddress, hostKey, isUnder } from '../../core/hosts';
+import { domainOfAddress, hostKey, isUnder } from '../../core/hosts';
+import { addressOf, windowsLoginOf } from '../../records/read/forms';
 import type { ParsedRecord } from '../../records/record';
 
 /* The ways in which a record can mention what Look Up is asked about. */
@@ -10,10 +11,16 @@ const loginsOf = ({ details }: ParsedRecord) => [details, ...(details.logins ?? 
 const accountsOf = (record: ParsedRecord) =>
 	loginsOf(record).flatMap(({ account }) => account?.toLowerCase() ?? []);
 
+/** `example.com\jdoe` is jdoe@example.com. */
+function mailboxOf(account: string): string | undefined {
+	const windows = windowsLoginOf(account);
+	return windows?.domain.includes('.') ? `${windows.name}@${windows.domain}` : addressOf(account);
+}
+
 /** An executive's list is asked for by their address, so all of its records are about that address. */
 const addressesOf = (record: ParsedRecord) =>
 	[record.domain, record.summary.accountAddress, ...accountsOf(record)].flatMap(
-		(account) => (account && addressKey(account)) || [],
+		(account) => (account && mailboxOf(account)) || [],
 	);
 
 const hostsOf = (record: ParsedRecord) =>
@@ -24,7 +31,11 @@ export const mentionsAddress = (record: ParsedRecord, mailbox: string): boolean 
 
 /** A login without a Windows domain stands for that login under any. */
 export const mentionsLogin = (record: ParsedRecord, login: string): boolean =>
-	accountsOf(record).some((account) => account === login || account.endsWith(`\\${login}`));
+	accountsOf(record).some((account) => {
+		const windows = windowsLoginOf(account);
+		const usual = windows ? `${windows.domain}\\${windows.name}` : account;
+		return account === login || usual === login || usual.endsWith(`\\${login}`);
+	});
 
 /** `LT-7` stands for `lt-7.corp.local` too. */
 export function mentionsDevice({ details }: ParsedRecord, name: string): boolean {

@@ -17,12 +17,12 @@ export interface Query {
 	text: string;
 }
 
-/** Such as `CORP\jdoe` and `CORP\jdoe@example.com`. */
-const WINDOWS_LOGIN = /^[\w.-]+\\+([^\s\\/]+)$/u;
+/** Such as `CORP\jdoe`, `CORP/jdoe` and `CORP\jdoe@example.com`. */
+const WINDOWS_LOGIN = /^(?:[\w.-]+\\+|[\w-]+\/)([^\s\\/]+(?: \p{L}+)?)$/u;
 /** Such as `jdoe`, `LT-7` and `Kim's MacBook`. Dots together with spaces would rather be several hosts. */
 const WORD = /^(?!.*\..* |.* .*\.)[\p{L}\p{N}_][\p{L}\p{M}\p{N} ._'$()+-]{0,127}$/u;
-/** A customer's or employee's number. Card numbers are longer. */
-const NUMERIC_LOGIN = /^\d{1,12}$/;
+/** A customer's, employee's or phone number. Card numbers are longer. */
+const NUMERIC_LOGIN = /^\d{1,12}$|^\+\d{7,13}$/;
 
 function formOf(input: unknown, text: string): Omit<Query, 'text'> | undefined {
 	const ip = ipAddressIn(input);
@@ -34,7 +34,7 @@ function formOf(input: unknown, text: string): Omit<Query, 'text'> | undefined {
 	if (/^[\d\s\p{Pd}*x]+$/u.test(text)) return { form: 'bin', value: parseBin(input) };
 
 	const user = WINDOWS_LOGIN.exec(text)?.[1];
-	if (user && !user.includes('@')) return { form: 'windowsLogin', value: text.replace(/\\+/, '\\') };
+	if (user && !user.includes('@')) return { form: 'windowsLogin', value: text.replace(/[\\/]+/, '\\') };
 	const address = tryParse(parseEmail, user ?? input);
 	if (address) return { form: 'email', value: address };
 	// A broken address must not be answered as if its domain had been asked about.

@@ -1,3 +1,4 @@
+import { unpadded } from '../hosts';
 import { BULLET } from './list';
 import { parseText, parseToken, refuse, type Parser } from './parser';
 
@@ -73,7 +74,7 @@ export function ipAddressIn(value: unknown): string | undefined {
 	const text = unwrap(value).replace(SCHEME, '');
 	const [, bare, bracketed] = IPV6.exec(text) ?? [];
 	const url = `https://[${bare ?? bracketed}]`;
-	return URL.canParse(url) ? new URL(url).hostname.slice(1, -1) : IPV4.exec(text)?.[1];
+	return URL.canParse(url) ? new URL(url).hostname.slice(1, -1) : IPV4.exec(unpadded(text))?.[1];
 }
 
 /** In `www.gov.uk` the rest is a registry's suffix, which would cover other people's domains. */

@@ -67,8 +67,8 @@ export class Mask {
 		});
 		this.cardNumbers = cardNumbers.length > 0 ? new Set(cardNumbers) : NO_CARDS;
 		this.hasSecrets = secrets.length > 0;
-		this.findExact = createRepeatFinder(secrets);
 		this.findInOtherCase = createCaselessFinder(passwords);
+		this.findExact = createRepeatFinder(secrets, this.findInOtherCase);
 		this.findGluedCards = createRepeatFinder(cardNumbers);
 	}
 

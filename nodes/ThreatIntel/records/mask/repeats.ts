@@ -1,4 +1,5 @@
 import type { Span } from '../../core/span';
+import { percentDecoded } from '../../core/text';
 
 /** A shorter secret turns up inside other words by chance, so it counts only where it stands alone. */
 const DISTINCTIVE_LENGTH = 6;
@@ -118,8 +119,22 @@ const ENCODINGS: Array<{ sign: RegExp; changes: RegExp; encode: (secret: string)
 	{ sign: /\\/, changes: /["\\]|[^ -~]/, encode: (secret) => JSON.stringify(secret).slice(1, -1) },
 ];
 
+const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', '#39': "'" };
+
+const unescaped = (text: string) =>
+	percentDecoded(text).replace(/&(amp|lt|gt|quot|#39);/g, (_, name: string) => ENTITIES[name] ?? '');
+
+/** Encoders differ in what they escape, so a word or a step of a path is hidden whole if it decodes to a secret. */
+function findEscaped(text: string, finders: Finder[]): Span[] {
+	return [...text.matchAll(/[^\s/?=]+/g)].flatMap(({ 0: part, index }) => {
+		const readings = [unescaped(part), unescaped(part.replaceAll('+', ' '))].filter((each) => each !== part);
+		const holdsSecret = readings.some((reading) => finders.some((find) => find(reading).length > 0));
+		return holdsSecret ? [{ start: index, end: index + part.length }] : [];
+	});
+}
+
 /** Finds a record's secrets where its other fields repeat them, also trimmed or encoded. */
-export function createRepeatFinder(secrets: string[]): Finder {
+export function createRepeatFinder(secrets: string[], findInOtherCase = NOTHING): Finder {
 	if (secrets.length === 0) return NOTHING;
 	const padded = secrets.filter((secret) => secret.trim() !== secret);
 	// Few secrets are padded, which spares most records a copy of the list.
@@ -128,14 +143,15 @@ export function createRepeatFinder(secrets: string[]): Finder {
 	);
 	const finders: Finder[] = [];
 	return (text) => {
-		if (!/[%+\\]/.test(text)) return findPlain(text);
+		if (!/[%+&\\]/.test(text)) return findPlain(text);
 		const encoded = ENCODINGS.flatMap(({ sign, changes, encode }, index) => {
 			if (!sign.test(text)) return [];
 			return (finders[index] ??= createFinder(secrets.filter((secret) => changes.test(secret)).map(encode)))(
 				text,
 			);
 		});
-		return findPlain(text).concat(encoded);
+		const spans = findPlain(text).concat(encoded);
+		return spans.length > 0 ? spans : findEscaped(text, [findPlain, findInOtherCase]);
 	};
 }
 
@@ -148,15 +164,29 @@ function foldCase(text: string): string {
 /** A device's name cannot hold the symbol that people put at the end of a password. */
 const BEFORE_SYMBOLS = /^([\w-]{8,64})[^\w-]{1,3}$(?<=\d.*)/;
 
+/** Windows cuts a computer's name at 15 characters. */
+const CUT_NAME = /^(?=.{0,14}\d)[\w-]{15}(?=.)/;
+/** Countless records have these by themselves, as in `DESKTOP-7`, and a gap would give the password away. */
+const STOCK_WORD = /^(?:desktop|laptop|windows|android|iphone|macbook|stealer)$/;
+
+/** In capitals ß is SS, an accent may be a character of its own, and a dump may have left the password encoded. */
+function otherSpellingsOf(password: string): string[] {
+	const spellings = [
+		password.toUpperCase(),
+		password.normalize('NFC'),
+		password.normalize('NFD'),
+		percentDecoded(password),
+		CUT_NAME.exec(password)?.[0] ?? password,
+	];
+	return spellings.filter((spelling) => spelling.toLowerCase() !== password.toLowerCase());
+}
+
 /** Finds passwords in any case, as Windows writes a computer's name in capitals and a URL its host in lower case. */
 export function createCaselessFinder(passwords: string[]): Finder {
 	if (passwords.length === 0) return NOTHING;
 	const spellings = passwords.map((password) => foldCase(BEFORE_SYMBOLS.exec(password)?.[1] ?? password));
-	// In capitals ß is SS, and an accent may be a character of its own.
-	for (const password of passwords.filter((each) => /[^ -~]/.test(each)))
-		spellings.push(
-			...[password.toUpperCase(), password.normalize('NFC'), password.normalize('NFD')].map(foldCase),
-		);
-	const find = createFinder(spellings);
+	for (const password of passwords.filter((each) => /[^ -~]|%|^.{16}/.test(each)))
+		spellings.push(...otherSpellingsOf(password).map(foldCase));
+	const find = createFinder(spellings.filter((spelling) => !STOCK_WORD.test(spelling)));
 	return (text) => find(foldCase(text));
 }

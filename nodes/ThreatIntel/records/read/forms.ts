@@ -24,18 +24,21 @@ function ipv6In(text: string): string | undefined {
 	return host && URL.canParse(`http://${host}`) ? host : undefined;
 }
 
+const refanged = (text: string) => (text.includes('[') ? text.replace(/\[([.:@])\]/g, '$1') : text);
+
 /** The host of a URL or a bare host name, also where the service has defanged it. */
 export const hostOf = rememberingLast((text: string): string | undefined => {
-	const plain = text.includes('[') ? text.replace(/\[([.:])\]/g, '$1') : text;
+	const plain = refanged(text);
 	const host = (URL_SITE.exec(plain) ?? BARE_SITE.exec(plain))?.[1] ?? ipv6In(text);
 	return host?.replace(/^\*?\.|\.$/g, '').toLowerCase();
 });
 
 /** The mailbox that a login names, as `addressKey` spells it. Undefined for a login that holds no address. */
 export const addressOf = (login: string): string | undefined =>
-	addressKey(login) ?? addressKey(ADDRESS_IN_TEXT.exec(login)?.[0] ?? '');
+	addressKey(refanged(login)) ?? addressKey(ADDRESS_IN_TEXT.exec(login)?.[0] ?? '');
 
-const WINDOWS_LOGIN = /^(?<domain>[^\s@\\/]{1,253})[\\/]+(?<name>[^\s@\\/]{1,64})$/;
+const WINDOWS_LOGIN =
+	/^\\{0,2}(?<domain>[^\s@\\/%]{1,253})(?:[\\/]|%5C)+(?<name>[^\s@\\/]{1,64}(?: \p{L}{1,30})?)$/iu;
 
 /** The parts of `CORP\jdoe` or `example.com\jdoe`, in lower case. */
 export function windowsLoginOf(login: string): { domain: string; name: string } | undefined {

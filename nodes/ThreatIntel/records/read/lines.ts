@@ -8,6 +8,8 @@ export interface WrittenLogin {
 	site?: string;
 	account?: string;
 	password?: string;
+	/** It stands in the account's place, and may be the password. */
+	suspect?: string;
 }
 
 const { raw } = String;
@@ -114,7 +116,10 @@ const unlessPlaceholder = (text: string) => (isPlaceholder(text) ? undefined : t
 export function loginsIn(text: string, isLine: boolean): WrittenLogin[] {
 	if (!/[:|;,\t]/.test(text) && !(isLine && text.includes('@'))) return [];
 	return writtenLoginsIn(text, isLine).map(({ site, account = '', password = '' }) => {
-		const isSwapped = orderOf(account, password) === 'swapped';
+		const order = orderOf(account, password);
+		if (order === 'unsure' && !isPlaceholder(account))
+			return { site, suspect: account, password: unlessPlaceholder(password) };
+		const isSwapped = order === 'swapped';
 		return {
 			site,
 			account: unlessPlaceholder(unquote(isSwapped ? password : account)),

@@ -37,7 +37,10 @@ export function writtenFinds(reading: Reading): Find[] {
 		if (typeof leaf.value !== 'string' || !mayHoldLine) return [];
 		return loginsIn(leaf.text, isLine).flatMap((login) => {
 			const row = { parent: leaf.row };
-			return WRITTEN_PARTS.flatMap((part) => (login[part] ? findAt(leaf, part, login[part], row) : []));
+			const finds = WRITTEN_PARTS.flatMap((part) =>
+				login[part] ? findAt(leaf, part, login[part], row) : [],
+			);
+			return login.suspect ? [...finds, findAt(leaf, 'password', login.suspect, row)] : finds;
 		});
 	});
 }

@@ -1,5 +1,5 @@
 const CLOSING_QUOTES = new Map(
-	Object.entries({ '"': '"', "'": "'", '`': '`', '“': '”', '‘': '’', '«': '»' }),
+	Object.entries({ '"': '"', "'": "'", '`': '`', '“': '”', '‘': '’', '«': '»', '„': '“' }),
 );
 /** Every value is asked, and its first character settles nearly all. */
 const OPENING = new Set([...CLOSING_QUOTES.keys(), '\\', '='].map((character) => character.charCodeAt(0)));

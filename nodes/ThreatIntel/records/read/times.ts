@@ -54,7 +54,7 @@ export function readTime(text: string): number | undefined {
 export const isMonth = (text: string): boolean => /^(19|20)\d\d-(0[1-9]|1[0-2])$/.test(text);
 
 const EXPIRY_FORMS = [
-	/^(?<month>[01]?\d|[a-z]{3,9}) ?[/.| -] ?(?<year>\d\d|20\d\d)$/i,
+	/^(?<month>[01]?\d|[a-z]{3,9}) ?[/.,| -] ?(?<year>\d\d|20\d\d)$/i,
 	/^(?<month>0[1-9]|1[0-2])(?<year>\d\d|20\d\d)$/,
 	/^(?<year>20\d\d)[/.-](?<month>\d\d?)(?:[/.-]\d\d?(?:[T ].*)?)?$/,
 	/^(?<year>20\d\d|[2-9]\d)[/-]?(?<month>\d\d)$/,
@@ -62,8 +62,13 @@ const EXPIRY_FORMS = [
 	// A spreadsheet drops the zero of 0139 and 012039, turns 01/39 into 39-Jan, or makes it the first of that month.
 	/^(?<month>[1-9])(?<year>[1-6]\d|20[1-6]\d)$/,
 	/^(?<year>[1-6]\d|20\d\d)[ -](?<month>[a-z]{3,9})$/i,
-	/^0?1[/. -](?<month>\d\d?|[a-z]{3,9})[/. -](?<year>\d\d|20\d\d)(?: 0?0:00.*)?$/i,
-	/^(?<month>\d\d?)[/-]0?1[/-](?<year>\d\d|20\d\d)(?: (?:0?0|12):00.*)?$/,
+	// It takes a year from 30 on for one of the last century.
+	/^(?<year>19[34]\d)-(?<month>\d\d)-01(?:[T ].*)?$/,
+	/^0?1[/. -](?<month>0?\d|1[0-2]|[a-z]{3,9})[/. -](?<year>\d\d|20\d\d|19[34]\d)(?: 0?0:00.*)?$/i,
+	/^(?<month>0?\d|1[0-2])[/-]0?1[/-](?<year>\d\d|20\d\d|19[34]\d)(?: (?:0?0|12):00.*)?$/,
+	// The last day of the month, in a year of two digits.
+	/^(?:2[89]|3[01])[ -](?<month>[a-z]{3,9})[ -](?<year>\d\d)$/i,
+	/^(?<month>0?\d|1[0-2])\/3[01]\/(?<year>\d\d)$/,
 ];
 
 /** Spreadsheets count days from here. */

@@ -1,5 +1,5 @@
 import { hexId } from '../../core/hexId';
-import { hostKey, usualSpellingOf } from '../../core/hosts';
+import { hostKey, unpadded, usualSpellingOf } from '../../core/hosts';
 import type { Json, JsonRecord } from '../../core/json';
 import { isLeak } from '../../core/kinds';
 import { isMasked } from '../../core/span';
@@ -80,7 +80,7 @@ function spellingsOf(host: string): string[] {
 export function spelledNamesOf(record: ParsedRecord): Array<{ key: string; groupId: string }> {
 	const { kindName: kind } = record;
 	const host = isLeak(kind) || kind === 'cve' ? undefined : record.details.host;
-	if (!host || /^[\w.-]+$/.test(host)) return [];
+	if (!host || (/^[\w.-]+$/.test(host) && unpadded(host) === host)) return [];
 	return spellingsOf(host).map((spelling) => {
 		const parts = exposureParts(record.facts, () => spelling);
 		return {
