@@ -177,6 +177,7 @@ describe('groups', () => {
 		  "4c17052381446cbca7d5930f5456e642",
 		  "4b4ed07986a3f632c4128d51368b95a5",
 		  "1f41f647dced77f10b5915025cc1a0e0",
+		  "8ff3c3d1e2eb75e8d4b5d439e1c52171",
 		  "eddce6bbeb0e7c88fa30162773416c84",
 		]
 	`);
