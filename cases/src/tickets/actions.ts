@@ -59,11 +59,14 @@ export function nextAction(ticket: Ticket): Action | undefined {
 	}
 }
 
-/** When a flaw that was called fixed should be gone from the service's list. */
+/** When a flaw that was called fixed should be gone from the service's list, also if its ticket is lost or was never made. */
 export function verifyAt(ticket: Ticket): number | undefined {
 	const { row, ofCase, setup } = ticket;
-	const settledAt = earliest(talliesOf(ticket, 'settled').map(({ firstChangedAt }) => firstChangedAt));
-	if (settledAt === undefined || row.state !== 'closed' || isLeak(ofCase.kind)) return undefined;
+	const settled = talliesOf(ticket, 'settled').filter(
+		(tally) => row.state !== 'none' || byPriority(tally, { priority: setup.lowestPriority }) <= 0,
+	);
+	const settledAt = earliest(settled.map(({ firstChangedAt }) => firstChangedAt));
+	if (settledAt === undefined || row.state === 'open' || isLeak(ofCase.kind)) return undefined;
 	return Math.max(settledAt, row.closedAt ?? 0) + setup.verifyDays * DAY_MS;
 }
 

@@ -10,7 +10,7 @@ import { makeException } from '../store/exceptions';
 import { selectFindings, toCaseFinding, withIds, type FindingCondition } from '../store/read';
 import type { Transaction } from '../store/transaction';
 import type { Closing } from './systems/system';
-import { closerKeyOf, isOnTicket, namesOf, readTicketFindings, type Ticket } from './ticket';
+import { closerKeyOf, isOnTicket, namesOf, readTicketFindings, talliesOf, type Ticket } from './ticket';
 import { MAX_LISTED } from './wording';
 
 export const MAX_NAME_LENGTH = 100;
@@ -85,9 +85,11 @@ export async function asCloser(
 /** Opens flaws again that were called fixed, and that the service has gone on listing. */
 export async function reopenUnfixed(tx: Transaction, ticket: Ticket): Promise<void> {
 	const { row, setup } = ticket;
-	const closedOn = localDay(row.closedAt ?? tx.now, setup.timeZone);
-	const reason = `the service still lists it ${counted(setup.verifyDays, 'day')} after ${row.name} was closed`;
-	const note = `The service still lists this, though its ticket was closed on ${closedOn}. Fix it, or close the ticket as "won't do" to accept the risk.`;
+	const settledAt = Math.min(...talliesOf(ticket, 'settled').map(({ firstChangedAt }) => firstChangedAt));
+	const closedOn = localDay(row.closedAt ?? settledAt, setup.timeZone);
+	const hasClosedTicket = row.state === 'closed';
+	const reason = `the service still lists it ${counted(setup.verifyDays, 'day')} after ${hasClosedTicket ? row.name : 'it'} was closed`;
+	const note = `The service still lists this, though ${hasClosedTicket ? 'its ticket' : 'it'} was closed on ${closedOn}. Fix it, or close the ticket as "won't do" to accept the risk.`;
 	const isUnfixed: FindingCondition = (findings) =>
 		findings.and([
 			isOnTicket(ticket)(findings),

@@ -142,6 +142,44 @@ describe('comments and closings', () => {
 		expect(await after()).toMatchObject([{ isOpen: true }]);
 	});
 
+	const closeOnDashboard = () => decide((tx, id) => closeCase(tx, id, { reason: 'Patched' }));
+	test.each([
+		['before it had a ticket', async () => await tenant.record(flaw('a')), closeOnDashboard],
+		[
+			'after its ticket was deleted',
+			async () => {
+				await after(flaw('a'));
+				scene.system.deleteTicket(0);
+				clock.pass(HOUR_MS);
+				await after();
+			},
+			closeOnDashboard,
+		],
+		[
+			'on a site that was then left',
+			async () => await after(flaw('a')),
+			async () => {
+				scene.system.closeTicket(0, 'done');
+				await after();
+				scene.system = new scene.system.constructor();
+				scene.system.siteWithoutSocket = 'https://new.example.com';
+			},
+		],
+	])('a flaw that was closed %s is verified too', async (_when, begin, close) => {
+		await begin();
+		await close();
+		await after();
+		clock.pass(6 * DAY_MS);
+		await after();
+		expect(await scene.states()).toEqual(['settled']);
+		clock.pass(DAY_MS);
+		const tickets = await after();
+		expect(await scene.states()).toEqual(['open']);
+		expect(tickets.at(-1)).toMatchObject({ isOpen: true });
+		expect(textsOf(tickets.at(-1))).toContain('still lists this, though it was closed on 2026-06-15');
+		expect(await scene.theRow()).toMatchObject({ state: 'open' });
+	});
+
 	test('news that lands just after a person has closed the ticket reopens it', async () => {
 		await after(leak('ann'));
 		scene.intercept = ({ method, url }) => {
