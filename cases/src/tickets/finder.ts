@@ -4,10 +4,12 @@ import { confirmCreate, dropIntent, intentOf, type Intent } from './intents';
 import { resultOf, type TicketResult } from './output';
 import { putOff } from './problems';
 import { adopt, rememberCards, rerouteCards, sharesMark, unknownAmong } from './recover';
+import { codeOf, codesIn } from './references';
 import { recoveredIdOf } from './routes';
 import { routeFindings } from './routing';
 import type { RemoteTicket, TicketSystem } from './systems/system';
-import { saveTicket, type Ticket } from './ticket';
+import { readTicketFindings, saveTicket, type Ticket } from './ticket';
+import { MAX_LISTED } from './wording';
 import type { Changed, TicketWriter } from './writer';
 
 const SEARCH_EVERY_MS = 2 * MINUTE_MS;
@@ -61,11 +63,19 @@ export class TicketFinder {
 		});
 	}
 
-	private async candidatesFor({ row }: Ticket): Promise<RemoteTicket[]> {
+	private async candidatesFor(ticket: Ticket): Promise<RemoteTicket[]> {
+		const { row, setup } = ticket;
 		const recoveredId = row.remoteId === null && row.intent === null ? recoveredIdOf(row.route) : undefined;
 		if (recoveredId === undefined) return await this.findByMark(row.mark);
 		const remote = await this.system.read(recoveredId);
-		return remote && remote.marks.length > 0 ? [remote] : [];
+		if (!remote || remote.marks.length === 0) return [];
+		// On another site, that ID may be the ticket of another case.
+		const codes = codesIn(await this.system.readTexts(remote.id));
+		const cards = await readTicketFindings(setup.store.db, ticket, {
+			states: ['open', 'accepted', 'settled'],
+			limit: MAX_LISTED,
+		});
+		return cards.some((card) => codes.has(codeOf(card))) ? [remote] : [];
 	}
 
 	/** A new ticket may stay out of the search for a while, so a write in doubt is not repeated before that is over. */

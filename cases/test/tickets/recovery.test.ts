@@ -89,6 +89,20 @@ describe.each(SYSTEMS)('$label, after the database is lost', ({ label }) => {
 		expect(await scene.theCase()).toMatchObject({ openCount: 7 });
 	});
 
+	test("cards that were found on a ticket take over no other case's with that ID on a new site", async () => {
+		const clear = await backUp(tenant);
+		await after(cards(1, 3));
+		await clear();
+		expect(await after(cards(1, 3))).toHaveLength(1);
+
+		scene.system = new scene.system.constructor();
+		scene.system.siteWithoutSocket = 'https://new.example.com';
+		expect(await after(flaw('a', 'Critical'))).toMatchObject([
+			{ ...ticket('P1', true, 0), title: expect.stringContaining('a.example.com') },
+			{ title: expect.stringContaining('3 leaked cards') },
+		]);
+	});
+
 	test('a flaw that we closed as fixed, and that is back, reopens its ticket', async () => {
 		const clear = await backUp(tenant);
 		await after(flaw('a'));
