@@ -15,9 +15,11 @@ import { importedKeyOf, type LogEntry } from './format';
 import {
 	isOvertaken,
 	replayClosed,
+	replayDropped,
 	replayFiled,
 	replayReopened,
 	replayUpdated,
+	replayWriting,
 	SOME_TICKET,
 	type Source,
 } from './tickets';
@@ -113,6 +115,8 @@ const STEPS: Record<string, Step> = {
 	revoked: replayRevoked,
 	escalated: replayEscalated,
 	scored: history(() => ''),
+	writing: replayWriting,
+	dropped: replayDropped,
 	filed: replayFiled,
 	updated: replayUpdated,
 	closed: replayClosed,

@@ -6,9 +6,11 @@ import type { TicketStage } from '../database/tables/tickets';
 import { endOfDay } from '../days';
 import { settle, undoClosing } from '../store/changes';
 import { CASE_EVENTS } from '../store/entries';
+import { readCase } from '../store/read';
 import { termOf } from '../store/terms';
 import type { Transaction } from '../store/transaction';
 import { TICKET_CLOSED, TICKET_COMMENTED, TICKET_REOPENED } from '../tickets/entries';
+import type { Intent } from '../tickets/intents';
 import { STAGES } from '../tickets/stages';
 import type { Closing } from '../tickets/systems/system';
 import { blankRow, closerKeyOf, knownIdsOf, type StoredTicket } from '../tickets/ticket';
@@ -40,6 +42,7 @@ interface Written {
 type Filed = Place &
 	Written & { id: string; name: string; url: string; isAdopted?: boolean; tells?: string[] };
 type Updated = Place & { tells?: string[]; writes?: Written };
+type Writing = Updated & { does: string; ref: string };
 type Closed = Place & { how: Closing['how'] | 'deleted'; byPerson: boolean; settles?: string[] };
 type Reopened = Place & { byPerson: boolean };
 
@@ -130,6 +133,49 @@ async function applyReported(db: Database, row: StoredTicket, entry: LogEntry<Up
 		.executeTakeFirstOrThrow();
 	const latest = await db.selectFrom('cases').select('revision').where('id', '=', caseId).executeTakeFirst();
 	row.reportedRevision = later.first === null ? (latest?.revision ?? 0) : later.first - 1;
+}
+
+/** A ticket whose reply was lost just before the move is then looked for like one of our own, and known by its `ref`. */
+export async function replayWriting(
+	tx: Transaction,
+	entry: LogEntry<Writing>,
+	{ tenant, timeZone }: Source,
+): Promise<void> {
+	const { caseId, key, at, data } = entry;
+	const { system, route, does, ref, writes = {} } = data;
+	if (does !== 'create') return;
+	const before = await readTicket(tx.db, entry);
+	const ofCase = await readCase(tx.db, caseId);
+	if (!ofCase || before?.state === 'open') return;
+
+	const blank = blankRow({ caseId, system, route, mark: logDigestOf(tenant, caseId, route) });
+	const filed = { ...blank };
+	applyWritten(filed, writes, timeZone);
+	await applyReported(tx.db, filed, entry);
+	const { title, ownTitle, priority, dueOn, agreedDueOn, reportedRevision } = filed;
+	// The log has no description. None is needed, since a ticket that is not found is planned afresh.
+	const content = {
+		title: title ?? '',
+		description: '',
+		priority: priority ?? ofCase.priority,
+		dueOn: dueOn ?? '',
+		kind: ofCase.kind,
+		labels: [],
+	};
+	const intent: Intent = {
+		write: { action: 'create', content },
+		ref,
+		at,
+		event: 'filed',
+		effects: { title, ownTitle, priority, dueOn, agreedDueOn, reportedRevision },
+	};
+	await save(tx.db, { ...(before ?? blank), intent: JSON.stringify(intent) });
+	tx.touch({ caseId, key, revision: 0 });
+}
+
+export async function replayDropped(tx: Transaction, entry: LogEntry<Place>): Promise<void> {
+	const row = await readTicket(tx.db, entry);
+	if (row?.intent) await save(tx.db, { ...row, intent: null });
 }
 
 export async function replayFiled(

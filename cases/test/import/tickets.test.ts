@@ -22,15 +22,24 @@ const revisionOf = ({ kind, id, emissionId }) =>
 	`${logDigestOf(isLeak(kind) ? emissionId : id).slice(0, 12)}:000000`;
 
 /** Records and files the findings of one case as release 0.2.0 did. It had adopted a ticket with a `mark` of its own. */
-async function file(findings, { mark = undefined } = {}) {
+async function file(findings, { mark = undefined, isReplyLost = false } = {}) {
 	const [{ group, title, priority, kind }] = findings;
 	log.found(...findings);
 	clock.pass(MINUTE_MS);
 	const dueAt = Date.now() + 3 * DAY_MS;
+	const ref = logDigestOf('ref', group.id);
+	const tells = findings.map(revisionOf);
+	log.append(group.id, 'writing', {
+		...place(),
+		does: 'create',
+		ref,
+		tells,
+		writes: { title, priority, dueAt },
+	});
 	const jira = await connectTo(scene.system);
 	const link = await jira.create({
 		title,
-		description: 'As release 0.2.0 wrote it',
+		description: `As release 0.2.0 wrote it\n\nRef ${ref}`,
 		priority,
 		dueOn: dayOf(dueAt),
 		kind,
@@ -39,8 +48,8 @@ async function file(findings, { mark = undefined } = {}) {
 		serial: 0,
 		destination: {},
 	});
-	const written = { title, priority, dueAt, isAdopted: mark && true, tells: findings.map(revisionOf) };
-	log.append(group.id, 'filed', { ...place(), ...link, ...written });
+	const written = { title, priority, dueAt, isAdopted: mark && true, tells };
+	if (!isReplyLost) log.append(group.id, 'filed', { ...place(), ...link, ...written });
 	clock.pass(MINUTE_MS);
 }
 
@@ -83,6 +92,35 @@ it('comments on a ticket with what only the new watch has found', async () => {
 	clock.pass(10 * DAY_MS);
 	await tenant.record(leak('kim', 'Second-Secret'));
 	expect(await importAndRun()).toMatchObject([ticket('P2', true, 1)]);
+});
+
+describe.each([
+	['cards', () => cards(0, 3)],
+	['a login', () => [leak('kim')]],
+])('a ticket for %s whose reply was lost just before the move', (_kind, findings) => {
+	it('is found, and not written to', async () => {
+		await file(findings(), { isReplyLost: true });
+		const before = scene.system.tickets();
+		expect(await importAndRun()).toEqual(before);
+		expect(await scene.theRow()).toMatchObject({ state: 'open', name: before[0].name, intent: null });
+		expect(await scene.notices()).toEqual([]);
+	});
+
+	it('stays closed if a person has closed it', async () => {
+		await file(findings(), { isReplyLost: true });
+		scene.system.closeTicket(0, 'done');
+		expect(await importAndRun()).toMatchObject([ticket('P2', false, 0)]);
+		expect(await scene.theCase()).toMatchObject({ state: 'closed' });
+	});
+
+	it('is made if it never arrived', async () => {
+		await file(findings(), { isReplyLost: true });
+		scene.system = new scene.system.constructor();
+		clock.pass(10 * MINUTE_MS);
+		expect(await importAndRun()).toMatchObject([
+			{ ...ticket('P2', true, 0), description: expect.stringContaining('Due ') },
+		]);
+	});
 });
 
 it('gives later cards a ticket of their own, and leaves the closed one closed', async () => {
