@@ -5,6 +5,7 @@ import { DatabaseFault } from '../database/faults';
 import type { Database } from '../database/schema';
 import { noteOutage } from '../store/outages';
 import { withLock } from '../work/lock';
+import { pauseWork } from '../work/queue';
 import { startRun } from '../work/review';
 import { actOnApprovals, endUnapprovedRequests } from './answers';
 import { endOverlongWaits, examineCases } from './examine';
@@ -143,6 +144,7 @@ async function runOnce(run: ContainmentRun, mailer: Mailer): Promise<void> {
 	const status: RunStatus = { hasMoreWork: true, seenRevision: run.state.mailedRevision };
 	const fault = await useDirectory(run, status);
 	const mailAt = await useMailServer(run, mailer, status, status.hasMoreWork && !fault);
+	if (isPaused(run)) await pauseWork(run.store, run.name, run.state.pausedUntil);
 	await scheduleNextRun(run, status, mailAt);
 	if (fault) throw fault;
 }

@@ -167,6 +167,19 @@ describe('Okta', () => {
 		expect(await tenant.rows('outages')).toEqual([]);
 	});
 
+	test('while it waits no work is due, so no execution starts, and a new leak is asked about afterwards', async () => {
+		await directory.add({ name: 'ann' });
+		await tenant.record(leak('ann'));
+		directory.requestsPerMinute = 0;
+		const [{ until }] = await node.output(target);
+		const dueTimes = (await tenant.rows('work')).map(({ dueAt }) => dueAt);
+		expect(dueTimes).toEqual([Date.parse(until), Date.parse(until)]);
+
+		clock.pass(MINUTE_MS);
+		directory.requestsPerMinute = 600;
+		expect(await run()).toEqual([expect.stringMatching(/^asked ann@/)]);
+	});
+
 	test('a limit that lets nothing through after its wait is an outage', async () => {
 		directory.requestsPerMinute = 0;
 		await run();
