@@ -5,7 +5,7 @@ import { DatabaseFault } from '../database/faults';
 import type { Database } from '../database/schema';
 import { noteOutage } from '../store/outages';
 import { withLock } from '../work/lock';
-import { pauseWork } from '../work/queue';
+import { pauseWork } from '../work/pause';
 import { startRun } from '../work/review';
 import { actOnApprovals, endUnapprovedRequests } from './answers';
 import { endOverlongWaits, examineCases } from './examine';

@@ -4,7 +4,6 @@ import type { Database } from '../database/schema';
 import type { CaseRow } from '../database/tables/cases';
 import type { NameRow, WorkRow } from '../database/tables/names';
 import { watchlistsOf } from '../store/read';
-import type { Store } from '../store/store';
 import { passes, type CaseFilter } from './filter';
 
 /** While it is held, work and retention wait, since a case that is half imported seems old and lacks its ticket. */
@@ -99,16 +98,4 @@ export async function finishWork(
 			.set({ dueAt: comeBackAt })
 			.where(({ and }) => and(unchanged))
 			.execute();
-}
-
-/** Puts off all that is due, so that no execution starts before the system wants to hear from us again. */
-export async function pauseWork(store: Store, name: string, until: number): Promise<void> {
-	await store.write({ actor: name }, async ({ db }) => {
-		await db
-			.updateTable('work')
-			.set({ dueAt: until })
-			.where('name', '=', name)
-			.where('dueAt', '<', until)
-			.execute();
-	});
 }
