@@ -49,6 +49,10 @@ describe('Get Many', () => {
 		await expect(titlesOf({ account: '={{ $json.missing }}' })).rejects.toThrow('gives no value');
 	});
 
+	it('refuses a kind that it does not know, which would otherwise widen the filter', async () => {
+		await expect(titlesOf({ kinds: ['cards'] })).rejects.toThrow('is not one of its choices');
+	});
+
 	it('is the default, so that a tool only reads', async () => {
 		expect(await runCaseNode(tenant, {})).toHaveLength(4);
 	});

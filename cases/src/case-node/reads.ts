@@ -1,6 +1,5 @@
 import type { INodeProperties, INodePropertyOptions } from 'n8n-workflow';
 import {
-	listOf,
 	numberIn,
 	oneOf,
 	parseBoolean,
@@ -18,6 +17,7 @@ import type { Parameters } from '../../../nodes/ThreatIntel/n8n/reader';
 import { EVENTS } from '../../../nodes/ThreatIntel/n8n/scope/parameters';
 import type { Database } from '../database/schema';
 import type { TermType } from '../database/tables/cases';
+import { picksOf } from '../delivery/fields';
 import { passTime } from '../store/clock';
 import { describeEntry } from '../store/describe';
 import { FOUND } from '../store/entries';
@@ -123,11 +123,10 @@ const FILTERS: INodeProperties = {
 
 function readQuery(parameters: Parameters): CaseQuery {
 	const filters = parameters.within(FILTERS);
-	const some = <T>(list?: T[]) => (list?.length ? list : undefined);
 	return {
-		states: some(parameters.optional(STATES, listOf(oneOf(CASE_STATES)))),
-		priorities: some(filters.unlessUnset(PRIORITY_LIST, listOf(oneOf(PRIORITIES)))),
-		kinds: some(filters.unlessUnset(KINDS, listOf(oneOf(KIND_NAMES)))),
+		states: parameters.optional(STATES, picksOf(CASE_STATES)),
+		priorities: filters.unlessUnset(PRIORITY_LIST, picksOf(PRIORITIES)),
+		kinds: filters.unlessUnset(KINDS, picksOf(KIND_NAMES)),
 		isOverdue: filters.optional(OVERDUE, parseBoolean),
 	};
 }

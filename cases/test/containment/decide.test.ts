@@ -157,7 +157,8 @@ describe('looking a login up', () => {
 		'the login %s reaches no directory, and stays text',
 		async (login) => {
 			scene.directory.add('victim');
-			await run(leakOfName(login));
+			// Beside a password that could be a login, such a login would be hidden as a password in the wrong field.
+			await run(leakOfName(login, { password: 'Marked-Secret-7!' }));
 			expect(scene.subjects()).toEqual([expect.stringMatching(/^\[P2] \[not found] [^*<>]+$/)]);
 			expect(scene.directory.searches).toEqual([PROBE]);
 			expect(scene.lastText()).not.toMatch(/[*<>]|evil\.example/);
