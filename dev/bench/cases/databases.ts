@@ -61,7 +61,7 @@ function multiply(earlierMs: number, file: string): void {
 	fs.copyFileSync(original, file);
 	fs.copyFileSync(jiraFileOf(original), jiraFileOf(file));
 	const db = new DatabaseSync(file);
-	db.exec('pragma journal_mode = off; pragma synchronous = off; pragma cache_size = -2000000');
+	db.exec('pragma synchronous = off; pragma cache_size = -2000000');
 	db.prepare('attach ? as original').run(original);
 	for (const table of ['cases', ...CASE_TABLES]) {
 		const columns = db.prepare('select name from pragma_table_info(?)').all(table);

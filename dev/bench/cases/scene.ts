@@ -175,10 +175,10 @@ export class Scene {
 		});
 	}
 
-	/** Until each built-in operation has run, and no Name has anything left to do. */
+	/** Until each built-in operation has run, and no published Name has anything left to do. */
 	async untilIdle(): Promise<void> {
 		const unfinished = () => `(
-			select name from work where "dueAt" <= ${Date.now()}
+			select name from work join names using (name) where "isPublished" = 1 and "dueAt" <= ${Date.now()}
 			union all select name from deliveries
 			union all select name from names where "on" like '%Work' and successes = 0)`;
 		await this.until('all work to end', async () => (await this.database.count(unfinished())) === 0, 50);
