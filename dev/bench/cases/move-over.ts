@@ -15,7 +15,11 @@ const RELEASE_HEAP_MB = 4096;
 
 async function importLog(scene: Scene, entries: OldEntry[], what: string): Promise<Row> {
 	await createOldLog(scene.n8n, entries);
-	await scene.addCredential(await publicApiCredential(scene.n8n));
+	const credential = await publicApiCredential(scene.n8n);
+	await scene.addCredential(credential);
+	// n8n stands still for half a second while it loads its public API, whoever calls that first.
+	const { baseUrl, apiKey } = credential.data;
+	await fetch(`${String(baseUrl)}/data-tables`, { headers: { 'x-n8n-api-key': String(apiKey) } });
 	const id = await scene.import('import.json', { Import: { fromTenant: 'main' } });
 	const reading = await scene.probe(async () => {
 		const [result] = outputOf(await scene.run(id), 'Import');

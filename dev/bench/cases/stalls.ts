@@ -57,11 +57,8 @@ async function engineState(scene: Scene): Promise<Row> {
 	await scene.watch();
 	await scene.fileInJira();
 	await scene.untilIdle();
-	await scene.until('the whole baseline', async () => {
-		scene.sandbox.requests.length = 0;
-		await scene.until('some polls', () => scene.sandbox.requests.length > 50);
-		return scene.sandbox.requests.every(({ query }) => Number(query.page ?? 1) < 10);
-	});
+	const learning = `"engineStates", json_each(state, '$.targets') where value ->> '$.progress.mode' != 'watching'`;
+	await scene.until('the whole baseline', async () => (await scene.database.count(learning)) === 0, 1000);
 	const readings = await repeat(9, () => probeCard(scene, BANK.bins[0]));
 	const [state] = await scene.database.query('select length(state) as bytes from "engineStates"');
 	const stallMs = Math.max(...readings.map((one) => one.stallMs));
