@@ -71,7 +71,8 @@ async function cardsUnderLimit(world: World, stalls: number[], workflows: number
 	});
 	for (const trigger of triggers) await takeBaseline(async () => await world.pollOnce(trigger));
 
-	[settings.requestsPerMinute, requests.length] = [60, 0];
+	settings.requestsPerMinute = 60;
+	requests.length = 0;
 	const start = Date.now();
 	for (const bin of bins) records.add('card', bin);
 	const arrivals: number[] = [];

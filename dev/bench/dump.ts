@@ -45,7 +45,9 @@ async function watch(world: World, dump: Dump): Promise<string> {
 	const createdAt = new Date().toISOString();
 	serveOnDemand(world.sandbox, (page) => bodyOf(dump, createdAt, page));
 
-	let [polls, p1Poll, known] = [0, 0, 0];
+	let polls = 0;
+	let p1Poll = 0;
+	let known = 0;
 	const { megabytes, stallMs } = await strainOf(async () => {
 		while (polls++ < MAX_POLLS && (!p1Poll || known < dump.size)) {
 			const result = await trigger.poll();

@@ -5,7 +5,8 @@ import type { PollResult, VirtualTrigger } from '../virtual';
 export const PAGE_SIZE = 100;
 export const LATENCY_MS = 50;
 export const CONCURRENCY = 8;
-export const [SMALL, LARGE] = [10_000, 100_000];
+export const SMALL = 10_000;
+export const LARGE = 100_000;
 export const SERVICE = { empty: true, pageSize: PAGE_SIZE, latencyMs: LATENCY_MS };
 
 const DOMAIN = 'example.com';

@@ -33,10 +33,12 @@ async function watch(list: List, size: number, order: Order = 'newestFirst') {
 			const pages = requests.filter(isPage).length;
 			return { pages, lookUps: requests.length - pages };
 		};
-		let [quietPages, lookUps] = [0, 0];
+		let quietPages = 0;
+		let lookUps = 0;
 		for (let polls = 0; polls < QUIET_POLLS; polls++) {
 			const sent = await poll(0);
-			[quietPages, lookUps] = [Math.max(quietPages, sent.pages), lookUps + sent.lookUps];
+			quietPages = Math.max(quietPages, sent.pages);
+			lookUps += sent.lookUps;
 		}
 		return { bytesPerRecord, quietPages, lookUps, burstPages: (await poll(10)).pages };
 	});

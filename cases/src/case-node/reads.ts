@@ -1,11 +1,6 @@
 import type { INodeProperties, INodePropertyOptions } from 'n8n-workflow';
-import {
-	numberIn,
-	oneOf,
-	parseBoolean,
-	parseToken,
-	refuse,
-} from '../../../nodes/ThreatIntel/core/input';
+import { oneOf, parseBoolean, parseToken, refuse } from '../../../nodes/ThreatIntel/core/input';
+import { LIMIT_FIELDS, readLimit } from '../../../nodes/ThreatIntel/actions/listFields';
 import type { JsonRecord } from '../../../nodes/ThreatIntel/core/json';
 import { KIND_NAMES } from '../../../nodes/ThreatIntel/core/kinds';
 import { formatCount } from '../../../nodes/ThreatIntel/core/limits';
@@ -32,24 +27,6 @@ import { SAMPLE_CASE_ID, type Operation, type OperationCall } from './operation'
 const MAX_CASES = 10_000;
 const HISTORY_LENGTH = 20;
 const CASE_STATES = ['open', 'accepted', 'closed'] as const;
-
-const RETURN_ALL: INodeProperties = {
-	displayName: 'Return All',
-	name: 'returnAll',
-	type: 'boolean',
-	default: false,
-	description: 'Whether to return all results or only up to a given limit',
-};
-
-const LIMIT: INodeProperties = {
-	displayName: 'Limit',
-	name: 'limit',
-	type: 'number',
-	typeOptions: { minValue: 1 },
-	default: 50,
-	description: 'Max number of results to return',
-	displayOptions: { show: { returnAll: [false] } },
-};
 
 const textFilter = (name: string, displayName: string, description: string): INodeProperties => ({
 	displayName,
@@ -187,14 +164,13 @@ export const getAll: Operation = {
 		description:
 			'Find cases of leaks and flaws by account, device, host, ticket, state, priority, kind or watchlist, the most urgent first',
 	},
-	fields: [STATES, RETURN_ALL, LIMIT, FILTERS, TEXT_FORMAT],
+	fields: [STATES, ...LIMIT_FIELDS, FILTERS, TEXT_FORMAT],
 	async run(call) {
 		const { parameters } = call;
 		const query = readQuery(parameters);
 		const terms = readTerms(parameters);
 		const style = readStyle(call);
-		const returnsAll = parameters.required(RETURN_ALL, parseBoolean);
-		const limit = returnsAll ? MAX_CASES + 1 : parameters.required(LIMIT, numberIn(1, MAX_CASES));
+		const limit = Math.min(readLimit(parameters), MAX_CASES + 1);
 		const store = await call.openStore();
 		await passTime(store);
 
@@ -204,7 +180,7 @@ export const getAll: Operation = {
 		if (rows.length > MAX_CASES)
 			refuse(
 				`More than ${formatCount(MAX_CASES)} cases match`,
-				"Add a filter, or turn 'Return All' off and set a limit.",
+				"Add a filter, or turn 'Return All' off and set a lower limit.",
 			);
 		const items: JsonRecord[] = [];
 		for (const row of rows) items.push(await toCaseItem(store, row, style));

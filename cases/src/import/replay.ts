@@ -12,8 +12,8 @@ import { replayAsked, replayOutcome } from './containment';
 import { IMPORTED } from './entries';
 import { findingsNamed, renameEscalated } from './findings';
 import { importedKeyOf, type LogEntry } from './format';
+import { isOvertaken } from './ticketRows';
 import {
-	isOvertaken,
 	replayClosed,
 	replayDropped,
 	replayFiled,

@@ -191,7 +191,7 @@ export function successorRow(ticket: Ticket, { id, name, url }: TicketLink): Sto
 		name,
 		url,
 		site: setup.site ?? null,
-		formerIds: JSON.stringify(knownIdsOf(row)),
+		predecessorIds: JSON.stringify(knownIdsOf(row)),
 		notedRevision: row.notedRevision,
 	};
 }

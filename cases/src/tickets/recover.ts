@@ -120,7 +120,7 @@ export async function adopt(
 		...successorRow(ticket, remote),
 		stage: 'open',
 		mark: remote.marks.includes(row.mark) ? row.mark : (remote.marks[0] ?? row.mark),
-		formerIds: JSON.stringify([...knownIdsOf(row), ...earlier.map(({ id }) => id)]),
+		predecessorIds: JSON.stringify([...knownIdsOf(row), ...earlier.map(({ id }) => id)]),
 		filedAt: tx.now,
 		title,
 		priority,

@@ -85,7 +85,7 @@ export const blankRow = (key: Pick<StoredTicket, 'caseId' | 'system' | 'route' |
 	closedAt: null,
 	dueOn: null,
 	overdueAt: null,
-	formerIds: null,
+	predecessorIds: null,
 	intent: null,
 	closing: null,
 	reportedRevision: 0,
@@ -119,8 +119,8 @@ export const closingOf = ({ closing }: { closing?: string | null }): Closing | u
 	closing ? (JSON.parse(closing) as Closing) : undefined;
 
 /** The IDs of this ticket and of those that it succeeds. */
-export const knownIdsOf = ({ formerIds, remoteId }: StoredTicket): string[] => [
-	...(JSON.parse(formerIds ?? '[]') as string[]),
+export const knownIdsOf = ({ predecessorIds, remoteId }: StoredTicket): string[] => [
+	...(JSON.parse(predecessorIds ?? '[]') as string[]),
 	...(remoteId === null ? [] : [remoteId]),
 ];
 

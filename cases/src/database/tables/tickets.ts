@@ -45,7 +45,7 @@ export interface TicketProgress {
 	mark: string | null;
 	site: string | null;
 	/** JSON: the IDs of the tickets that this one succeeds. */
-	formerIds: string | null;
+	predecessorIds: string | null;
 	/** JSON: the `Intent` of a write that may or may not have happened. */
 	intent: string | null;
 	/** JSON: the last `Closing`. */
@@ -135,7 +135,7 @@ export async function createTicketTables(schema: SchemaModule): Promise<void> {
 			stage: 'text?',
 			mark: 'text?',
 			site: 'text?',
-			formerIds: 'text?',
+			predecessorIds: 'text?',
 			intent: 'text?',
 			closing: 'text?',
 			reportedRevision: 'number?',
