@@ -102,10 +102,12 @@ test('on day one, 1,537 existing records come worst first', async () => {
 			limit: 50,
 			options: { minPriority: 'P1' },
 		});
-		expect(worst).toContainEqual(
-			expect.objectContaining({ by: 'device', count: expect.any(Number), priority: 'P1' }),
-		);
-		expect(worst.flatMap(({ findings }) => findings)).toHaveLength(priorities.lastIndexOf('P1') + 1);
+		// A device passes the filter whole, and nothing else below P1 does.
+		expect(worst).toContainEqual(expect.objectContaining({ by: 'device', count: 40, priority: 'P1' }));
+		const findings = worst.flatMap((group) => group.findings);
+		const lesser = findings.filter(({ priority }) => priority !== 'P1');
+		expect(findings.length - lesser.length).toBe(priorities.lastIndexOf('P1') + 1);
+		expect(new Set(lesser.map(({ group }) => group.name))).toEqual(new Set(['LT-FINANCE-07']));
 	});
 });
 
