@@ -10,9 +10,11 @@ import { startBrowser } from '../../../test/e2e/support/browser';
 import { Visitor } from '../../../test/e2e/support/users';
 import { readTenantAccess } from '../../src/database/credential';
 import { closeConnections, openTenant } from '../../src/database/open';
+import { applyMatch } from '../../src/known-exploited/raise';
+import { toPercent } from '../../src/known-exploited/sources';
 import { recordFindings } from '../../src/store/record';
 import { recordSampleQuarter } from '../dashboard/sample';
-import { flaw, leak, park, Story } from '../dashboard/story';
+import { flaw, leak, park, recordStatuses, Story } from '../dashboard/story';
 import { giveName } from '../support/names';
 import { BIN, DOMAIN, useStage } from './support/stage';
 
@@ -341,6 +343,49 @@ test('the overview can be read on a phone, saved and printed, also by a client w
 	const visit = await visitDashboard(stage.n8n);
 	expect(await visit.fetchPage()).toContain(headline);
 	await visit.close();
+});
+
+test('the pages tell the truth about coverage, waiting tickets, past priorities, mutes and scores', async () => {
+	const store = await openStore();
+	const now = Date.now();
+	await recordStatuses(store, now - 11 * DAY_MS, now);
+	await giveName({ store }, { name: 'Jira', on: 'ticketWork' });
+	await new Story(store, leak('first')).filed(now, 'SEC-1').id;
+	const waiting = Array.from({ length: 200 }, (_, serial) => leak(`user${serial}`));
+	await record(store, waiting);
+	const story = new Story(store, flaw('CVE-2099-0001', 'P3'), now - 2000);
+	const caseId = await story.accepted(now - 1000, now + DAY_MS, 'No fix yet').id;
+	const match = { caseId, cve: 'CVE-2099-0001', listed: { isUsedByRansomware: false } };
+	await store.write({ actor: 'KEV' }, (tx) => applyMatch(tx, match, toPercent(0.00043)));
+	await publish();
+
+	const { page } = owner;
+	const overview = await follow(owner, formUrl());
+	expect(overview).toMatch(/Watch coverage\s+1\d(\.\d)?%\s+watched for 11 days/);
+	expect(overview).toContain('201 wait for a ticket');
+	expect(overview).not.toMatch(/never blind|min to a ticket/);
+
+	expect(await click(page, 'link', /^Cases$/)).toContain('Head office');
+	const ofFlaw = await click(page, 'link', 'CVE-2099-0001');
+	for (const words of ['Head office', 'EPSS 0.043%', 'also covers further hosts'])
+		expect(ofFlaw).toContain(words);
+
+	await click(page, 'link', 'Exceptions');
+	await page.getByLabel('Reason to mute it').fill('A test account');
+	await page.getByLabel('Last day').fill(dayOf(now + 30 * DAY_MS));
+	for (const [subject, refusal] of [
+		['usre1@example.com', 'would match no finding'],
+		['*@example.com', 'takes no pattern'],
+	]) {
+		await page.locator('[name=subject]').fill(subject);
+		expect(await click(page, 'button', /^Mute$/)).toContain(refusal);
+	}
+
+	await click(page, 'link', 'Audit export');
+	const audit = (await download(page, 'button', 'Download the CSV')).content;
+	expect(audit).toMatch(
+		/,P3,,,Accepted risk: No fix yet,.*Case closed: an exception covers it.*,P1,,,Case reopened/s,
+	);
 });
 
 test('one browser follows 100 links, 40 of them from tickets', async () => {
